@@ -1,0 +1,75 @@
+"""Lists, todos, request keys, people, notices, delegations and tokens."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def key(name: str, kind: type = sa.Text) -> sa.Column:
+    return sa.Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def required(**kinds: type) -> list[sa.Column]:
+    return [sa.Column(name, kind, nullable=False) for name, kind in kinds.items()]
+
+
+def optional(**kinds: type) -> list[sa.Column]:
+    return [sa.Column(name, kind) for name, kind in kinds.items()]
+
+
+def upgrade() -> None:
+    op.create_table(
+        "lists",
+        sa.Column("serial", sa.Integer, primary_key=True),
+        *required(team=sa.Text, owner=sa.Text, last_id=sa.Integer, pending=sa.Integer),
+        sa.UniqueConstraint("team", "owner", name="lists_by_owner"),
+    )
+    op.create_table(
+        "todos",
+        *(key("team"), key("owner"), key("id", sa.Integer)),
+        *required(version=sa.Integer, status=sa.Text, rank=sa.SmallInteger, due_order=sa.BigInteger),
+        *required(folded=sa.Text, tags=sa.Text, title=sa.Text, creator=sa.Text, created_at=sa.DateTime),
+        *optional(due_day=sa.Date, due_at=sa.DateTime, remind_at=sa.DateTime, snoozed_until=sa.DateTime),
+        *optional(completed_at=sa.DateTime, repeat=sa.Text, assignee=sa.Text, source_url=sa.Text, description=sa.Text),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("todos_in_order", "todos", ["team", "owner", "status", "due_order", "rank", "id"])
+    for name, keys in {"completed": ["owner", "completed_at"], "assigned": ["assignee"]}.items():
+        filled = sa.text(f"{keys[-1]} IS NOT NULL")
+        op.create_index(f"todos_{name}", "todos", ["team", *keys], sqlite_where=filled, postgresql_where=filled)
+    op.create_table(
+        "requests",
+        *(key("team"), key("user"), key("key")),
+        *optional(todo_id=sa.Integer),
+        *required(created_at=sa.DateTime),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "people", key("team"), key("user"), *required(timezone=sa.Text, digest_time=sa.Time, digest_days=sa.Text)
+    )
+    op.create_table(
+        "notices",
+        *(key("team"), key("owner"), key("kind"), key("subject", sa.Integer)),
+        *required(at=sa.DateTime, attempts=sa.Integer),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("notices_by_time", "notices", ["team", "at"])
+    op.create_table(
+        "delegations",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *required(team=sa.Text, asker=sa.Text, owner=sa.Text, todo_id=sa.Integer),
+        *required(title=sa.Text, folded=sa.Text, outcome=sa.Text),
+        *optional(due_date=sa.Text),
+    )
+    op.create_index("delegations_by_asker", "delegations", ["team", "asker", "outcome"])
+    op.create_index("delegations_by_todo", "delegations", ["team", "owner", "todo_id"], unique=True)
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Integer, primary_key=True),
+        *required(team=sa.Text, owner=sa.Text, digest=sa.Text, created_at=sa.DateTime),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("tokens_by_digest", "tokens", ["digest"], unique=True)
+    op.create_index("tokens_by_owner", "tokens", ["team", "owner"])

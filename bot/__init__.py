@@ -1,0 +1,1 @@
+"""A Slack todo bot that understands plain English."""

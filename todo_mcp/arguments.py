@@ -1,0 +1,150 @@
+"""What each tool accepts. Field descriptions are the documentation that MCP clients see."""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, AwareDatetime, Field, StrictBool, StrictInt, StringConstraints
+
+from todo_mcp.models import (
+    DESCRIPTION_LIMIT,
+    MOST_TAGS,
+    TAG_LIMIT,
+    TITLE_LIMIT,
+    Delivery,
+    DigestDays,
+    Model,
+    Moment,
+    Name,
+    NoticeKind,
+    Priority,
+    Repeat,
+    Status,
+    ZoneName,
+)
+
+_NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it
+
+
+def _plain_tag(tag: str) -> str:
+    tag = tag.strip().removeprefix("#").lower()
+    if not (tag[:1].isalpha() and tag.replace("-", "").replace("_", "").isalnum() and len(tag) <= TAG_LIMIT):
+        raise ValueError(f"a tag starts with a letter and has up to {TAG_LIMIT} letters, digits, - or _")
+    return tag
+
+
+Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=TITLE_LIMIT, pattern=_NO_NUL)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=DESCRIPTION_LIMIT, pattern=_NO_NUL)]
+Tag = Annotated[str, AfterValidator(_plain_tag)]
+TagList = Annotated[tuple[Tag, ...], Field(max_length=MOST_TAGS)]
+Link = Annotated[str, StringConstraints(max_length=500, pattern=r"^https?://[^\s<>|\x00]+$")]
+Limit = Annotated[StrictInt, Field(ge=1, le=100)]
+Offset = Annotated[StrictInt, Field(ge=0, lt=2**31)]
+
+
+class Nothing(Model):
+    pass
+
+
+class Filter(Model):
+    status: Status | Literal["all"] = "pending"
+    priority: Priority | None = None
+    search: Text | None = Field(None, description="Words that must each occur in the title or description")
+    tag: Tag | None = None
+    due_from: Moment | None = Field(None, description="Due on or after this date or time")
+    due_to: Moment | None = Field(None, description="Due on or before this date or time")
+    overdue: StrictBool | None = None
+    dated: StrictBool | None = Field(None, description="Whether the todo has a due date")
+    completed_from: Moment | None = Field(None, description="With status `all`, includes repeating todos")
+    completed_to: Moment | None = None
+    sort: Literal["due", "completed"] = Field("due", description="Soonest due first, or latest completed first")
+
+
+class ListTodos(Filter):
+    limit: Limit = 20
+    offset: Offset = 0
+
+
+class ById(Model):
+    id: StrictInt
+
+
+class Versioned(ById):
+    expected_version: StrictInt | None = Field(None, description="Fail with `conflict` if the todo has another version")
+
+
+class Details(Model):
+    description: Text | None = None
+    priority: Priority = "medium"
+    due_date: Moment | None = Field(None, description="2027-03-11 for all day, or an ISO 8601 datetime")
+    tags: TagList = ()
+    remind_at: Moment | None = Field(None, description="A date alone means 09:00")
+    repeat: Repeat | None = None
+    source_url: Link | None = None
+
+
+class CreateTodo(Details):
+    title: Title
+
+
+class UpdateTodo(Details, Versioned):
+    """A field that is left out stays as it is; null clears an optional one."""
+
+    title: Title = ""
+    status: Status = "pending"
+    add_tags: TagList = ()
+    remove_tags: TagList = ()
+    snoozed_until: Moment | None = Field(None, description="Hold reminders until then, and remind once more")
+    assignee: Name | None = Field(None, description="On a channel's list only")
+    completed_at: Moment | None = Field(None, description="For undo; completing sets it")
+    skip: StrictBool = Field(False, description="Move a repeating todo to its next occurrence without completing it")
+    expected_due_date: Moment | None = Field(None, description="Fail with `conflict` if the due date is another")
+
+
+class UpdateMany(Model):
+    todos: list[UpdateTodo]
+
+
+class DeleteMany(Model):
+    todos: list[Versioned]
+
+
+class Delegate(Model):
+    assignee: Name
+    assignee_timezone: ZoneName
+    todo: CreateTodo
+
+
+class ListDelegations(Model):
+    search: Text | None = None
+    limit: Limit = 20
+    offset: Offset = 0
+
+
+class UpdatePerson(Model):
+    digest_time: dt.time | None = None
+    digest_days: DigestDays | None = None
+
+
+class SyncPerson(Model):
+    active: StrictBool = True
+
+
+class DueNotices(Model):
+    recipients: Limit
+    busy: list[Name] = Field([], description="Recipients to leave out")
+
+
+class Receipt(Model):
+    kind: NoticeKind
+    subject: StrictInt
+    at: AwareDatetime
+
+
+class SettleNotices(Model):
+    recipient: Name
+    notices: list[Receipt]
+    delivery: Delivery
+
+
+class RevokeTokens(Model):
+    id: Offset | None = Field(None, description="Left out, all of the caller's tokens")

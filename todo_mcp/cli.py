@@ -1,0 +1,45 @@
+"""The `todo-mcp` command. Imports wait until they are needed, so that `--help` is instant."""
+
+import sys
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def serve(
+    http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP at /mcp, behind bearer tokens.")] = False,
+    host: Annotated[str, typer.Option(help="With --http, the address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(help="With --http, the port.", min=1, max=65535)] = 8765,
+    underscores: Annotated[bool, typer.Option("--underscores", help="Name tools todos_list and so on.")] = False,
+    team: Annotated[str | None, typer.Option(help="On stdio, the Slack workspace id to act in.")] = None,
+    user: Annotated[str | None, typer.Option(help="On stdio, the Slack member id to act as.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="On stdio, the time zone. Default: this machine's.")] = None,
+) -> None:
+    """Serve todos to MCP clients, on stdio unless --http is given."""
+    import uvloop
+
+    from todo_mcp.database import Database
+    from todo_mcp.logs import start_logging
+    from todo_mcp.migrate import migrate
+    from todo_mcp.server import build_server, from_meta
+    from todo_mcp.settings import CannotStart, DatabaseSettings, local_caller
+
+    start_logging()
+    try:
+        caller = local_caller(team, user, timezone)
+        migrate(url := DatabaseSettings().url())
+    except CannotStart as reason:
+        sys.exit(str(reason))
+    with closing(Database(url)) as database:
+        if http:
+            from todo_mcp.http import serve_http
+
+            uvloop.run(serve_http(database, host, port, underscores))
+        else:
+            from todo_mcp.stdio import serve_stdio
+
+            uvloop.run(serve_stdio(build_server(database, from_meta(caller), underscores=underscores)))

@@ -1,0 +1,51 @@
+"""Arithmetic on due dates, which are either a whole day or an instant."""
+
+from datetime import UTC, date, datetime, time, tzinfo
+
+MORNING = time(9)
+
+
+def at(day: date, clock: time, zone: tzinfo) -> datetime:
+    """That wall time in `zone`. One that daylight saving skips moves forward by the gap."""
+    return datetime.combine(day, clock, zone).astimezone(UTC).astimezone(zone)
+
+
+def instant(moment: date, zone: tzinfo, all_day_at: time = time.min) -> datetime:
+    if not isinstance(moment, datetime):
+        return at(moment, all_day_at, zone)
+    return moment.astimezone(zone) if moment.tzinfo else at(moment.date(), moment.time(), zone)
+
+
+def day_of(moment: date, zone: tzinfo) -> date:
+    return moment.astimezone(zone).date() if isinstance(moment, datetime) else moment
+
+
+def time_of(moment: date | None, zone: tzinfo) -> time | None:
+    return moment.astimezone(zone).time() if isinstance(moment, datetime) else None
+
+
+def on_day(day: date, clock: time | None, zone: tzinfo) -> date:
+    return day if clock is None else at(day, clock, zone)
+
+
+def same(first: object, second: object) -> bool:
+    """Equality that also holds in the hour that daylight saving repeats, where `==` does not."""
+    if isinstance(first, datetime) and isinstance(second, datetime):
+        return first.timestamp() == second.timestamp()
+    return first == second
+
+
+def is_overdue(due: date | None, now: datetime) -> bool:
+    if isinstance(due, datetime):
+        return due.timestamp() < now.timestamp()
+    return due is not None and due < now.date()
+
+
+def shifted(reminder: datetime, old_due: date, new_due: date, zone: tzinfo) -> datetime:
+    """The reminder, moved on the wall clock by as much as its due date moved."""
+    if isinstance(old_due, datetime) and isinstance(new_due, datetime):
+        distance = new_due.astimezone(zone) - old_due.astimezone(zone)
+    else:
+        distance = day_of(new_due, zone) - day_of(old_due, zone)
+    moved = reminder.astimezone(zone) + distance
+    return at(moved.date(), moved.time(), zone)

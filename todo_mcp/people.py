@@ -1,0 +1,85 @@
+"""Each person's time zone and morning digest."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import ColumnElement, Executable, bindparam, delete, select, update
+
+from todo_mcp.arguments import SyncPerson, UpdatePerson
+from todo_mcp.caller import Call
+from todo_mcp.clock import MORNING, at
+from todo_mcp.database import InsertInto, upsert
+from todo_mcp.models import Count, Person, Repeat
+from todo_mcp.schedule import schedule
+from todo_mcp.tables import on_list, people, todos, tokens
+
+_SATURDAY = 5
+_FIND = select(*people.c["timezone", "digest_time", "digest_days"]).where(
+    people.c.team == bindparam("list_team"), people.c.user == bindparam("list_owner")
+)
+
+
+@upsert
+def _enrol(insert: InsertInto) -> Executable:
+    return insert(people).on_conflict_do_nothing().returning(people.c.user)
+
+
+def find(call: Call) -> Person | None:
+    """The owner of the list, unless that is a channel or a stranger."""
+    row = call.db.execute(_FIND, call.scope).first()
+    return Person(**row._asdict()) if row else None
+
+
+def enrol(call: Call) -> None:
+    person = Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily")
+    if call.db.scalar(_enrol(call.db), {"team": call.team, "user": call.user, **vars(person)}):
+        plan_digest(call, person)
+
+
+def update_digest(call: Call, arguments: UpdatePerson) -> Person:
+    call = replace(call, owner=call.user)
+    enrol(call)
+    person = find(call)
+    assert person
+    changes = arguments.model_dump(exclude_none=True)
+    if arguments.digest_time and person.digest_days == "off":
+        changes.setdefault("digest_days", "daily")
+    return _save(call, person.model_copy(update=changes | {"timezone": str(call.zone)})) if changes else person
+
+
+def sync(call: Call, arguments: SyncPerson) -> Count:
+    """Follows the caller's account: its zone moves the digest and repeats, and its end kills the tokens."""
+    if not arguments.active:
+        return Count(count=call.db.execute(delete(tokens).where(on_list(tokens)), call.scope).rowcount)
+    person = find(call)
+    if not person or person.timezone == str(call.zone):
+        return Count(count=0)
+    _save(call, person.model_copy(update={"timezone": str(call.zone)}))
+    repeating = select(todos.c.id, todos.c.repeat).where(on_list(todos), todos.c.repeat.is_not(None))
+    for id, stored in call.db.execute(repeating.order_by(todos.c.id).with_for_update(), call.scope).all():
+        rule = Repeat.model_validate_json(stored).model_copy(update={"timezone": str(call.zone)})
+        moved = update(todos).where(on_list(todos), todos.c.id == id).values(repeat=rule.model_dump_json())
+        call.db.execute(moved, call.scope)
+    return Count(count=1)
+
+
+def plan_digest(call: Call, person: Person) -> None:
+    # By the real clock: a message that arrives late must not plan a digest in the past.
+    schedule(call, "digest", {0: _next_digest(person, datetime.now(UTC))})
+
+
+def _save(call: Call, person: Person) -> Person:
+    this_person: ColumnElement[bool] = (people.c.team == call.team) & (people.c.user == call.user)
+    call.db.execute(update(people).where(this_person).values(vars(person)))
+    plan_digest(call, person)
+    return person
+
+
+def _next_digest(person: Person, after: datetime) -> datetime | None:
+    if person.digest_days == "off":
+        return None
+    zone = ZoneInfo(person.timezone)
+    days = (after.astimezone(zone).date() + timedelta(ahead) for ahead in range(4))
+    mornings = (at(day, person.digest_time, zone) for day in days)
+    return next(m for m in mornings if m > after and (person.digest_days == "daily" or m.weekday() < _SATURDAY))

@@ -1,0 +1,145 @@
+"""Reading todos."""
+
+from collections import defaultdict
+from datetime import date, datetime, time
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
+
+from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
+from todo_mcp.caller import Call
+from todo_mcp.clock import instant
+from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
+from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, to_todo
+from todo_mcp.tables import lists, on_list, todos
+from todo_mcp.text import fold
+
+MOST_SEARCH_WORDS = 130  # as many as a title can hold
+_ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
+_ORDERS = {"due": todos.c["due_order", "rank", "id"], "completed": (todos.c.completed_at.desc(), todos.c.id.desc())}
+_PENDING = select(lists.c.pending).where(on_list(lists))
+
+# Each condition applies when the value that it is named after is given.
+_CONDITIONS: dict[str, ColumnElement[bool]] = {
+    "status": todos.c.status == bindparam("status"),
+    "rank": todos.c.rank == bindparam("rank"),
+    "tag": todos.c.tags.like(bindparam("tag"), escape="/"),
+    "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
+    "to_at": or_(todos.c.due_at <= bindparam("to_at"), todos.c.due_day <= bindparam("to_day")),
+    "late_at": or_(todos.c.due_at < bindparam("late_at"), todos.c.due_day < bindparam("today")),
+    "early_at": or_(
+        todos.c.due_at >= bindparam("early_at"), todos.c.due_day >= bindparam("today"), todos.c.due_order == UNDATED
+    ),
+    "lowest": todos.c.due_order >= bindparam("lowest"),
+    "highest": todos.c.due_order <= bindparam("highest"),
+    "completed_from": todos.c.completed_at >= bindparam("completed_from"),
+    "completed_to": todos.c.completed_at <= bindparam("completed_to"),
+}
+
+
+def not_found() -> ToolError:
+    return ToolError("not_found", "There is no such todo on this list.")
+
+
+def get(call: Call, arguments: ById) -> Todo:
+    if not (todo := load(call, [arguments.id]).get(arguments.id)):
+        raise not_found()
+    return todo
+
+
+def page(call: Call, arguments: ListTodos) -> Page:
+    values = _values(call, arguments)
+    _, paged, count = _statements(tuple(values), arguments.sort)
+    window = {"limit": arguments.limit, "offset": arguments.offset}
+    found = [to_todo(row, call.zone) for row in call.db.execute(paged, call.scope | values | window).all()]
+    total = arguments.offset + len(found)
+    if len(found) == arguments.limit or (arguments.offset and not found):
+        total = call.db.scalar(_PENDING if values == {"status": "pending"} else count, call.scope | values) or 0
+    return Page(todos=found, total=total)
+
+
+def everything(call: Call, arguments: Filter) -> Page:
+    values = _values(call, arguments)
+    whole, _, _ = _statements(tuple(values), arguments.sort)
+    found = [to_todo(row, call.zone) for row in call.db.execute(whole, call.scope | values).all()]
+    return Page(todos=found, total=len(found))
+
+
+def tags(call: Call, _: Nothing) -> Tags:
+    in_use = select(todos.c.tags).distinct().where(on_list(todos), todos.c.status == "pending", todos.c.tags != "")
+    return Tags(tags=sorted({tag for row in call.db.scalars(in_use, call.scope) for tag in row.split()}))
+
+
+def assigned(call: Call, _: Nothing) -> Assignments:
+    mine = (todos.c.team == call.team, todos.c.assignee == call.user, todos.c.owner != call.user)
+    statement = select(*COLUMNS, todos.c.owner).where(*mine, todos.c.status == "pending").order_by(*_ORDERS["due"])
+    by_channel = defaultdict(list)
+    for row in call.db.execute(statement):
+        by_channel[row.owner].append(to_todo(row, call.zone))
+    return Assignments(by_channel=by_channel)
+
+
+def search_words(search: str | None) -> list[str]:
+    words = fold(search or "").split()
+    if len(words) > MOST_SEARCH_WORDS:
+        raise ToolError("validation_error", f"A search can have up to {MOST_SEARCH_WORDS} words.")
+    return words
+
+
+def _containing(text: str) -> str:
+    return "%" + text.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
+
+
+def _values(call: Call, wanted: Filter) -> dict[str, Any]:
+    values: dict[str, Any] = {f"word{n}": _containing(word) for n, word in enumerate(search_words(wanted.search))}
+    if wanted.status != "all":
+        values["status"] = wanted.status
+    if wanted.priority:
+        values["rank"] = RANKS.index(wanted.priority)
+    if wanted.tag:
+        values["tag"] = _containing(f" {wanted.tag} ")
+    if wanted.completed_from:
+        values["completed_from"] = instant(wanted.completed_from, call.zone)
+    if wanted.completed_to:
+        values["completed_to"] = instant(wanted.completed_to, call.zone, time.max)
+    return values | _due_values(call, wanted)
+
+
+def _due_values(call: Call, wanted: Filter) -> dict[str, Any]:
+    """Exact bounds in the caller's zone, and looser ones on the sort key that let the index narrow the scan."""
+    values: dict[str, date | int] = {}
+    lowest = [UNDATED] if wanted.dated is False else []
+    highest = [UNDATED - 1] if wanted.dated or wanted.due_from else []
+    if wanted.due_from:
+        start = instant(wanted.due_from, call.zone)
+        values |= {"from_at": start, "from_day": start.date()}
+        lowest.append(_order(start) - _ZONE_SPREAD)
+    if wanted.due_to:
+        end = instant(wanted.due_to, call.zone, time.max)
+        values |= {"to_at": end, "to_day": end.date()}
+        highest.append(_order(end) + _ZONE_SPREAD)
+    if wanted.overdue is not None:
+        values |= {"late_at" if wanted.overdue else "early_at": call.now, "today": call.now.date()}
+        highest += [_order(call.now) + _ZONE_SPREAD] if wanted.overdue else []
+    if lowest:
+        values["lowest"] = max(lowest)
+    if highest:
+        values["highest"] = min(highest)
+    return values
+
+
+def _order(moment: datetime) -> int:
+    return int(moment.timestamp())
+
+
+@lru_cache(maxsize=256)
+def _statements(given: tuple[str, ...], sort: str) -> tuple[Select[Any], Select[Any], Select[Any]]:
+    """All rows, one page and the count. Building a statement costs more than running it, so each is built once."""
+    where = [on_list(todos), *(_CONDITIONS[name] for name in given if name in _CONDITIONS)]
+    where += [todos.c.folded.like(bindparam(name), escape="/") for name in given if name.startswith("word")]
+    if sort == "completed":
+        where.append(todos.c.completed_at.is_not(None))
+    whole = select(*COLUMNS).where(*where).order_by(*_ORDERS[sort])
+    paged = whole.limit(bindparam("limit")).offset(bindparam("offset"))
+    return whole, paged, select(func.count()).select_from(todos).where(*where)

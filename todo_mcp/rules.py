@@ -1,0 +1,111 @@
+"""What a change to a todo entails. No I/O."""
+
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from todo_mcp import repeats
+from todo_mcp.arguments import Details, UpdateTodo
+from todo_mcp.clock import MORNING, day_of, instant, same, shifted
+from todo_mcp.models import MOST_TAGS, Todo, ToolError
+
+Fields = dict[str, Any]
+
+
+def stated(arguments: Details, now: datetime) -> Fields:
+    """The fields of a todo that the caller set, with times in the caller's zone."""
+    assert now.tzinfo
+    names = arguments.model_fields_set & Todo.model_fields.keys() - {"id"}
+    fields = {name: getattr(arguments, name) for name in names}
+    for name, value in fields.items():
+        if isinstance(value, datetime) or (isinstance(value, date) and name != "due_date"):
+            fields[name] = instant(value, now.tzinfo, MORNING)
+    if "tags" in fields:
+        fields["tags"] = tuple(dict.fromkeys(fields["tags"]))
+    if fields.get("description") == "":
+        fields["description"] = None
+    return fields
+
+
+def repeating(fields: Fields, due: date | None, now: datetime) -> Fields:
+    """Ties a new rule to the calendar. A due date given with it stands as its first occurrence."""
+    rule, due = fields.get("repeat"), fields.get("due_date", due)
+    if rule is None or (rule.start and rule.timezone and due):
+        return {}
+    rule, first = repeats.anchored(rule, due, now)
+    if due and "due_date" in fields:
+        start = day_of(due, repeats.zone_of(rule))
+        return {"repeat": rule.model_copy(update={"start": start})}
+    return {"repeat": rule, "due_date": first}
+
+
+def changes(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
+    """Every field that the update sets: those stated, and those that follow from them."""
+    fields = stated(arguments, now)
+    fields |= repeating(fields, todo.due_date, now)
+    if arguments.add_tags or arguments.remove_tags:
+        tags = dict.fromkeys((*fields.get("tags", todo.tags), *arguments.add_tags))
+        fields["tags"] = tuple(tag for tag in tags if tag not in arguments.remove_tags)
+        if len(fields["tags"]) > MOST_TAGS:
+            raise ToolError("validation_error", f"A todo can have up to {MOST_TAGS} tags.")
+    if arguments.skip:
+        fields |= _skipped(todo.model_copy(update=fields), now)
+    if fields.get("status", todo.status) != todo.status and "completed_at" not in fields:
+        fields |= _status_changed(todo.model_copy(update=fields), todo.status, now)
+    if not same(fields.get("due_date", todo.due_date), todo.due_date):
+        fields = _rescheduled(todo, fields["due_date"], now) | fields
+    return fields
+
+
+def _status_changed(todo: Todo, was: str, now: datetime) -> Fields:
+    if todo.status == "completed":
+        return {"completed_at": now, **(_next_occurrence(todo, now) if was == "pending" else {})}
+    return {"completed_at": None} if todo.status == "pending" and not todo.repeat else {}
+
+
+def _skipped(todo: Todo, now: datetime) -> Fields:
+    if not todo.repeat:
+        raise ToolError("validation_error", "That todo doesn't repeat, so there is nothing to skip.")
+    # Counted from now, a skip could land on the very occurrence that it skips.
+    if todo.repeat.from_completion and todo.due_date:
+        now = max(now, instant(todo.due_date, repeats.zone_of(todo.repeat)))
+    if not (moved := _next_occurrence(todo, now)):
+        raise ToolError("validation_error", "That is its last occurrence. Complete or archive it instead.")
+    return moved
+
+
+def _next_occurrence(todo: Todo, now: datetime) -> Fields:
+    rule = todo.repeat
+    due = rule and next(repeats.following(rule, todo.due_date, now), None)
+    if not rule or not due:
+        return {}
+    start = day_of(due, repeats.zone_of(rule))
+    return {"status": "pending", "due_date": due, "repeat": rule.model_copy(update={"start": start})}
+
+
+def _rescheduled(todo: Todo, due: date | None, now: datetime) -> Fields:
+    assert now.tzinfo
+    reminder = todo.remind_at
+    if reminder and todo.due_date and due:
+        reminder = shifted(reminder, todo.due_date, due, repeats.zone_of(todo.repeat) if todo.repeat else now.tzinfo)
+    elif same(reminder, todo.due_date):
+        reminder = None
+    return {"remind_at": reminder, "snoozed_until": None}
+
+
+def next_reminder(todo: Todo, after: datetime) -> datetime | None:
+    """When the todo next speaks up: at its reminder, at a timed due date, and at each later occurrence."""
+    if todo.status != "pending":
+        return None
+    if todo.snoozed_until and todo.snoozed_until > after:
+        return todo.snoozed_until
+    times: list[date | None] = [todo.remind_at, todo.due_date]
+    if (rule := todo.repeat) and not rule.from_completion:
+        # A day back, as an all-day occurrence that has begun may still have its reminder ahead.
+        for due in repeats.following(rule, todo.due_date, after - timedelta(days=1)):
+            early = (
+                todo.remind_at and todo.due_date and shifted(todo.remind_at, todo.due_date, due, repeats.zone_of(rule))
+            )
+            times += [due, early]
+            if instant(early or due, repeats.zone_of(rule)) > after:
+                break
+    return min((at for at in times if isinstance(at, datetime) and at.timestamp() > after.timestamp()), default=None)

@@ -1,0 +1,133 @@
+"""The MCP server: finds the caller, checks the arguments, and runs the tool in one transaction."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from typing import Any, cast
+
+import orjson
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import Connection
+
+from todo_mcp import requests
+from todo_mcp.caller import CALLER_KEY, REQUEST_KEY, Call, Caller
+from todo_mcp.database import Database
+from todo_mcp.models import Failure, Todo, ToolError
+from todo_mcp.tools import IN_PROCESS, PUBLIC, Tool
+
+Json = dict[str, Any]
+Identify = Callable[[Mapping[str, Any]], Caller]
+log = logging.getLogger(__name__)
+
+_PRUNE_EVERY = 3600  # seconds
+_REPLAYED = {"type": "object", "required": ["replayed"]}
+
+
+def from_meta(default: Caller | None = None) -> Identify:
+    """For a client that is trusted to say who is calling."""
+    return lambda meta: Caller.model_validate(meta.get(CALLER_KEY, default))
+
+
+def build_server(
+    database: Database, identify: Identify, *, in_process: bool = False, underscores: bool = False
+) -> Server[None]:
+    offered = PUBLIC | IN_PROCESS if in_process else PUBLIC
+    tools = {name.replace(".", "_") if underscores else name: tool for name, tool in offered.items()}
+
+    async def list_tools(context: object, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in tools.items()])
+
+    async def call_tool(
+        context: ServerRequestContext[None], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        failed = False
+        try:
+            if params.name not in tools:
+                raise ToolError("not_found", "There is no such tool.")
+            result = await _run(database, tools[params.name], params.arguments or {}, context.meta or {}, identify)
+        except ToolError as error:
+            failure = Failure(code=error.code, message=error.message, todo=error.todo)
+            failed, result = True, failure.model_dump(mode="json", exclude=None if error.todo else {"todo"})
+        # Some clients read only the text; the bot never does.
+        text = [] if in_process else [types.TextContent(text=orjson.dumps(result).decode())]
+        return types.CallToolResult(content=[*text], structured_content=result, is_error=failed)
+
+    server: Server[None] = Server(
+        "todos",
+        version=version("slack-todo-bot"),
+        lifespan=lambda _: _pruning(database),
+        get_tool_input_schema=lambda name: {"type": "object"},  # spares HTTP calls a listing; no argument is a header
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    server.middleware.clear()  # tracing that nothing collects, at a third of a call's cost
+    return server
+
+
+async def _run(database: Database, tool: Tool, raw: Json, meta: Mapping[str, Any], identify: Identify) -> Json:
+    try:
+        caller, arguments = identify(meta), tool.arguments.model_validate(raw)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc'])) or error.title}: {each['msg']}" for each in error.errors()[:3])
+        raise ToolError("validation_error", "; ".join(problems)) from None
+    writes = tool.effect != "reads"
+    key = meta.get(REQUEST_KEY) if writes else None
+    if key is not None and not (isinstance(key, str) and key.isprintable() and 0 < len(key) <= requests.LONGEST_KEY):
+        raise ToolError("validation_error", f"{REQUEST_KEY}: expected 1 to {requests.LONGEST_KEY} characters")
+
+    def work(db: Connection) -> Json:
+        call = Call.by(caller, db)
+        result = tool.run(call, arguments)
+        if key and not requests.record(call, key, result.id if isinstance(result, Todo) else None):
+            raise ToolError("conflict", "That request was made before.")
+        return result.model_dump(mode="json")
+
+    try:
+        return await database.run(work, writes=writes, slow=tool.slow)
+    except ToolError as error:
+        # A repeat can fail in many ways (its todo is gone, or has moved on), so the key has the last word.
+        if key and error.code != "unavailable":
+            with suppress(ToolError):
+                if replayed := await database.run(lambda db: requests.replay(Call.by(caller, db), key)):
+                    return replayed
+        raise
+    except Exception:
+        log.exception("tool failed")
+        raise ToolError("unavailable", "The server hit an error. Nothing was saved.") from None
+
+
+def _describe(name: str, tool: Tool) -> types.Tool:
+    # Strict clients check errors and replays against the output schema too.
+    results = TypeAdapter[Any](cast(Any, tool.result | Failure)).json_schema(mode="serialization")
+    return types.Tool(
+        name=name,
+        description=tool.description,
+        input_schema=tool.arguments.model_json_schema(),
+        output_schema={**results, "type": "object", "anyOf": [*results["anyOf"], _REPLAYED]},
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.effect == "reads",
+            destructive_hint=tool.effect in ("changes", "removes"),
+            idempotent_hint=tool.effect in ("reads", "removes"),
+            open_world_hint=False,
+        ),
+    )
+
+
+@asynccontextmanager
+async def _pruning(database: Database) -> AsyncIterator[None]:
+    async def prune() -> None:
+        while True:
+            with suppress(ToolError):
+                await database.run(requests.prune, writes=True, slow=True)
+            await asyncio.sleep(_PRUNE_EVERY)
+
+    task = asyncio.create_task(prune())
+    try:
+        yield
+    finally:
+        task.cancel()

@@ -1,0 +1,152 @@
+"""The schema as it is now. Each change here needs a migration in `alembic/versions`."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Date,
+    DateTime,
+    Dialect,
+    Index,
+    Integer,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    Time,
+    TypeDecorator,
+    UniqueConstraint,
+    bindparam,
+    text,
+)
+
+REVISION = "0001"
+LARGEST_ID = 2**31 - 1
+
+
+class Instant(TypeDecorator[datetime]):
+    """Stored as UTC without an offset, since SQLite would drop one without converting."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = MetaData()
+
+lists = Table(
+    "lists",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("team", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("last_id", Integer, nullable=False),
+    Column("pending", Integer, nullable=False),  # so that a listing need not count a long list
+    UniqueConstraint("team", "owner", name="lists_by_owner"),
+)
+
+todos = Table(
+    "todos",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("owner", Text, primary_key=True),
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("version", Integer, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("description", Text),
+    Column("status", Text, nullable=False),
+    Column("rank", SmallInteger, nullable=False),  # the priority, highest first
+    Column("due_day", Date),
+    Column("due_at", Instant),
+    Column("due_order", BigInteger, nullable=False),  # one sort key for timed, all-day and undated todos
+    Column("tags", Text, nullable=False),  # each between spaces
+    Column("remind_at", Instant),
+    Column("snoozed_until", Instant),
+    Column("repeat", Text),  # JSON
+    Column("creator", Text, nullable=False),
+    Column("assignee", Text),
+    Column("source_url", Text),
+    Column("created_at", Instant, nullable=False),
+    Column("completed_at", Instant),
+    Column("folded", Text, nullable=False),  # title and description, for search
+    Index("todos_in_order", "team", "owner", "status", "due_order", "rank", "id"),
+    sqlite_with_rowid=False,
+)
+for _name, _keys in {"completed": ("owner", "completed_at"), "assigned": ("assignee",)}.items():
+    _filled = text(f"{_keys[-1]} IS NOT NULL")
+    Index(f"todos_{_name}", todos.c.team, *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
+
+requests = Table(
+    "requests",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("user", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("todo_id", Integer),
+    Column("created_at", Instant, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+people = Table(
+    "people",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("user", Text, primary_key=True),
+    Column("timezone", Text, nullable=False),
+    Column("digest_time", Time, nullable=False),
+    Column("digest_days", Text, nullable=False),
+)
+
+notices = Table(
+    "notices",
+    metadata,
+    Column("team", Text, primary_key=True),
+    Column("owner", Text, primary_key=True),  # who is to be told
+    Column("kind", Text, primary_key=True),
+    Column("subject", Integer, primary_key=True, autoincrement=False),  # a todo's or a delegation's id
+    Column("at", Instant, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Index("notices_by_time", "team", "at"),
+    sqlite_with_rowid=False,
+)
+
+delegations = Table(
+    "delegations",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("team", Text, nullable=False),
+    Column("asker", Text, nullable=False),
+    Column("owner", Text, nullable=False),  # the assignee
+    Column("todo_id", Integer, nullable=False),
+    Column("title", Text, nullable=False),  # as sent: later edits are the assignee's own business
+    Column("folded", Text, nullable=False),
+    Column("due_date", Text),
+    Column("outcome", Text, nullable=False),
+    Index("delegations_by_asker", "team", "asker", "outcome"),
+    Index("delegations_by_todo", "team", "owner", "todo_id", unique=True),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("team", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Index("tokens_by_digest", "digest", unique=True),
+    Index("tokens_by_owner", "team", "owner"),
+    sqlite_autoincrement=True,
+)
+
+
+def on_list(table: Table) -> ColumnElement[bool]:
+    """Limits a statement to one owner's rows. `Call.scope` has the values."""
+    return (table.c.team == bindparam("list_team")) & (table.c.owner == bindparam("list_owner"))

@@ -1,0 +1,57 @@
+"""Every tool: its name, what it does, and the function behind it, whose signature gives its schemas."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, get_type_hints
+
+from todo_mcp import delegations, notices, people, queries, tokens, writes
+from todo_mcp.caller import Call
+from todo_mcp.models import Model
+
+
+@dataclass
+class Tool:
+    run: Callable[[Call, Any], Model]
+    effect: Literal["reads", "adds", "changes", "removes"]
+    description: str
+    slow: bool = False  # its work grows with the data, so it runs off the event loop
+
+    @cached_property
+    def arguments(self) -> type[Model]:
+        hints: list[type[Model]] = list(get_type_hints(self.run).values())
+        return hints[1]
+
+    @property
+    def result(self) -> type[Model]:
+        result: type[Model] = get_type_hints(self.run)["return"]
+        return result
+
+
+PUBLIC = {
+    "todos.list": Tool(queries.page, "reads", "List a page of todos, by due date, then priority, then id."),
+    "todos.select": Tool(queries.everything, "reads", "List all matching todos at once, without paging.", slow=True),
+    "todos.get": Tool(queries.get, "reads", "Get one todo."),
+    "todos.tags": Tool(queries.tags, "reads", "List the tags on pending todos.", slow=True),
+    "todos.create": Tool(writes.create, "adds", "Create a todo. A due date with a time also reminds at that time."),
+    "todos.update": Tool(writes.update_one, "changes", "Change a todo. Completing a repeating one moves it on."),
+    "todos.update_many": Tool(writes.update_many, "changes", "Change several todos: all or none.", slow=True),
+    "todos.delete": Tool(writes.delete_one, "removes", "Delete a todo for good. Archiving is the reversible way."),
+    "todos.delete_many": Tool(writes.delete_many, "removes", "Delete several todos: all or none.", slow=True),
+}
+
+# These reach across people or hand out credentials, so only the bot's own process has them.
+IN_PROCESS = {
+    "todos.assigned": Tool(queries.assigned, "reads", "List channel todos that are assigned to the caller."),
+    "delegations.create": Tool(delegations.create, "adds", "Put a todo on someone else's list."),
+    "delegations.list": Tool(delegations.waiting, "reads", "List the caller's pending requests."),
+    "delegations.withdraw": Tool(delegations.withdraw, "removes", "Take back a pending request."),
+    "people.digest": Tool(people.update_digest, "changes", "Get or change when the caller's digest comes."),
+    "people.sync": Tool(people.sync, "changes", "Follow a change to the caller's zone or account."),
+    "notices.due": Tool(notices.due, "reads", "List the team's reminders, digests and news that are due.", slow=True),
+    "notices.settle": Tool(notices.settle, "changes", "Record whether notices were delivered."),
+    "tokens.issue": Tool(tokens.issue, "adds", "Make a bearer token for the caller."),
+    "tokens.list": Tool(tokens.own, "reads", "List the caller's tokens."),
+    "tokens.list_team": Tool(tokens.of_team, "reads", "List the whole team's tokens."),
+    "tokens.revoke": Tool(tokens.revoke, "removes", "Revoke one of the caller's tokens, or all."),
+}

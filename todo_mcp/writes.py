@@ -1,0 +1,131 @@
+"""Creating, changing and deleting todos, with the counters, reminders and outcomes that go with them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Executable, bindparam, delete, insert, update
+
+from todo_mcp import people, rules
+from todo_mcp.arguments import CreateTodo, DeleteMany, UpdateMany, UpdateTodo, Versioned
+from todo_mcp.caller import Call
+from todo_mcp.clock import instant, same
+from todo_mcp.database import InsertInto, upsert
+from todo_mcp.models import Page, Todo, ToolError, Updated, UpdatedMany
+from todo_mcp.outcomes import report_outcome
+from todo_mcp.queries import not_found
+from todo_mcp.rows import load, to_row
+from todo_mcp.schedule import schedule
+from todo_mcp.tables import lists, on_list, todos
+
+_THIS_TODO = on_list(todos) & (todos.c.id == bindparam("todo_id"))
+_INSERT, _UPDATE, _DELETE = insert(todos), update(todos).where(_THIS_TODO), delete(todos).where(_THIS_TODO)
+_RECOUNT = update(lists).where(on_list(lists)).values(pending=lists.c.pending + bindparam("difference"))
+_TIMING = ("status", "due_date", "remind_at", "snoozed_until", "repeat")
+
+
+@upsert
+def _next_id(insert: InsertInto) -> Executable:
+    counted = {"last_id": lists.c.last_id + 1, "pending": lists.c.pending + 1}
+    first = insert(lists).values(team=bindparam("list_team"), owner=bindparam("list_owner"), last_id=1, pending=1)
+    return first.on_conflict_do_update(index_elements=["team", "owner"], set_=counted).returning(lists.c.last_id)
+
+
+def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Todo:
+    fields = rules.stated(arguments, call.now)
+    fields |= rules.repeating(fields, None, call.now)
+    id = call.db.execute(_next_id(call.db), call.scope).scalar_one()
+    todo = Todo(id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, **fields)
+    call.db.execute(_INSERT, to_row(todo, call.zone) | {"team": call.team, "owner": call.owner})
+    if reminder := rules.next_reminder(todo, call.now):
+        schedule(call, "reminder", {id: reminder})
+    if id == 1 and call.owner == call.user:
+        people.enrol(call)
+    return todo
+
+
+def update_one(call: Call, arguments: UpdateTodo) -> Updated:
+    return _update(call, [arguments])[0]
+
+
+def update_many(call: Call, arguments: UpdateMany) -> UpdatedMany:
+    return UpdatedMany(todos=_update(call, arguments.todos))
+
+
+def delete_one(call: Call, arguments: Versioned) -> Todo:
+    return _delete(call, [arguments])[0]
+
+
+def delete_many(call: Call, arguments: DeleteMany) -> Page:
+    deleted = _delete(call, arguments.todos)
+    return Page(todos=deleted, total=len(deleted))
+
+
+def _update(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
+    pairs = [(todo, _revised(call, todo, each)) for todo, each in zip(_locked(call, wanted), wanted, strict=True)]
+    if changed := [(old, new) for old, new in pairs if new.previous]:
+        call.db.execute(_UPDATE, [_changed_row(call, new) for _, new in changed])
+        _follow_up(call, changed)
+    return [new for _, new in pairs]
+
+
+def _changed_row(call: Call, todo: Todo) -> dict[str, object]:
+    row = to_row(todo, call.zone)
+    row["todo_id"] = row.pop("id")
+    return row | call.scope
+
+
+def _delete(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
+    if found := _locked(call, wanted):
+        call.db.execute(_DELETE, [{**call.scope, "todo_id": todo.id} for todo in found])
+        _follow_up(call, [(todo, None) for todo in found])
+    return found
+
+
+def _locked(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
+    ids = {each.id for each in wanted}
+    if len(ids) < len(wanted):
+        raise ToolError("validation_error", "A bulk change names each todo once.")
+    found = load(call, ids, lock=True)
+    for each in wanted:
+        if each.id not in found:
+            raise not_found()
+        if each.expected_version not in (None, found[each.id].version):
+            raise _conflict(found[each.id])
+    return [found[each.id] for each in wanted]
+
+
+def _conflict(todo: Todo) -> ToolError:
+    return ToolError("conflict", f"That todo was just modified. Current status: {todo.status}", todo)
+
+
+def _revised(call: Call, todo: Todo, arguments: UpdateTodo) -> Updated:
+    due = arguments.expected_due_date
+    if due and not same(instant(due, call.zone) if isinstance(due, datetime) else due, todo.due_date):
+        raise _conflict(todo)
+    if "assignee" in arguments.model_fields_set and call.owner == call.user:
+        raise ToolError("validation_error", "Only a todo on a channel's list can be assigned.")
+    fields = rules.changes(todo, arguments, call.now)
+    previous = {name: getattr(todo, name) for name in fields}
+    if all(same(fields[name], previous[name]) for name in fields):
+        return Updated(**vars(todo), previous={})
+    return Updated(**vars(todo) | fields | {"version": todo.version + 1}, previous=previous)
+
+
+def _follow_up(call: Call, changed: Sequence[tuple[Todo, Todo | None]]) -> None:
+    """`changed` pairs each todo as it was with the todo as it is, or with None if it is deleted."""
+    reminders: dict[int, datetime | None] = {}
+    difference = 0
+    for old, new in changed:
+        difference += (new is not None and new.status == "pending") - (old.status == "pending")
+        retimed = new is None or not all(same(getattr(old, name), getattr(new, name)) for name in _TIMING)
+        if retimed and (_may_remind(old) or (new and _may_remind(new))):
+            reminders[old.id] = rules.next_reminder(new, call.now) if new else None
+        if old.assignee == call.owner:
+            report_outcome(call, old, new)
+    schedule(call, "reminder", reminders)
+    if difference:
+        call.db.execute(_RECOUNT, {**call.scope, "difference": difference})
+
+
+def _may_remind(todo: Todo) -> bool:
+    return bool(todo.due_date or todo.remind_at or todo.snoozed_until or todo.repeat)
