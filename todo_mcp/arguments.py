@@ -22,6 +22,7 @@ from todo_mcp.models import (
     ZoneName,
 )
 
+MOST_IDS = 1000
 _NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it
 
 
@@ -47,6 +48,7 @@ class Nothing(Model):
 
 class Filter(Model):
     status: Status | Literal["all"] = "pending"
+    ids: Annotated[tuple[StrictInt, ...], Field(max_length=MOST_IDS)] | None = None
     priority: Priority | None = None
     search: Text | None = Field(None, description="Words that must each occur in the title or description")
     tag: Tag | None = None

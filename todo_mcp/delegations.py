@@ -17,7 +17,7 @@ from todo_mcp.tables import LARGEST_ID, delegations
 from todo_mcp.text import fold
 
 
-def to_delegation(row: Row[Any]) -> Delegation:
+def to_delegation(row: Row[*tuple[Any, ...]]) -> Delegation:
     return Delegation(
         id=row.id, asker=row.asker, assignee=row.owner, title=row.title, due_date=row.due_date, outcome=row.outcome
     )

@@ -23,7 +23,7 @@ Delivery = Literal["delivered", "failed", "unreachable"]
 ErrorCode = Literal["not_found", "validation_error", "conflict", "unavailable", "unconfirmed"]
 
 
-def _read_moment(value: object) -> dt.date:
+def read_moment(value: object) -> dt.date:
     # Left to pydantic, midnight would become an all-day date and a number a timestamp.
     if isinstance(value, str):
         all_day = re.fullmatch(r"\d{4}-\d\d-\d\d", value)
@@ -40,8 +40,8 @@ def _known_zone(name: str) -> str:
         raise ValueError("expected an IANA time zone such as Europe/Paris") from error
 
 
-Moment = Annotated[dt.datetime | dt.date, BeforeValidator(_read_moment)]
-Day = Annotated[dt.date, AfterValidator(_read_moment)]
+Moment = Annotated[dt.datetime | dt.date, BeforeValidator(read_moment)]
+Day = Annotated[dt.date, AfterValidator(read_moment)]
 ZoneName = Annotated[str, AfterValidator(_known_zone)]
 Name = Annotated[str, Field(pattern=r"^[\w.@-]{1,64}$")]
 

@@ -12,17 +12,23 @@ from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
 from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, to_todo
-from todo_mcp.tables import lists, on_list, todos
+from todo_mcp.tables import LARGEST_ID, lists, on_list, todos
 from todo_mcp.text import fold
+
+Statement = Select[*tuple[Any, ...]]
 
 MOST_SEARCH_WORDS = 130  # as many as a title can hold
 _ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
-_ORDERS = {"due": todos.c["due_order", "rank", "id"], "completed": (todos.c.completed_at.desc(), todos.c.id.desc())}
+_ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
+    "due": (todos.c.due_order, todos.c.rank, todos.c.id),
+    "completed": (todos.c.completed_at.desc(), todos.c.id.desc()),
+}
 _PENDING = select(lists.c.pending).where(on_list(lists))
 
 # Each condition applies when the value that it is named after is given.
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "status": todos.c.status == bindparam("status"),
+    "ids": todos.c.id.in_(bindparam("ids")),
     "rank": todos.c.rank == bindparam("rank"),
     "tag": todos.c.tags.like(bindparam("tag"), escape="/"),
     "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
@@ -95,6 +101,8 @@ def _values(call: Call, wanted: Filter) -> dict[str, Any]:
     values: dict[str, Any] = {f"word{n}": _containing(word) for n, word in enumerate(search_words(wanted.search))}
     if wanted.status != "all":
         values["status"] = wanted.status
+    if wanted.ids is not None:
+        values["ids"] = [id for id in wanted.ids if 0 < id <= LARGEST_ID]
     if wanted.priority:
         values["rank"] = RANKS.index(wanted.priority)
     if wanted.tag:
@@ -134,7 +142,7 @@ def _order(moment: datetime) -> int:
 
 
 @lru_cache(maxsize=256)
-def _statements(given: tuple[str, ...], sort: str) -> tuple[Select[Any], Select[Any], Select[Any]]:
+def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement, Statement]:
     """All rows, one page and the count. Building a statement costs more than running it, so each is built once."""
     where = [on_list(todos), *(_CONDITIONS[name] for name in given if name in _CONDITIONS)]
     where += [todos.c.folded.like(bindparam(name), escape="/") for name in given if name.startswith("word")]

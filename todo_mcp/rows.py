@@ -39,7 +39,7 @@ def to_row(todo: Todo, zone: tzinfo) -> dict[str, Any]:
     }
 
 
-def to_todo(row: Row[Any], zone: tzinfo) -> Todo:
+def to_todo(row: Row[*tuple[Any, ...]], zone: tzinfo) -> Todo:
     fields = dict(zip(_AS_THEY_ARE, row, strict=False))
     *times, rank, due_day, due_at, tags, repeat = row[len(_AS_THEY_ARE) : len(COLUMNS)]
     for name, moment in zip(_TIMES, times, strict=True):

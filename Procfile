@@ -1,0 +1,1 @@
+worker: todo-bot run

@@ -1,0 +1,103 @@
+"""The `todo-bot` command. Imports wait until they are needed, so that `--help` is instant."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True, help="A Slack todo bot.")
+
+
+class Format(StrEnum):
+    json = "json"
+    csv = "csv"
+
+
+@contextmanager
+def _ending_in_one_line() -> Iterator[None]:
+    from todo_mcp.settings import CannotStart
+
+    try:
+        yield
+    except* CannotStart as group:
+        reason: BaseException = group
+        while isinstance(reason, BaseExceptionGroup):  # the MCP session wraps what passes through it
+            reason = reason.exceptions[0]
+        sys.exit(str(reason))
+
+
+@app.command()
+def run() -> None:
+    """Serve Slack over Socket Mode."""
+    import uvloop
+
+    from bot.settings import Settings
+    from todo_mcp.logs import start_logging
+    from todo_mcp.migrate import migrate
+
+    with _ending_in_one_line():
+        if not Settings.load().has_tokens:
+            if not sys.stdin.isatty():
+                sys.exit("SLACK_BOT_TOKEN and SLACK_APP_TOKEN are not both set. Run `todo-bot setup` to get them.")
+            setup()
+        settings = Settings.load()
+        migrate(settings.url())
+        from bot.slack.service import serve
+
+        start_logging()
+        uvloop.run(serve(settings))
+
+
+@app.command()
+def setup() -> None:
+    """Create the Slack app, check its tokens and write .env."""
+    from bot.settings import Settings
+    from bot.slack.setup import guide
+
+    with _ending_in_one_line():
+        guide(Settings.load())
+
+
+@app.command()
+def chat(
+    timezone: Annotated[str | None, typer.Option(help="Default: this machine's.")] = None,
+    day_first: Annotated[bool, typer.Option("--day-first", help="Read 3/4 as the third of April.")] = False,
+) -> None:
+    """Talk to the bot in the terminal. It needs no Slack, and also reads piped lines."""
+    import logging
+
+    import uvloop
+
+    from bot import terminal
+    from todo_mcp.logs import start_logging
+    from todo_mcp.migrate import migrate
+    from todo_mcp.settings import DatabaseSettings, local_caller
+
+    with _ending_in_one_line():
+        caller = local_caller(timezone=timezone)
+        migrate(url := DatabaseSettings().url())
+    start_logging(logging.ERROR)
+    uvloop.run(terminal.chat(url, caller, day_first))
+
+
+@app.command()
+def export(
+    format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.json,
+    team: Annotated[str | None, typer.Option(help="A Slack workspace id. Default: the user of `chat`.")] = None,
+    user: Annotated[str | None, typer.Option(help="A Slack member id, or a channel id for its list.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="For the times written. Default: this machine's.")] = None,
+) -> None:
+    """Write a list's todos, with every field, to standard output."""
+    import uvloop
+
+    from bot.export import exported, whole_list
+    from todo_mcp.migrate import migrate
+    from todo_mcp.settings import DatabaseSettings, local_caller
+
+    with _ending_in_one_line():
+        caller = local_caller(team, user, timezone)
+        migrate(url := DatabaseSettings().url())
+    sys.stdout.buffer.write(exported(uvloop.run(whole_list(url, caller)), format.value))

@@ -1,0 +1,135 @@
+"""Adding, changing and deleting. Deletes and bulk changes are confirmed first."""
+
+import textwrap
+from dataclasses import replace
+
+from bot.conversation import fields, naming, team
+from bot.conversation.references import Found, fetched, resolve, retargeted
+from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Offering, Outcome
+from bot.conversation.turn import Stop, Turn, refs
+from bot.language.commands import (
+    Action,
+    Add,
+    Change,
+    Delete,
+    Edit,
+    Exactly,
+    Matching,
+    Named,
+    Offer,
+    Ref,
+    Reversal,
+    Target,
+    When,
+)
+from bot.todos import Fields
+from todo_mcp.models import DESCRIPTION_LIMIT
+
+_CAPTURED_TITLE = 120  # characters; the description holds the rest
+
+
+def captured(add: Add, text: str, link: str | None) -> Add:
+    """A todo made from a message."""
+    first_line = next((line for line in text.splitlines() if line.strip()), "")
+    title = textwrap.shorten(first_line, _CAPTURED_TITLE, placeholder="…")
+    title = first_line.strip()[:_CAPTURED_TITLE] if title == "…" else title
+    rest = text.strip()[:DESCRIPTION_LIMIT] if text.split() != title.split() else None
+    return replace(add, title=title, description=add.description or rest, source_url=link, points=False)
+
+
+async def add(turn: Turn, todo: Add) -> Outcome:
+    around = turn.occasion.surroundings
+    if todo.points and around and (message := await around.message_pointed_at()):
+        todo = captured(todo, *message)
+        turn.action = replace(turn.action, command=todo)
+    if not todo.title:
+        turn.refer_to([], None)
+        return Asking(turn.question("title"))
+    _check_date(turn, todo.when)
+    if todo.for_user and todo.for_user != turn.occasion.user:
+        return await team.delegate(turn, todo)
+    created = await turn.todos(turn.channel).create(fields.for_new(todo, turn.now))
+    turn.remember([Reversal(Ref(created.id, created.version, turn.channel))])
+    turn.refer_to([created], turn.channel)
+    return Created(created, turn.channel)
+
+
+async def offer(turn: Turn, command: Offer) -> Outcome:
+    turn.refer_to([], None)
+    adds = tuple(Action(each, turn.action.personal, f"add {each.title}") for each in command.adds)
+    return Offering(turn.question("offer", yes=adds, no=()), command.adds)
+
+
+async def change(turn: Turn, command: Change) -> Outcome:
+    if command.readings:
+        command = await _best_reading(turn, command)
+    target, edit = command.target, command.edit
+    _check_date(turn, edit.when or edit.remind or (edit.snooze if isinstance(edit.snooze, When) else None))
+    found = await resolve(turn, target)
+    if edit.assignee:
+        await team.check_assignment(turn, edit.assignee, found.channel)
+    if not _is_confirmed(target) and (len(found.refs) > 1 or not found.sure):
+        return await _confirm(turn, found, target, edit)
+    current = await fetched(turn, found) if fields.needs_todo(edit) else [None] * len(found.refs)
+    changes = [
+        _which(ref, target) | fields.for_change(edit, todo, turn.occasion.user, turn.now)
+        for ref, todo in zip(found.refs, current, strict=True)
+    ]
+    updated = await turn.todos(found.channel).update(changes)
+    if changed := [todo for todo in updated if todo.previous]:
+        reversals = zip(refs(changed, found.channel), changed, strict=True)
+        turn.remember([Reversal(ref, todo.previous, todo.version - 1) for ref, todo in reversals])
+        assert turn.undoable
+        turn.undoable.edit = edit
+    turn.refer_to(updated, found.channel)
+    return Changed(updated, edit)
+
+
+async def delete(turn: Turn, command: Delete) -> Outcome:
+    found = await resolve(turn, command.target)
+    if not _is_confirmed(command.target):
+        return await _confirm(turn, found, command.target, None)
+    deleted = await turn.todos(found.channel).delete([_which(ref, command.target) for ref in found.refs])
+    turn.remember_delete()
+    turn.refer_to([], None)
+    return Deleted(deleted)
+
+
+def _check_date(turn: Turn, when: When | None) -> None:
+    if when and when.impossible:
+        raise Stop(Asking(turn.question("date"), when.impossible))
+
+
+def _is_confirmed(target: Target) -> bool:
+    return isinstance(target, Exactly) and target.confirmed
+
+
+def _which(ref: Ref, target: Target) -> Fields:
+    if _is_confirmed(target):
+        return {"id": ref.id, "expected_version": ref.version}
+    if isinstance(target, Exactly) and target.occurrence:
+        return {"id": ref.id, "expected_due_date": target.occurrence}
+    return {"id": ref.id}
+
+
+async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) -> Confirming:
+    todos = await fetched(turn, found)
+    seen = Exactly(refs(todos, found.channel), confirmed=True)
+    question = turn.question("confirm", yes=(retargeted(turn.action, seen),), no=())
+    if edit is None:
+        question.options["archive"] = (replace(turn.action, command=Change(seen, Edit(status="archived"))),)
+    turn.refer_to(todos, found.channel)
+    unqualified = isinstance(target, Matching) and target.filter and "status" not in target.filter.model_fields_set
+    return Confirming(question, todos, edit, bool(unqualified) and todos[0].status == "pending")
+
+
+async def _best_reading(turn: Turn, command: Change) -> Change:
+    """ "Rename go to gym to go to pool" splits where its first half is a stored title."""
+    assert isinstance(command.target, Named)
+    best, exact = Change(command.target, command.edit), False
+    for name, edit in [(command.target, command.edit), *command.readings]:
+        matches = await naming.matching(turn.todos(turn.channel), name)
+        if matches.todos and matches.exact >= exact:
+            best, exact = Change(name, edit), matches.exact
+    turn.action = replace(turn.action, command=best)
+    return best

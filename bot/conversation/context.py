@@ -1,0 +1,109 @@
+"""What a conversation remembers. It lives in this process, expires, and holds no todo's text."""
+
+import secrets
+import time
+from collections import deque
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal
+
+from cachetools import TTLCache
+
+from bot.language.commands import Action, Edit, Ref, Reversal, Show, Waiting
+
+IDLE_LIMIT = timedelta(minutes=30)
+CONFIRMATION_LIMIT = timedelta(minutes=5)
+MOST_CONVERSATIONS = 5000
+MOST_REMEMBERED = 20  # questions, and messages that can be undone
+
+QuestionKind = Literal["confirm", "offer", "show_list", "which_todo", "which_list", "title", "date"]
+
+
+def new_token() -> str:
+    return secrets.token_hex(6)
+
+
+@dataclass
+class Question:
+    kind: QuestionKind
+    action: Action  # the one that raised it
+    asked_at: datetime
+    options: dict[str, tuple[Action, ...]] = field(default_factory=dict)  # what each answer leads to
+    candidates: tuple[Ref, ...] = ()
+    paused: tuple[Action, ...] = ()
+    private: bool = False
+    answered: bool = False
+    token: str = field(default_factory=new_token)
+
+
+@dataclass(frozen=True)
+class Listing:
+    at: datetime
+    channel: str | None
+    shown: tuple[Ref, ...]
+    whole: tuple[Ref, ...] | Show  # every result, or how to fetch them again if they were not all fetched
+    next_page: Show | Waiting | None = None
+
+
+@dataclass(frozen=True)
+class Reference:
+    at: datetime
+    todos: tuple[Ref, ...]  # two, when a reminder interrupted talk of another todo
+
+
+@dataclass
+class Undoable:
+    """One message's changes. With none, it marks a delete, which undo cannot pass."""
+
+    at: datetime
+    reversals: list[Reversal]
+    edit: Edit | None = None
+    token: str = field(default_factory=new_token)
+
+
+@dataclass(slots=True)
+class SessionContext:
+    last_active: datetime
+    last_listed_todos: Listing | None = None
+    last_referenced_todo: Reference | None = None
+    open_question: Question | None = None  # the one that typing can answer
+    questions: dict[str, Question] = field(default_factory=dict)  # those that their buttons can
+    undoable: deque[Undoable] = field(default_factory=lambda: deque(maxlen=MOST_REMEMBERED))
+    showed_own_list: bool = False
+
+    @property
+    def pending_confirmation(self) -> Question | None:
+        return self.open_question if self.open_question and self.open_question.kind == "confirm" else None
+
+    def ask(self, question: Question) -> None:
+        self.open_question = self.questions[question.token] = question
+        if len(self.questions) > MOST_REMEMBERED:
+            del self.questions[next(iter(self.questions))]
+
+    def reminded_of(self, ref: Ref, at: datetime) -> None:
+        earlier = self.last_referenced_todo.todos[-1:] if self.last_referenced_todo else ()
+        others = (each for each in earlier if (each.id, each.channel) != (ref.id, ref.channel))
+        self.last_referenced_todo = Reference(at, (ref, *others))
+
+
+class Sessions:
+    def __init__(self) -> None:
+        self._contexts = TTLCache[Hashable, SessionContext](
+            MOST_CONVERSATIONS, IDLE_LIMIT.total_seconds(), timer=lambda: time.time()
+        )
+
+    def open(self, key: Hashable, now: datetime) -> SessionContext:
+        context = self._contexts.get(key)
+        if context is None or now - context.last_active > IDLE_LIMIT:
+            context = SessionContext(now)
+        context.last_active = max(context.last_active, now)
+        self._contexts[key] = context
+        return context
+
+    def has_question(self, key: Hashable) -> bool:
+        context = self._contexts.get(key)
+        return bool(context and context.open_question)
+
+    def clear(self) -> None:
+        self._contexts.clear()

@@ -1,0 +1,66 @@
+"""Listing and looking. Nothing here changes a todo."""
+
+from dataclasses import replace
+
+from bot.conversation import team, words
+from bot.conversation.context import Listing
+from bot.conversation.references import fetched, resolve
+from bot.conversation.replies import Exported, Inspected, Listed, Note, Outcome
+from bot.conversation.turn import Turn, refs
+from bot.language.commands import Export, Inspect, More, Show, Waiting
+from todo_mcp.arguments import Filter
+from todo_mcp.models import TAG_LIMIT, Page
+
+
+async def show(turn: Turn, command: Show) -> Outcome:
+    for reading in _readings(command):
+        searched = _with(reading, search=words.search_text(reading.filter.search)) if reading.filter.search else reading
+        window = {"offset": reading.offset} if reading.offset else {}
+        page = await turn.todos(turn.channel).page(searched.filter, **window)
+        if page.total:
+            break
+    if command.offset and not page.todos:
+        return Note("no_more")
+    shown, reached = refs(page.todos, turn.channel), reading.offset + len(page.todos)
+    next_page = replace(reading, offset=reached) if reached < page.total else None
+    whole = shown if page.total == len(shown) else searched
+    turn.context.last_listed_todos = Listing(turn.now, turn.channel, shown, whole, next_page)
+    if page.total == 1:
+        turn.refer_to(page.todos, turn.channel)
+    return Listed(page, reading, turn.channel, next_page)
+
+
+def _readings(command: Show) -> list[Show]:
+    if not (topic := command.topic) or command.filter.search:
+        return [replace(command, topic=None)]
+    could_be_a_tag = topic.isalpha() and len(topic) <= TAG_LIMIT and not command.filter.tag
+    return [*([_with(command, tag=topic.lower())] if could_be_a_tag else []), _with(command, search=topic)]
+
+
+def _with(command: Show, **fields: str) -> Show:
+    return Show(command.filter.model_copy(update=fields), command.offset)
+
+
+async def more(turn: Turn, _: More) -> Outcome:
+    listing = turn.context.last_listed_todos
+    if not listing or not listing.next_page:
+        return Note("no_more")
+    turn.action = replace(turn.action, personal=listing.channel is None)
+    next_page = listing.next_page
+    return await team.waiting(turn, next_page) if isinstance(next_page, Waiting) else await show(turn, next_page)
+
+
+async def inspect(turn: Turn, command: Inspect) -> Outcome:
+    found = await resolve(turn, command.target)
+    todos = await fetched(turn, found)
+    turn.refer_to(todos, found.channel)
+    if len(todos) == 1:
+        return Inspected(todos[0], found.channel)
+    shown = refs(todos[:20], found.channel)
+    turn.context.last_listed_todos = Listing(turn.now, found.channel, shown, found.refs)
+    return Listed(Page(todos=list(todos[: len(shown)]), total=len(todos)), Show(), found.channel)
+
+
+async def export(turn: Turn, command: Export) -> Outcome:
+    todos = await turn.todos(turn.channel).select(Filter(status="all"))
+    return Exported(todos, command.format)

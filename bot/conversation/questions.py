@@ -1,0 +1,152 @@
+"""Decides whether a typed message answers the open question, and what follows if it does."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.conversation import naming
+from bot.conversation.context import CONFIRMATION_LIMIT, Question
+from bot.conversation.references import retargeted, surviving
+from bot.conversation.turn import Turn
+from bot.language import answers
+from bot.language.commands import (
+    Action,
+    Add,
+    Answer,
+    Change,
+    Edit,
+    Exactly,
+    Ids,
+    Instead,
+    It,
+    Matching,
+    Named,
+    Offer,
+    Positions,
+    Remark,
+    Show,
+    Undo,
+)
+
+Actions = Sequence[Action]
+
+
+def is_answerable(question: Question, turn: Turn) -> bool:
+    """A message that was sent before the question, and arrived late, cannot have meant it."""
+    age = turn.now - question.asked_at
+    return age.total_seconds() >= 0 and (question.kind != "confirm" or age <= CONFIRMATION_LIMIT)
+
+
+async def answered(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
+    """The actions to run in the message's place: none for a refusal, and None if it is no answer at all."""
+    first = actions[0].command
+    if first == Answer(yes=False) or (first == Remark("negation") and question.kind == "confirm"):
+        return [action for action in actions[1:] if not isinstance(action.command, Remark)]
+    if first == Answer(yes=True) and "yes" in question.options:
+        return [*question.options["yes"], *actions[1:]]
+    match question.kind:
+        case "confirm":
+            return _instead_of_confirming(question, actions)
+        case "offer":
+            return _offer_taken(question, actions)
+        case "title":
+            return _titled(turn, question, text, actions)
+        case "date":
+            return _dated(turn, question, text)
+        case "which_list":
+            own = answers.as_own_list(text, turn.occasion.reader)
+            return None if own is None else question.options["mine" if own else "channel"]
+        case _:
+            return await _chosen(turn, question, text, actions)
+
+
+def _instead_of_confirming(question: Question, actions: Actions) -> Actions | None:
+    match actions:
+        case [Action(Change(It() | Matching(None), Edit(status="archived")))]:
+            return question.options.get("archive")
+        case [Action(Instead(target))]:
+            return [retargeted(question.action, target)]
+    return None
+
+
+def _offer_taken(question: Question, actions: Actions) -> Actions | None:
+    """ "Add it", "add that to my shopping list for friday" and "remind me"."""
+    match actions:
+        case [Action(Add(title="") as more, personal)]:
+            offered = question.options["yes"]
+            return [
+                replace(each, command=_merged(more, each.command), personal=personal or each.personal)
+                for each in offered
+                if isinstance(each.command, Add)
+            ]
+    return None
+
+
+def _merged(first: Add, second: Add) -> Add:
+    """What the second leaves unsaid comes from the first."""
+    given = {name: value for name, value in vars(second).items() if value}
+    return replace(replace(first, **given), tags=first.tags + second.tags, points=False)
+
+
+def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
+    first = actions[0].command
+    if first in (Show(), Undo()) or (isinstance(first, Remark) and first.topic in ("too_long", "too_many")):
+        return None
+    if first == Remark("help") or isinstance(first, Answer):
+        return None
+    untitled = question.action.command
+    assert isinstance(untitled, Add)
+    lines = [line for line in text.splitlines() if line.strip()]
+    todos = (_merged(untitled, answers.as_title(line, turn.occasion.reader)) for line in lines)
+    return [replace(question.action, command=todo) for todo in todos]
+
+
+def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
+    when, command = answers.as_date(text, turn.occasion.reader), question.action.command
+    if when is None:
+        return None
+    if isinstance(command, Add):
+        return [replace(question.action, command=replace(command, when=when))]
+    assert isinstance(command, Change)
+    edit = command.edit
+    edit = (
+        replace(edit, when=when)
+        if edit.when
+        else replace(edit, remind=when)
+        if edit.remind
+        else replace(edit, snooze=when)
+    )
+    return (
+        [replace(question.action, command=replace(command, edit=edit))]
+        if when.due or when.repeat or when.impossible
+        else []
+    )
+
+
+async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
+    choice = answers.as_choice(text, turn.occasion.reader)
+    no_command = len(actions) == 1 and isinstance(actions[0].command, Offer | Remark | Instead)
+    if question.kind == "show_list" and not question.candidates:
+        return None
+    if isinstance(choice, Named) and question.candidates:
+        todos = await surviving(turn, question.candidates)
+        matches = naming.among(todos, choice, turn.todos(question.candidates[0].channel))
+        if len(matches.todos) == 1:
+            return [
+                retargeted(
+                    question.action, Exactly(tuple(r for r in question.candidates if r.id == matches.todos[0].id))
+                )
+            ]
+        if not matches.todos and not choice.parts:
+            return None
+    elif isinstance(choice, Named) and isinstance(actions[0].command, Remark):
+        return None
+    if isinstance(choice, Ids) and question.candidates:
+        named = tuple(ref for ref in question.candidates if ref.id in choice.ids)
+        # A number that is no choice's id may have meant a row, so the question is put again.
+        return [retargeted(question.action, Exactly(named))] if len(named) == len(choice.ids) else [question.action]
+    if isinstance(choice, Matching) and question.candidates and text.strip().lower() in ("all", "everything"):
+        choice = Matching()
+    if isinstance(choice, Positions | Ids) or choice == Matching() or (isinstance(choice, Named) and no_command):
+        assert choice
+        return [retargeted(question.action, choice)]
+    return None

@@ -1,0 +1,234 @@
+"""Settles which todos a command is aimed at. Where it cannot, it asks; it never guesses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.conversation import naming, words
+from bot.conversation.context import Listing, Question
+from bot.conversation.replies import Asking, Choosing, Listed, Note, NotFound
+from bot.conversation.turn import Stop, Turn, refs
+from bot.language.commands import (
+    Action,
+    Change,
+    Delete,
+    Exactly,
+    Ids,
+    Inspect,
+    It,
+    Matching,
+    Named,
+    Positions,
+    Ref,
+    Show,
+    Target,
+)
+from todo_mcp.arguments import MOST_IDS, Filter
+from todo_mcp.models import Page, Todo
+
+MOST_CHOICES = 10
+
+
+@dataclass(frozen=True)
+class Found:
+    channel: str | None
+    refs: tuple[Ref, ...]
+    todos: Sequence[Todo] | None = None  # if finding them fetched them
+    sure: bool = True
+
+    @classmethod
+    def of(cls, todos: Sequence[Todo], channel: str | None, sure: bool = True) -> "Found":
+        return cls(channel, refs(todos, channel), todos, sure)
+
+
+def retargeted(action: Action, target: Target) -> Action:
+    command = action.command
+    assert isinstance(command, Change | Delete | Inspect)
+    return replace(
+        action, command=Change(target, command.edit) if isinstance(command, Change) else replace(command, target=target)
+    )
+
+
+async def resolve(turn: Turn, target: Target) -> Found:
+    match target:
+        case Exactly():
+            return Found(target.refs[0].channel, target.refs)
+        case Ids():
+            return _by_id(turn, target)
+        case Positions():
+            return _by_position(turn, target)
+        case It():
+            return await _it(turn)
+        case Named():
+            return await _by_name(turn, target)
+        case Matching():
+            return await _matching(turn, target)
+
+
+async def fetched(turn: Turn, found: Found) -> Sequence[Todo]:
+    """The todos as they are now. All of them must still exist."""
+    if found.todos is not None:
+        return found.todos
+    if len(found.refs) == 1:
+        return [await turn.todos(found.channel).get(found.refs[0].id)]
+    todos = await surviving(turn, found.refs)
+    if len(todos) < len(found.refs):
+        raise Stop(not_found(turn))
+    return todos
+
+
+async def surviving(turn: Turn, wanted: Sequence[Ref]) -> list[Todo]:
+    ids = tuple(ref.id for ref in wanted)
+    query = Filter(status="all", ids=ids if len(ids) <= MOST_IDS else None)
+    todos = {todo.id: todo for todo in await turn.todos(wanted[0].channel).select(query)}
+    return [todos[id] for id in ids if id in todos]
+
+
+def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ()) -> NotFound:
+    turn.refer_to([], None)
+    question = turn.question("show_list", yes=(Action(Show(), turn.action.personal),))
+    if similar:
+        _offer_choices(turn, question, similar, turn.channel)
+    return NotFound(question, name, similar)
+
+
+def choose(turn: Turn, name: str, todos: Sequence[Todo], channel: str | None) -> Stop:
+    turn.refer_to([], None)
+    question = turn.question("which_todo")
+    _offer_choices(turn, question, todos, channel)
+    return Stop(Choosing(question, name, todos[:MOST_CHOICES], len(todos)))
+
+
+def _offer_choices(turn: Turn, question: Question, todos: Sequence[Todo], channel: str | None) -> None:
+    question.candidates = refs(todos, channel)
+    shown = question.candidates[:MOST_CHOICES]
+    for ref, todo in zip(shown, todos, strict=False):
+        seen = Exactly((ref,), occurrence=todo.due_date if todo.repeat else None)
+        question.options[str(ref.id)] = (retargeted(turn.action, seen),)
+    turn.context.last_listed_todos = Listing(turn.now, channel, shown, question.candidates)
+
+
+def _unclear(turn: Turn) -> Stop:
+    return Stop(Asking(turn.question("which_todo")))
+
+
+def _by_id(turn: Turn, target: Ids) -> Found:
+    if turn.occasion.channel and turn.context.showed_own_list and turn.action.personal is None:
+        options = {name: (replace(turn.action, personal=name == "mine"),) for name in ("mine", "channel")}
+        turn.reply.private = True
+        raise Stop(Asking(turn.question("which_list", **options)))
+    return Found(turn.channel, tuple(Ref(id, channel=turn.channel) for id in target.ids))
+
+
+def _listing(turn: Turn) -> Listing:
+    listing = turn.context.last_listed_todos
+    if not listing or listing.at > turn.now or (turn.action.personal and listing.channel):
+        raise _unclear(turn)
+    return listing
+
+
+def _by_position(turn: Turn, target: Positions) -> Found:
+    listing = _listing(turn)
+    if not all(-len(listing.shown) <= index < len(listing.shown) for index in target.indexes):
+        raise Stop(Note("no_such_position"))
+    return Found(listing.channel, tuple(dict.fromkeys(listing.shown[index] for index in target.indexes)))
+
+
+async def _it(turn: Turn) -> Found:
+    reference, command = turn.context.last_referenced_todo, turn.action.command
+    if ref := turn.occasion.reminder:
+        return Found(ref.channel, (ref,))
+    if not reference or reference.at > turn.now:
+        raise _unclear(turn)
+    first = reference.todos[0]
+    if len(reference.todos) > 1 and not (isinstance(command, Change) and command.edit.snooze):
+        todos = await surviving(turn, reference.todos)
+        if len(todos) > 1:
+            raise choose(turn, "it", todos, first.channel)
+    return Found(first.channel, (first,))
+
+
+def is_reopening(turn: Turn) -> bool:
+    return isinstance(turn.action.command, Change) and turn.action.command.edit.status == "pending"
+
+
+async def _by_name(turn: Turn, name: Named) -> Found:
+    todos = turn.todos(turn.channel)
+    matches = await naming.matching(todos, name, finished_first=is_reopening(turn))
+    if len(matches.todos) > 1:
+        raise choose(turn, name.name, matches.todos, turn.channel)
+    if matches.todos:
+        return Found.of(matches.todos, turn.channel, matches.sure)
+    if name.parts and (several := await _each_part(turn, name.parts)):
+        return several
+    within, similar = await naming.near(todos, name)
+    if len(within) == 1 and not name.tentative:
+        return Found.of(within, turn.channel, sure=False)
+    raise Stop(not_found(turn, name.name, similar))
+
+
+async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
+    """ "Milk and eggs" as two todos, if each part names exactly one."""
+    found: dict[int, Todo] = {}
+    for part in parts:
+        if isinstance(part, Named):
+            todos = (await naming.matching(turn.todos(turn.channel), part, finished_first=is_reopening(turn))).todos
+        elif (each := await resolve(turn, part)).channel == turn.channel:
+            todos = await fetched(turn, each)
+        else:
+            return None
+        if len(todos) != 1:
+            return None
+        found[todos[0].id] = todos[0]
+    return Found.of(list(found.values()), turn.channel, sure=False)
+
+
+async def _matching(turn: Turn, target: Matching) -> Found:
+    if wanted := target.filter:
+        if is_reopening(turn) and "status" not in wanted.model_fields_set:
+            wanted = wanted.model_copy(update={"status": "completed"})
+        channel, todos = turn.channel, await _passing(turn, wanted)
+    else:
+        listing = _listing(turn)
+        channel, whole = listing.channel, listing.whole
+        if isinstance(whole, Show):
+            todos = await turn.todos(channel).select(whole.filter)
+        else:
+            todos = await surviving(turn, whole) if whole else []
+    for exception in target.excluding:
+        spared = await _spared(turn, exception, todos)
+        todos = [todo for todo in todos if todo.id not in spared]
+    if not todos:
+        turn.refer_to([], None)
+        raise Stop(
+            Listed(Page(todos=[], total=0), Show(wanted or Filter()), channel)
+            if wanted and not target.excluding
+            else not_found(turn)
+        )
+    if target.one and len(todos) > 1:
+        raise choose(turn, "that", todos, channel)
+    return Found.of(todos, channel)
+
+
+async def _passing(turn: Turn, wanted: Filter) -> list[Todo]:
+    """A bulk change reaches whole words of titles or else a tag, never a mere substring."""
+    todos = turn.todos(turn.channel)
+    if not (name := wanted.search):
+        return await todos.select(wanted)
+    found = await todos.select(wanted.model_copy(update={"search": words.search_text(name)}))
+    if titled := [todo for todo in found if words.has_words(todo.title, name)]:
+        return titled
+    return [
+        todo for todo in await todos.select(wanted.model_copy(update={"search": None})) if name.lower() in todo.tags
+    ]
+
+
+async def _spared(turn: Turn, exception: Target, todos: Sequence[Todo]) -> set[int]:
+    """An exception that matches nothing stops the change, which would otherwise take what it meant to spare."""
+    if not isinstance(exception, Named):
+        found = await resolve(turn, exception)
+        return {todo.id for todo in await fetched(turn, found)}
+    if spared := {todo.id for todo in naming.among(todos, exception, turn.todos(turn.channel)).todos}:
+        return spared
+    if not exception.parts:
+        raise Stop(not_found(turn, exception.name))
+    return {id for part in exception.parts for id in await _spared(turn, part, todos)}

@@ -1,0 +1,206 @@
+"""What came of a message. Every todo and count in here is a tool's result from the same turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from bot.conversation.context import Question
+from bot.language.commands import Add, Edit, Remark, Show, Undo, Waiting
+from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
+
+NoteKind = Literal[
+    "already_done",
+    "already_answered",
+    "cancelled",
+    "expired",
+    "nothing_to_answer",
+    "nothing_to_undo",
+    "undo_stops_at_delete",
+    "no_more",
+    "no_such_position",
+    "no_due_date",
+    "in_the_past",
+    "title_too_long",
+    "description_too_long",
+    "cannot_assign",
+    "assign_needs_channel",
+    "no_such_request",
+    "not_your_button",
+    "not_a_member",
+    "outsider",
+    "no_profile",
+    "crashed_unsaved",
+    "crashed_saved",
+]
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: NoteKind
+
+
+@dataclass(frozen=True)
+class Created:
+    todo: Todo
+    channel: str | None
+
+
+@dataclass(frozen=True)
+class Changed:
+    todos: Sequence[Updated]
+    edit: Edit
+
+
+@dataclass(frozen=True)
+class Deleted:
+    todos: Sequence[Todo]
+
+
+@dataclass(frozen=True)
+class Undone:
+    restored: Sequence[Todo]
+    removed: Sequence[Todo]
+
+
+@dataclass(frozen=True)
+class Listed:
+    page: Page
+    show: Show
+    channel: str | None
+    next_page: Show | None = None
+
+
+@dataclass(frozen=True)
+class Inspected:
+    todo: Todo
+    channel: str | None
+
+
+@dataclass(frozen=True)
+class Confirming:
+    question: Question
+    todos: Sequence[Todo]
+    edit: Edit | None  # None for a delete
+    only_pending: bool = False  # they said "everything"
+
+
+@dataclass(frozen=True)
+class Choosing:
+    question: Question
+    name: str
+    todos: Sequence[Todo]
+    total: int
+
+
+@dataclass(frozen=True)
+class NotFound:
+    question: Question
+    name: str | None  # None for an id
+    similar: Sequence[Todo] = ()
+
+
+@dataclass(frozen=True)
+class Offering:
+    question: Question
+    adds: Sequence[Add]
+
+
+@dataclass(frozen=True)
+class Asking:
+    """For a title, a date, a list, or the meaning of "it"."""
+
+    question: Question
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Dropped:
+    actions: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: ToolError
+
+
+@dataclass(frozen=True)
+class Delegated:
+    request: Delegation
+
+
+@dataclass(frozen=True)
+class Awaited:
+    page: Delegations
+    next_page: Waiting | None
+    ambiguous: bool = False
+
+
+@dataclass(frozen=True)
+class DigestSet:
+    person: Person
+
+
+@dataclass(frozen=True)
+class Exported:
+    todos: Sequence[Todo]
+    format: Literal["csv", "json"]
+
+
+@dataclass(frozen=True)
+class TokensShown:
+    tokens: Sequence[Token]
+    revoked: int | None = None
+
+
+Outcome = (
+    Note
+    | Remark
+    | Created
+    | Changed
+    | Deleted
+    | Undone
+    | Listed
+    | Inspected
+    | Confirming
+    | Choosing
+    | NotFound
+    | Offering
+    | Asking
+    | Dropped
+    | Failed
+    | Delegated
+    | Awaited
+    | DigestSet
+    | Exported
+    | TokensShown
+)
+
+
+@dataclass(slots=True)
+class Reply:
+    now: datetime
+    outcomes: list[Outcome] = field(default_factory=list)
+    private: bool = False  # it tells of a personal list
+    undo: Undo | None = None
+    asked: str | None = None  # the token of the question that it asks
+    answered: str | None = None  # and of the one that it settles
+    intents: list[str] = field(default_factory=list)
+    tools: list[str] = field(default_factory=list)
+
+    @property
+    def kinds(self) -> list[str]:
+        """For logs and metrics, which hold none of people's text."""
+        return [each.kind if isinstance(each, Note) else type(each).__name__.lower() for each in self.outcomes]
+
+    @property
+    def has_secret(self) -> bool:
+        return any(isinstance(each, TokensShown) and any(t.secret for t in each.tokens) for each in self.outcomes)
+
+    @property
+    def assignees(self) -> set[str]:
+        """Those who have, or had, a todo that this reply changed."""
+        changed = [todo for each in self.outcomes if isinstance(each, Changed | Deleted) for todo in each.todos]
+        changed += [todo for each in self.outcomes if isinstance(each, Undone) for todo in each.restored]
+        before = {todo.previous.get("assignee") for todo in changed if isinstance(todo, Updated)}
+        return set(filter(None, before | {todo.assignee for todo in changed}))

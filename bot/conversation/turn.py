@@ -1,0 +1,111 @@
+"""One message being handled: who said it and where, and what has come of it so far."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Protocol
+
+from mcp import Client
+
+from bot.conversation.context import Question, QuestionKind, Reference, SessionContext, Undoable
+from bot.conversation.replies import Outcome, Reply
+from bot.language.commands import Action, Ref, Reversal
+from bot.language.sentence import Reader
+from bot.todos import Todos
+from todo_mcp.models import Todo
+
+
+class Surroundings(Protocol):
+    """What only the chat system knows."""
+
+    async def zone_if_assignable(self, user: str) -> str | None: ...
+
+    async def message_pointed_at(self) -> tuple[str, str | None] | None:
+        """The text and link of what "add this" means."""
+
+
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    team: str
+    user: str
+    reader: Reader
+    conversation: Hashable
+    request: str  # the same if this message is delivered again
+    channel: str | None = None  # whose list is meant unless they say "my list"
+    reminder: Ref | None = None  # the todo that this thread is about
+    surroundings: Surroundings | None = None
+
+
+class Stop(Exception):
+    """Ends an action early with what to say."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+
+@dataclass(slots=True)
+class Turn:
+    session: Client
+    occasion: Occasion
+    context: SessionContext
+    reply: Reply
+    action: Action = field(init=False)
+    undoable: Undoable | None = None
+    wrote: bool = False
+    _index: int = -1
+    _writes: int = 0
+
+    @property
+    def now(self) -> datetime:
+        return self.occasion.reader.now
+
+    @property
+    def channel(self) -> str | None:
+        """The list that the current action names, or that its place implies."""
+        return None if self.action.personal else self.occasion.channel
+
+    def begin(self, action: Action) -> None:
+        self.action, self._index, self._writes = action, self._index + 1, 0
+        self.reply.intents.append(type(action.command).__name__.lower())
+        self.reply.private |= bool(action.personal)
+
+    def todos(self, channel: str | None) -> Todos:
+        # Marked here, at the one door to the data, so that no path can show a personal list in public.
+        if channel is None:
+            self.reply.private = self.context.showed_own_list = True
+        who = self.occasion
+        return Todos(self.session, who.team, who.user, self.now, channel, self._request_key, self.reply.tools.append)
+
+    def _request_key(self) -> str:
+        self._writes += 1
+        return f"{self.occasion.request}:{self._index}" + (f".{self._writes}" if self._writes > 1 else "")
+
+    def question(self, kind: QuestionKind, **options: tuple[Action, ...]) -> Question:
+        return Question(kind, self.action, self.now, options)
+
+    def refer_to(self, todos: Sequence[Todo], channel: str | None) -> None:
+        """Makes one todo the meaning of "it". With none or several, "it" has no meaning."""
+        self.context.last_referenced_todo = Reference(self.now, refs(todos, channel)) if len(todos) == 1 else None
+
+    def remember(self, reversals: Sequence[Reversal]) -> None:
+        """Adds to what undo would revert. Two changes to one todo become one."""
+        self.wrote = True
+        if self.undoable is None:
+            self.undoable = Undoable(self.now, [])
+            self.context.undoable.append(self.undoable)
+        merged = {(each.ref.id, each.ref.channel, each.request): each for each in self.undoable.reversals}
+        for new in reversals:
+            old = merged.get(key := (new.ref.id, new.ref.channel, new.request))
+            if old and old.ref.version == new.previous_version:
+                previous = old.previous and (new.previous or {}) | old.previous
+                new = replace(old, ref=new.ref, previous=previous)
+            merged[key] = new
+        self.undoable.reversals = list(merged.values())
+
+    def remember_delete(self) -> None:
+        self.wrote, self.undoable = True, None
+        self.context.undoable.append(Undoable(self.now, []))
+
+
+def refs(todos: Sequence[Todo], channel: str | None) -> tuple[Ref, ...]:
+    return tuple(Ref(todo.id, todo.version, channel) for todo in todos)

@@ -1,0 +1,97 @@
+"""Taking back one message's changes, unless someone has changed those todos since."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.conversation import changes
+from bot.conversation.context import Undoable
+from bot.conversation.references import resolve
+from bot.conversation.replies import Delegated, Note, Outcome, Undone
+from bot.conversation.turn import Stop, Turn
+from bot.language.commands import Change, Exactly, Instead, Remark, Reversal, Undo
+from bot.todos import Fields
+from todo_mcp.models import Todo, ToolError
+
+
+async def undo(turn: Turn, command: Undo) -> Outcome:
+    undoable = _find(turn, command)
+    try:
+        outcome = await _revert(turn, undoable.reversals)
+    except ToolError as error:
+        if error.code != "unavailable":
+            _forget(turn, undoable)
+        raise
+    _forget(turn, undoable)
+    return outcome
+
+
+async def instead(turn: Turn, command: Instead) -> Outcome:
+    """Moves the last change from the wrong todo to the right one."""
+    history = turn.context.undoable
+    if not history or not (edit := history[-1].edit) or len(history[-1].reversals) != 1:
+        return Remark("unclear")
+    turn.action = replace(turn.action, command=Change(command.target, edit))
+    found = await resolve(turn, command.target)
+    turn.reply.outcomes.append(await undo(turn, Undo()))
+    return await changes.change(turn, Change(Exactly(found.refs), edit))
+
+
+def _find(turn: Turn, command: Undo) -> Undoable:
+    history = turn.context.undoable
+    if command.token:
+        if own := next((each for each in history if each.token == command.token), None):
+            return own
+        if not command.reversal:
+            raise Stop(Note("expired"))
+        return Undoable(turn.now, [command.reversal])
+    if not history or history[-1].at > turn.now:
+        raise Stop(Note("nothing_to_undo"))
+    if not history[-1].reversals:
+        raise Stop(Note("undo_stops_at_delete"))
+    return history[-1]
+
+
+def _forget(turn: Turn, undoable: Undoable) -> None:
+    if undoable in turn.context.undoable:
+        turn.context.undoable.remove(undoable)
+    if turn.undoable is undoable:
+        turn.undoable = None
+
+
+async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
+    restored: list[Todo] = []
+    removed: list[Todo] = []
+    for channel in dict.fromkeys(each.ref.channel for each in reversals if not each.request):
+        own = [each for each in reversals if each.ref.channel == channel and not each.request]
+        if changed := [each for each in own if each.previous]:
+            todos = await turn.todos(channel).update([_which(each) | (each.previous or {}) for each in changed])
+            _carry_versions(turn, changed, todos)
+            restored += todos
+        if created := [each for each in own if not each.previous]:
+            try:
+                removed += await turn.todos(channel).delete([_which(each) for each in created])
+            except ToolError:
+                turn.reply.outcomes += [Undone(restored, removed)] if restored else []
+                raise
+        turn.wrote = True
+        turn.refer_to([] if removed else restored, channel)
+    outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
+    outcomes += [Delegated(await turn.todos(None).withdraw(each.ref.id)) for each in reversals if each.request]
+    turn.reply.outcomes += outcomes[:-1]
+    return outcomes[-1]
+
+
+def _which(reversal: Reversal) -> Fields:
+    return {"id": reversal.ref.id, "expected_version": reversal.ref.version}
+
+
+def _carry_versions(turn: Turn, reverted: Sequence[Reversal], todos: Sequence[Todo]) -> None:
+    """Undoing raises a todo's version, which an earlier undo must not mistake for someone else's change."""
+    now_at = {
+        replace(each.ref, version=each.previous_version): replace(each.ref, version=todo.version)
+        for each, todo in zip(reverted, todos, strict=True)
+    }
+    for undoable in turn.context.undoable:
+        undoable.reversals = [
+            replace(each, ref=now_at[each.ref]) if each.ref in now_at else each for each in undoable.reversals
+        ]

@@ -1,0 +1,255 @@
+"""What a person can ask for. Sentences, buttons and forms all become these."""
+
+from dataclasses import dataclass, field
+from datetime import date, time, timedelta
+from typing import Any, Literal
+
+from todo_mcp.arguments import Filter
+from todo_mcp.models import DigestDays, Moment, Priority, Repeat, Status
+
+
+@dataclass(frozen=True)
+class When:
+    due: Moment | None = None
+    time_alone: time | None = None  # set if no day was named, as an existing todo then keeps its own
+    span: tuple[date, date] | None = None  # all the days of "this week", for filters
+    repeat: Repeat | None = None
+    impossible: str | None = None  # the words, if they name no real date
+
+
+# Which todos
+
+
+@dataclass(frozen=True)
+class Ref:
+    """All that is ever remembered of a todo. `channel` is None on a personal list."""
+
+    id: int
+    version: int | None = None
+    channel: str | None = None
+
+
+@dataclass(frozen=True)
+class Exactly:
+    """Todos that a button, a choice or a confirmation has settled on."""
+
+    refs: tuple[Ref, ...]
+    confirmed: bool = False  # acts at once, and only on the versions in `refs`
+    occurrence: Moment | None = None  # the due date that a button saw on a repeating todo
+
+
+@dataclass(frozen=True)
+class Ids:
+    ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Positions:
+    indexes: tuple[int, ...]  # -1 is the last
+
+
+@dataclass(frozen=True)
+class It:
+    pass
+
+
+@dataclass(frozen=True)
+class Named:
+    name: str
+    verbatim: str = ""  # with the words that looked like a frame, in case they are the title's
+    undated: str = ""  # without the date, which may be the todo's due date and not part of its title
+    when: When | None = None
+    tag: str | None = None
+    parts: tuple["Target", ...] = ()  # "milk and eggs" may be two todos
+    explicit: bool = False  # called a task or quoted, so it is surely about a todo
+    tentative: bool = False  # the sentence may not be about a todo, so less than an exact title is confirmed
+
+
+@dataclass(frozen=True)
+class Matching:
+    """All the todos that pass a filter or, without one, those of the last listing."""
+
+    filter: Filter | None = None
+    excluding: tuple["Target", ...] = ()
+    one: bool = False  # "the overdue one"
+
+
+Target = Exactly | Ids | Positions | It | Named | Matching
+
+
+# What to do
+
+
+@dataclass(frozen=True)
+class Add:
+    title: str
+    description: str | None = None
+    priority: Priority | None = None
+    when: When | None = None
+    tags: tuple[str, ...] = ()
+    remind: bool = False
+    source_url: str | None = None
+    for_user: str | None = None  # delegates
+    points: bool = False  # "add this"
+
+
+@dataclass(frozen=True)
+class Edit:
+    status: Status | None = None
+    title: str | None = None
+    description: str | None = None
+    priority: Priority | None = None
+    when: When | None = None
+    postpone: timedelta | None = None
+    remind: When | None = None
+    remind_before: timedelta | None = None
+    snooze: When | timedelta | None = None
+    tags: tuple[str, ...] | None = None
+    add_tags: tuple[str, ...] = ()
+    remove_tags: tuple[str, ...] = ()
+    skip: bool = False
+    assignee: str | None = None
+    clear: tuple[str, ...] = ()  # names of fields
+    whole_date: bool = False  # from a form: `when` replaces the time of day too
+
+
+ME = "me"  # as an assignee
+
+
+@dataclass(frozen=True)
+class Change:
+    target: Target
+    edit: Edit
+    readings: tuple[tuple[Named, Edit], ...] = ()  # other places to split the sentence; stored titles settle it
+
+
+@dataclass(frozen=True)
+class Delete:
+    target: Target
+
+
+@dataclass(frozen=True)
+class Show:
+    filter: Filter = field(default_factory=Filter)
+    offset: int = 0
+    topic: str | None = None  # "work tasks": a tag if there is one, else a search
+
+
+@dataclass(frozen=True)
+class Inspect:
+    target: Target
+
+
+@dataclass(frozen=True)
+class Reversal:
+    """How to take back one change. With no `previous` values, the todo was created."""
+
+    ref: Ref
+    previous: dict[str, Any] | None = None
+    previous_version: int = 0
+    request: bool = False  # `ref` is a request made of someone else
+
+
+@dataclass(frozen=True)
+class Undo:
+    token: str | None = None  # a button's own message
+    reversal: Reversal | None = None  # lets that button outlive the conversation
+
+
+@dataclass(frozen=True)
+class Instead:
+    """ "No, I meant #3": the last change went to the wrong todo."""
+
+    target: Target
+
+
+@dataclass(frozen=True)
+class Withdraw:
+    request: int | str  # its id, or words of its title
+
+
+@dataclass(frozen=True)
+class Digest:
+    at: time | None = None
+    days: DigestDays | None = None
+
+
+@dataclass(frozen=True)
+class Export:
+    format: Literal["csv", "json"] = "csv"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    do: Literal["issue", "list", "revoke"]
+    id: int | None = None
+
+
+@dataclass(frozen=True)
+class Waiting:
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class More:
+    pass
+
+
+@dataclass(frozen=True)
+class Answer:
+    yes: bool
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Text with no command, which may be meant as todos."""
+
+    adds: tuple[Add, ...]
+
+
+@dataclass(frozen=True)
+class Either:
+    """Two ways to read a sentence, told apart by whether a todo has that name."""
+
+    probe: Named
+    if_found: tuple["Action", ...]
+    otherwise: tuple["Action", ...]
+
+
+Topic = Literal["help", "greeting", "thanks", "negation", "unclear", "not_yours", "too_long", "too_many", "invalid"]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Nothing to do but answer. `about` names the kind of command that came nearest, or what was invalid."""
+
+    topic: Topic
+    about: str = ""
+
+
+Command = (
+    Add
+    | Change
+    | Delete
+    | Show
+    | Inspect
+    | Undo
+    | Instead
+    | Withdraw
+    | Digest
+    | Export
+    | Tokens
+    | Waiting
+    | More
+    | Answer
+    | Offer
+    | Either
+    | Remark
+)
+
+
+@dataclass(frozen=True)
+class Action:
+    command: Command
+    personal: bool | None = None  # True after "my list" or "remind me"; None leaves the choice to the place
+    words: str = ""

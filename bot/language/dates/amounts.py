@@ -1,0 +1,86 @@
+"""Numbers and lengths of time, in digits or words."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from fractions import Fraction
+
+from dateutil.relativedelta import relativedelta
+
+from bot.language.sentence import Match, Span
+from bot.language.tables import NUMBERS, UNITS
+
+SATURDAY = 5
+_VAGUE = {"couple": 2, "few": 3, "several": 3}
+_SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
+_DAYS = {"days": 1, "weeks": 7, "fortnights": 14}
+_MONTHS = {"months": 1, "years": 12}
+
+
+def number(span: Span) -> int:
+    """Cardinal or ordinal: "21", "21st", "twenty first", "two thousand and eighteen"."""
+    total = 0
+    for token in span.tokens:
+        if token.key.isdecimal():
+            return int(token.key)
+        total = total * 1000 if token.key == "thousand" else total + NUMBERS.get(token.key, 0)
+    return total
+
+
+@dataclass(frozen=True)
+class Length:
+    """Hours are counted on a stopwatch and days on a calendar; the two differ when the clocks change."""
+
+    seconds: int = 0
+    days: int = 0
+    months: int = 0
+    business_days: int = 0
+
+    def __neg__(self) -> "Length":
+        return Length(-self.seconds, -self.days, -self.months, -self.business_days)
+
+    def after_day(self, day: date) -> date:
+        day += relativedelta(months=self.months, days=self.days)
+        step = timedelta(1 if self.business_days > 0 else -1)
+        for _ in range(abs(self.business_days)):
+            day += step
+            while day.weekday() >= SATURDAY:
+                day += step
+        return day
+
+    def after(self, moment: datetime) -> datetime:
+        on_the_day = datetime.combine(self.after_day(moment.date()), moment.timetz())
+        return (on_the_day.astimezone(UTC) + timedelta(seconds=self.seconds)).astimezone(moment.tzinfo)
+
+    def counted_from(self, day: date) -> timedelta:
+        return self.after_day(day) - day + timedelta(seconds=self.seconds)
+
+
+def length(found: Match) -> Length:
+    """From the `amount` and `unit` captures of the grammar's <duration>."""
+    seconds = days = months = business_days = Fraction()
+    units, halves = found.all("unit"), {half.start for half in found.all("and_half")}
+    amounts = [_amount(span) for span in found.all("amount")] or [Fraction(1)]
+    for amount, span in zip(amounts, units, strict=True):
+        amount += Fraction(span.stop in halves, 2)
+        unit = UNITS[span.key]
+        seconds += amount * _SECONDS.get(unit, 0)
+        days += amount * _DAYS.get(unit, 0)
+        months += amount * _MONTHS.get(unit, 0)
+        business_days += amount * (unit == "business days")
+    if days < 1 or any(UNITS[span.key] == "days" for span in units):
+        seconds += days % 1 * 24 * 3600
+    if business_days > 5000:
+        raise OverflowError
+    return Length(int(seconds), int(days + months % 1 * 30), int(months), int(business_days))
+
+
+def _amount(span: Span) -> Fraction:
+    words = span.key.split()
+    if vague := next((_VAGUE[word] for word in words if word in _VAGUE), None):
+        return Fraction(vague)
+    whole = Fraction(words[0]) if words[0][0].isdecimal() else Fraction(number(span))
+    if "half" in words:
+        return whole + Fraction(1, 2)
+    if "quarter" in words or "quarters" in words:
+        return (whole or Fraction(1)) / 4
+    return whole if whole or words[0][0].isdecimal() else Fraction(1)

@@ -1,0 +1,130 @@
+"""Turns the parts of a date into a day or an instant, counted from the message's own time."""
+
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from dateutil.relativedelta import relativedelta
+
+from bot.language.commands import When
+from bot.language.dates.parts import Clock, Parts
+from todo_mcp.clock import at
+from todo_mcp.models import YEARS, Repeat
+
+_END_OF_WORK, _END_OF_DAY = time(17), time(23, 59)
+_EARLIEST_MORNING = 7  # "at 3" is the afternoon, as few people mean the night
+_WEEKS_AHEAD = {"next": 1, "nxt": 1, "following": 1, "after next": 2}
+
+
+def resolve(parts: Parts, now: datetime) -> When:
+    """Raises ValueError or OverflowError if the parts name no real date."""
+    if parts.get("impossible"):
+        raise ValueError("one of its parts is impossible")
+    own_zone = now.tzinfo
+    if "zone" in parts:
+        now = now.astimezone(ZoneInfo(parts["zone"]))
+    if "repeat" in parts:
+        return When(repeat=_rule(parts, now))
+    day = _day(parts, now)
+    offset = parts.get("offset")
+    due = offset.after(now) if offset and offset.seconds else _moment(parts, day, now)
+    if shift := parts.get("shift"):
+        due = shift.after(due) if isinstance(due, datetime) else shift.after_day(due)
+    if due.year not in YEARS:
+        raise ValueError("too far off")
+    stretch = parts.get("stretch") if len(parts) == 1 else None
+    alone = None if day else _times(parts)[0]
+    if alone and "zone" in parts and isinstance(due, datetime):
+        alone = due.astimezone(own_zone).time()
+    return When(due, time_alone=alone, span=stretch[:2] if stretch else None)
+
+
+def _day(parts: Parts, now: datetime) -> date | None:
+    today = now.date()
+    day = parts.get("day")
+    if "offset" in parts:
+        day = parts["offset"].after_day(today)
+    if "month_day" in parts:
+        day = _day_of_month(parts, today)
+    if "weekday" in parts:
+        return _weekday(parts, day, now)
+    if "stretch" in parts and not day:
+        return parts["stretch"][2]
+    return day or (today if parts.get("today") else None)
+
+
+def _day_of_month(parts: Parts, today: date) -> date:
+    first = parts["stretch"][0] if "stretch" in parts else today
+    for ahead in range(12):
+        day = first + relativedelta(months=ahead, day=parts["month_day"])
+        if day.day == parts["month_day"] and day >= today:
+            return day
+    raise ValueError("no month has that day")
+
+
+def _weekday(parts: Parts, day: date | None, now: datetime) -> date:
+    (wanted, which), today = parts["weekday"], now.date()
+    if day and "offset" in parts and parts["offset"].days % 7 == 0:
+        return day + timedelta(wanted - day.weekday())  # "friday in two weeks"
+    if day:
+        if day.weekday() != wanted:
+            raise ValueError("that date falls on another weekday")
+        return day
+    if "stretch" in parts:
+        first = parts["stretch"][0]
+        return first + timedelta((wanted - first.weekday()) % 7)
+    if which in _WEEKS_AHEAD:
+        return today + timedelta(7 * _WEEKS_AHEAD[which] + wanted - today.weekday())
+    if which in ("last", "this past"):
+        return today - timedelta((today.weekday() - wanted) % 7 or 7)
+    clocks = _times(parts)
+    still_ahead = which == "this" or bool(clocks and clocks[0] > now.time())
+    return today + timedelta((wanted - today.weekday()) % 7 or (0 if still_ahead else 7))
+
+
+def _times(parts: Parts) -> list[time]:
+    """The times of day that may be meant, the likelier first."""
+    if "clock" in parts:
+        return [time(hour, parts["clock"].minute) for hour in _hours(parts["clock"], parts.get("period"))]
+    if parts.get("end_of_day"):
+        return [_END_OF_WORK, _END_OF_DAY]
+    return [parts["period"]] if "period" in parts else []
+
+
+def _hours(clock: Clock, period: time | None) -> list[int]:
+    if clock.settled:
+        return [clock.hour]
+    hour = clock.hour % 12
+    if period:
+        small_hours = period.hour >= 20 and hour < 5
+        return [hour if period.hour < 12 or small_hours else hour + 12]
+    return [hour + 12] if hour < _EARLIEST_MORNING else [hour, hour + 12]
+
+
+def _moment(parts: Parts, day: date | None, now: datetime) -> date:
+    assert now.tzinfo
+    times = _times(parts)
+    if not times:
+        if day is None:
+            raise ValueError("neither a day nor a time")
+        return day
+    after_midnight = times[0].hour < 5 and (parts.get("period", time.min).hour >= 20 or day == now.date())
+    if day and after_midnight and ("period" in parts or times[0] == time.min):
+        day += timedelta(1)  # "tonight at 1" and "midnight today" belong to the coming night
+    days = [day] if day else [now.date(), now.date() + timedelta(1)]
+    moments = [at(each, clock, now.tzinfo) for each in days for clock in times]
+    upcoming = next((moment for moment in moments if moment > now), None)
+    if upcoming is None and day and "clock" not in parts:
+        return day  # "this morning", said at eleven
+    return upcoming or moments[0]
+
+
+def _rule(parts: Parts, now: datetime) -> Repeat:
+    rule, times = parts["repeat"], _times(parts)
+    fields = vars(rule) | {"time": times[0] if times else None, "until": parts.get("until")}
+    fields["timezone"] = parts.get("zone")
+    unpinned = not (rule.month_day or rule.week or rule.from_completion)
+    if rule.frequency == "monthly" and unpinned and "month_day" in parts:
+        fields["month_day"] = parts["month_day"]
+    else:
+        fields["start"] = _day(parts, now)
+    return Repeat.model_validate(fields)

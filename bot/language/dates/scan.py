@@ -1,0 +1,204 @@
+"""Finds the runs of words that make a date, and judges whether each is one or belongs to the title."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bot.language.commands import When
+from bot.language.dates.parts import READERS, Parts
+from bot.language.dates.resolve import resolve
+from bot.language.grammar import GRAMMAR
+from bot.language.sentence import Match, Span
+from todo_mcp.clock import day_of
+
+_MOST_JOINTS = 3
+_OPENERS = frozenset[str]().union(*(pattern.frames[0].first for pattern in GRAMMAR.patterns["dates"]))
+_NAMES_THE_DAY = {"day", "offset", "month_day"}
+_NAMES_A_DATE = _NAMES_THE_DAY | {"weekday", "stretch", "today", "repeat"}
+_FRACTION = re.compile(r"[1-7]/[2348]|\d+/16|24/7|50/50|20/20")
+_ALSO_WORDS = ("sun", "sat", "wed", "mon")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    span: Span  # with the words that introduce it
+    lead: Span
+    pieces: tuple[Match, ...]
+    parts: Parts
+
+    @property
+    def when(self) -> When:
+        try:
+            return resolve(self.parts, self.span.sentence.reader.now)
+        except (ValueError, OverflowError):
+            return When(impossible=self.span.after(self.lead).text)
+
+    def joined(self, other: "Phrase") -> "Phrase | None":
+        """One date from two places in a sentence: "tomorrow … at 3"."""
+        if _clash(self.parts, other.parts):
+            return None
+        return Phrase(self.span, self.lead, self.pieces + other.pieces, self.parts | other.parts)
+
+
+def whole_date(span: Span) -> Phrase | None:
+    """For words that are expected to be a date and nothing else."""
+    phrase = date_at_start(span)
+    return phrase if phrase and not span.after(phrase.span).without("closing") else None
+
+
+def date_at_start(span: Span) -> Phrase | None:
+    lead = span.between(span.start, span.start)
+    for _ in range(_MOST_JOINTS + 1):
+        if phrase := _phrase(span, lead):
+            return phrase
+        if not (word := span.after(lead).prefix("date_lead")):
+            break
+        lead = span.between(span.start, word.span.stop)
+    return None
+
+
+def dates_in(span: Span) -> Iterator[Phrase]:
+    """Every run of words that could be a date."""
+    lattice, at = span.sentence.lattice, span.start
+    reached = at
+    while at < span.stop:
+        phrase = None
+        if not _OPENERS.isdisjoint(lattice[at]):
+            start = at
+            for _ in range(_MOST_JOINTS):
+                if word := span.between(reached, start).suffix("date_lead", longest=3):
+                    start = word.span.start
+            phrase = _phrase(span.between(start, span.stop), span.between(start, at))
+        if phrase:
+            yield phrase
+            at = reached = phrase.span.stop
+        else:
+            at += 1
+
+
+def is_meant(phrase: Phrase, title: Span, *, framed: bool = False) -> bool:
+    """Whether the phrase dates the todo. `framed` is for a title that follows "remind me" or the like."""
+    before, after = title.before(phrase.span), title.after(phrase.span)
+    introduced = bool(phrase.lead.prefix("sure_lead"))
+    if _is_number_or_name(phrase, before, introduced) or _is_past(phrase):
+        return False
+    leads = phrase.lead.key.split()
+    if not introduced and before.suffix("names_a_thing", longest=2) and not _stands_alone(phrase):
+        return False
+    if before and leads and (leads[0] == "from" or (leads[0] == "about" and "clock" not in phrase.parts)):
+        return False
+    if not after:
+        return bool(before) or framed or introduced or _stands_alone(phrase)
+    if _is_slight(phrase) and not (after.prefix("task_verb") or after.prefix("follows_a_date")):
+        return False
+    if _is_slight(phrase) and (not introduced or after.key.startswith(("of", "and", "or", "to the", "by"))):
+        return False
+    if not before:
+        return introduced or bool(after.prefix("follows_a_date") or after.prefix("task_verb")) or _stands_alone(phrase)
+    return bool(after.prefix("follows_a_date")) or (introduced and "for" not in leads and "clock" in phrase.parts)
+
+
+def _phrase(span: Span, lead: Span) -> Phrase | None:
+    parts: Parts = {}
+    pieces: list[Match] = []
+    rest = span.after(lead)
+    while step := _next_part(rest, parts, joints=_MOST_JOINTS if pieces else 0):
+        pieces.append(step[0])
+        parts |= step[1]
+        rest = rest.after(step[0].span)
+    if not pieces or not parts.keys() - {"shift", "zone"}:
+        return None
+    stop = rest.start
+    if "repeat" in parts and (word := rest.without("title_edge").prefix("until")):
+        end = date_at_start(rest.after(word.span)) if not rest.after(word.span).find("until") else None
+        if end and (last := end.when.span[1] if end.when.span else end.when.due):
+            assert span.sentence.reader.now.tzinfo
+            parts["until"], stop = day_of(last, span.sentence.reader.now.tzinfo), end.span.stop
+    whole = span.between(span.start, stop)
+    return Phrase(whole, lead, tuple(pieces), parts) if whole.is_whole_words() else None
+
+
+def _next_part(rest: Span, parts: Parts, joints: int) -> tuple[Match, Parts] | None:
+    today, start = rest.sentence.reader.now.date(), rest.start
+    for _ in range(joints + 1):
+        for piece in rest.openings("dates"):
+            try:
+                new = READERS[piece.name](piece, today)
+            except (ValueError, OverflowError):
+                new = {"impossible": True}
+            if new and not _clash(parts, new) and _fits(piece, new, parts, rest.between(start, rest.start), rest):
+                return piece, new
+        if not (joint := rest.prefix("date_joint")):
+            break
+        rest = rest.after(joint.span)
+    return None
+
+
+def _clash(parts: Parts, new: Parts) -> bool:
+    if "shift" in new and parts.keys() & _NAMES_THE_DAY:
+        return True
+    return bool(parts.keys() & new.keys() or (parts.keys() & _NAMES_THE_DAY and new.keys() & _NAMES_THE_DAY))
+
+
+def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bool:
+    """Whether a part that is doubtful alone makes sense where it stands."""
+    after = rest.after(piece.span)
+    if "zone" in new:
+        return "clock" in parts or "end_of_day" in parts
+    if len(piece["meridiem"].key) == 1 and " " in piece.span.text:
+        return False  # "at 3 a call"
+    if "month_day" in new and parts and "repeat" not in parts and not parts.keys() & {"weekday", "stretch", "clock"}:
+        return False
+    if "clock" in new and new["clock"].plain and parts:
+        # "friday 3" and "tomorrow at 3", but not "tomorrow 3 eggs".
+        return not after or bool(joint or after.prefix("follows_a_date") or after.prefix("period"))
+    if "period" in new and not parts and not (piece["lead"] or piece.name != "period" or "thing" in piece.span.key):
+        return bool(after.prefix("sure_lead") or after.prefix("names_the_day"))
+    return True
+
+
+def _is_slight(phrase: Phrase) -> bool:
+    """A lone number, which could as well count something."""
+    return len(phrase.pieces) == 1 and (
+        "month_day" in phrase.parts
+        or ("clock" in phrase.parts and phrase.parts["clock"].plain)
+        or (phrase.pieces[0].name == "numeric_date" and len(re.findall(r"\d+", phrase.pieces[0].span.key)) == 2)
+    )
+
+
+def _stands_alone(phrase: Phrase) -> bool:
+    """Unlike "friday" or "3pm", these can hardly describe the noun beside them."""
+    return phrase.pieces[0].name in ("offset", "tonight", "named_day") and not phrase.lead.key.endswith("the")
+
+
+def _is_past(phrase: Phrase) -> bool:
+    piece = phrase.pieces[0]
+    return not phrase.lead.key.startswith("due") and (
+        piece["which"].key in ("last", "this past") or piece.span.key == "yesterday"
+    )
+
+
+def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
+    piece, parts, leads = phrase.pieces[0], phrase.parts, phrase.lead.key.split()
+    words, alone = piece.span.text, len(phrase.pieces) == 1
+    if leads[-1:] == ["the"] and piece.name in ("weekday", "named_day", "every_cadence", "clock", "every_weekday"):
+        return piece["which"].key not in ("following", "coming", "next")
+    if "clock" in parts and parts["clock"].plain and not parts.keys() & (_NAMES_A_DATE | {"period"}):
+        timely = bool({"at", "@", "by", "around", "before"} & set(leads))
+        return not timely or (parts["clock"].hour > 12 and not piece["hours"]) or bool(before.suffix("number"))
+    if words[0].isdecimal() and not phrase.lead and before.suffix("names_a_number", longest=2):
+        return alone and not piece["meridiem"].key.endswith("m") and piece.name != "calendar_date"
+    if not alone:
+        return False
+    if piece.name == "numeric_date" and _is_slight(phrase):
+        low, high = (int(each) for each in re.findall(r"\d+", words))
+        unlikely = _FRACTION.fullmatch(words) or ("-" in words and high <= 12 and low <= 12 and "0" not in words[::3])
+        return not {"on", "by", "due", "before"} & set(leads) and bool(unlikely or parts.get("impossible"))
+    if "month_day" in parts:
+        return "the" not in leads and not words.lower().startswith("the") and not introduced
+    if piece.name == "period":
+        return not (piece["lead"] or introduced or "thing" in words)
+    named = words.istitle() and before.text.rpartition(" ")[2].istitle() and len(before) > 1
+    if piece["adverb"] or piece["plural"]:
+        return named
+    return not introduced and words.lower() in _ALSO_WORDS and words.isupper() and not before.text.isupper()

@@ -1,0 +1,118 @@
+"""Cuts the date, priority, tags and note out of a new todo's words. What is left is its title, as it was typed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.language.commands import Add
+from bot.language.dates.scan import Phrase, dates_in, is_meant
+from bot.language.sentence import Match, Span
+from bot.language.tables import PRIORITIES
+from todo_mcp.models import TAG_LIMIT, TITLE_LIMIT, Priority
+
+_SAME_LIST = {"groceries": "grocery", "buy": "shopping", "chores": "chore", "errands": "errand"}
+_BEYOND_ANY_TITLE = 2 * TITLE_LIMIT  # tokens; it will be refused, so its dates are not worth finding
+
+
+def literal(span: Span) -> str:
+    """The person's words on one line, without quotes that wrap all of them."""
+    quoted = len(span) == 1 and span.tokens[0].shapes[:1] in (("@quote",), ("@code",))
+    return " ".join((span.text[1:-1] if quoted else span.text).split())
+
+
+def priority_in(found: Match) -> Priority | None:
+    return next((level for level in PRIORITIES if level in found), None)
+
+
+def tags_in(found: Match) -> tuple[str, ...]:
+    """Tags, and the names of lists, which stand for tags."""
+    tags = [span.text.lstrip("#").lower() for span in found.all("tag")]
+    for span in found.all("list_name"):
+        if name := span.without("whole_list", "whole_list").key.replace("'", "").replace(" ", "-"):
+            tags.append(_SAME_LIST.get(name, name)[:TAG_LIMIT])
+    return tuple(dict.fromkeys(tags))
+
+
+def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -> Add:
+    """`date` is one that the sentence gave outside these words."""
+    description = None
+    if (heading := words.find("note_heading")) and words.before(heading.span) and words.after(heading.span):
+        words, description = words.before(heading.span), literal(words.after(heading.span))
+    if len(words) > _BEYOND_ANY_TITLE:
+        return Add(words.text)
+    cut: list[Span] = []
+    tags: list[str] = []
+    for mention in words.find_all("tag_mention"):
+        if mention["tag"].text[0] == "#" or ":" in mention.span.key or not words.after(mention.span):
+            cut.append(mention.span)
+            tags += tags_in(mention)
+    words, priority = _without_priority(_trimmed(words, cut), cut)
+    date = _cut_dates(words, date, cut, framed)
+    if not priority:
+        words, priority = _without_priority(_trimmed(words, cut), cut)
+    words = _trimmed(words, cut)
+    if date and date.span.stop <= words.start:
+        words = words.after(link.span) if (link := words.prefix("after_a_date")) else words
+    todo = Add("", description, priority, date.when if date else None, tuple(dict.fromkeys(tags)))
+    if not words or words.match("placeholder"):
+        return replace(todo, points=bool(words.match("pointer")))
+    return replace(todo, title=_joined(words, cut))
+
+
+def _cut_dates(words: Span, date: Phrase | None, cut: list[Span], framed: bool) -> Phrase | None:
+    """Takes the last date, and any other that completes it. A date that disagrees stays in the title."""
+    for phrase in reversed(list(dates_in(words))):
+        if is_meant(phrase, _trimmed(words, cut), framed=framed) and (
+            joined := date.joined(phrase) if date else phrase
+        ):
+            if date and joined.when.impossible and not date.when.impossible:
+                continue
+            date = joined if date and date.span.stop <= words.start else replace(joined, span=phrase.span)
+            cut.append(_with_brackets(phrase.span, words))
+    return date
+
+
+def _with_brackets(part: Span, words: Span) -> Span:
+    opens, closes = words.before(part).suffix("opening_bracket"), words.after(part).prefix("closing_bracket")
+    return part.between(part.start - 1, part.stop + 1) if opens and closes else part
+
+
+def _without_priority(words: Span, cut: Sequence[Span]) -> tuple[Span, Priority | None]:
+    if (aside := words.suffix("priority_aside")) and (rest := words.before(aside.span)):
+        bare = aside.span.match("priority_mark") or aside.span.key.startswith(("a ", "as "))
+        if aside.span.is_whole_words() or not bare:
+            describes = bare and rest.suffix("takes_adjective") and aside.span.key != "asap"
+            if not describes and not (aside.span.key.startswith("as ") and rest.key.startswith(("mark", "flag"))):
+                return _trimmed(rest, cut), priority_in(aside)
+    if (heading := words.prefix("priority_heading")) and (rest := words.after(heading.span)):
+        adjective = heading.span.suffix("everyday_adjective") or not rest.is_whole_words()
+        if "set_off" in heading or not adjective or rest.prefix("task_verb"):
+            return _trimmed(rest, cut), priority_in(heading)
+    return words, None
+
+
+def _trimmed(words: Span, cut: Sequence[Span]) -> Span:
+    """Less the cut parts at either end, and the punctuation that set them off."""
+    while True:
+        start, stop = words.start, words.stop
+        for part in cut:
+            start = part.stop if part.start <= start < part.stop else start
+            stop = part.start if part.start < stop <= part.stop else stop
+        smaller = words.between(start, stop)
+        if (edge := smaller.prefix("title_edge")) and (start > words.start or edge.span.is_whole_words()):
+            smaller = smaller.after(edge.span)
+        smaller = smaller.without(closing="dangling" if stop < words.stop else "title_edge")
+        if len(smaller) == len(words):
+            return words
+        words = smaller
+
+
+def _joined(words: Span, cut: Sequence[Span]) -> str:
+    inner = sorted((part for part in cut if words.start < part.start < words.stop), key=lambda part: part.start)
+    title = ""
+    for part in (*inner, None):
+        piece = words.before(part) if part else words
+        if not inner:
+            return literal(piece)
+        title += piece.text if piece.text[:1] in ",.;:" else f" {piece.text}"
+        words = words.after(part) if part else words
+    return " ".join(title.replace(",,", ",").split())

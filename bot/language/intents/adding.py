@@ -1,0 +1,99 @@
+"""Sentences that make a todo."""
+
+from dataclasses import replace
+
+from bot.language.commands import Add, Command, When
+from bot.language.dates.scan import Phrase, date_at_start, whole_date
+from bot.language.details import new_todo, priority_in, tags_in
+from bot.language.intents.registry import intent
+from bot.language.sentence import Match, Span
+from bot.language.tables import CADENCES
+from bot.language.targets import is_a_todo_list
+from todo_mcp.models import Repeat
+
+
+def todo_from(found: Match, title: Span, date: Phrase | None = None) -> Add:
+    """With what the frame around the title says: its list, its priority, its repeat."""
+    remind = "remind" in found
+    todo = new_todo(_with_emoji(title), date=date, framed=remind or "mine" in found)
+    when = todo.when
+    if found["cadence"] and not (when and (when.repeat or when.impossible)):
+        when = replace(when or When(), repeat=Repeat(frequency=CADENCES[found["cadence"].key][0]))
+    if found.span.find("todays_list") and not when:
+        when = When(found.span.sentence.reader.now.date())
+    tags = tuple(dict.fromkeys(tags_in(found) + todo.tags))
+    return replace(todo, remind=remind, when=when, tags=tags, priority=todo.priority or priority_in(found))
+
+
+def _with_emoji(title: Span) -> Span:
+    """Emoji were cut with the closing courtesy, but beside a title they are part of it."""
+    tokens = title.sentence.tokens
+    stop = title.stop
+    while title and stop < len(tokens) and "@emoji" in tokens[stop].shapes and tokens[stop].key not in ("🙏", ":pray:"):
+        stop += 1
+    return title.between(title.start, stop) if stop == len(tokens) else title
+
+
+@intent
+def add(found: Match) -> Command | None:
+    title, date = found["title"], None
+    if not is_a_todo_list(found) or (found["needs_verb"] and not title.prefix("task_verb")):
+        return None
+    if found["implied"]:
+        if "mine" not in found or found["implied"].match("takes_from_a_list"):
+            return None
+        title = title.between(found["implied"].start, title.stop)
+    if found["tail"]:
+        tail = new_todo(found["tail"], framed=True)
+        if tail.title:
+            return None
+        todo = todo_from(found, title, date_at_start(found["tail"].without("title_edge")))
+        return replace(
+            todo, when=todo.when or tail.when, priority=todo.priority or tail.priority, tags=todo.tags + tail.tags
+        )
+    return todo_from(found, title, date)
+
+
+@intent
+def add_anyway(found: Match) -> Command | None:
+    """ "Don't forget to…" is a command, though it starts as a negation."""
+    asks_a_question = found.span.key.startswith("remember") and not found["link"]
+    return None if asks_a_question or found["title"].prefix("asks") else todo_from(found, found["title"])
+
+
+@intent
+def remind(found: Match) -> Command | None:
+    if found["title"] or not found["rest"]:
+        return todo_from(found, found["title"])
+    rest = found["rest"].without("title_edge")
+    if rest.prefix("recalls") or (found.span.prefix("could_be_a_listing") and not rest.prefix("starts_a_title")):
+        return None
+    date = date_at_start(rest)
+    if date and _dates_the_reminder(date, rest):
+        rest = rest.after(date.span).without("title_edge")
+    else:
+        date = None
+    link = rest.prefix("remind_link")
+    return todo_from(found, rest.after(link.span) if link else rest, date)
+
+
+def _dates_the_reminder(date: Phrase, rest: Span) -> bool:
+    """True for "remind me on friday to…"; false for "remind me about friday standup"."""
+    after = rest.after(date.span)
+    if date.lead.key.startswith("about") and "clock" not in date.parts:
+        return False
+    if not after or after.prefix("remind_link") or after.prefix("after_a_date") or after.prefix("task_verb"):
+        return True
+    return not date.lead.key.startswith("for") and not ("clock" in date.parts and date.parts["clock"].plain)
+
+
+@intent
+def remind_later(found: Match) -> Command | None:
+    """ "I have to call Sam, can you remind me at 10?" """
+    date = whole_date(found["tail"])
+    return todo_from(found, found["title"], date) if date else None
+
+
+@intent
+def delegate(found: Match) -> Command:
+    return replace(todo_from(found, found["title"]), for_user=found["user"].text[2:-1])

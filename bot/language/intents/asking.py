@@ -1,0 +1,114 @@
+"""Questions, and sentences that only need an answer. None of them changes a todo."""
+
+from bot.language.commands import Command, Inspect, Instead, More, Remark, Show, Undo, Waiting
+from bot.language.dates.scan import whole_date
+from bot.language.details import literal, tags_in
+from bot.language.filters import describe
+from bot.language.intents.registry import intent
+from bot.language.sentence import Match, Span
+from bot.language.targets import is_explicit, target
+from todo_mcp.arguments import Filter
+
+
+def nearest_command(words: Span) -> str:
+    found = words.find("nearest")
+    return found.captures[-1][0] if found else ""
+
+
+@intent
+def show(found: Match) -> Command | None:
+    words = found.span
+    if (
+        found["list_name"]
+        and not (words.prefix("owner") or words.suffix("todos"))
+        and words.prefix("task_verb")
+        and not words.prefix("show")
+    ):
+        return None  # "compile email list"
+    described = describe(words)
+    names_todos = words.find("names_todos")
+    if not (names_todos or words.find("agenda")) and (described.unread or (found["rest"] and not described.fields)):
+        return None
+    if (
+        names_todos
+        and not words.prefix("asks")
+        and not words.find("mine")
+        and len(described.unread.split()) > 1
+        and not words.prefix("surely_shows")
+    ):
+        return None  # "send Sam the list of vendors"
+    if words.key.startswith("how many") and described.unread and not names_todos:
+        return None
+    return Show(described.filter(), topic=described.topic or None)
+
+
+@intent
+def search(found: Match) -> Command | None:
+    words = found["search"].without("determiner")
+    if not words or words.find("names_todos") or words.match("all_of_it") or words.prefix("show_instead"):
+        return None
+    described = describe(words)
+    if not described.unread and not described.fields.get("search"):
+        return None
+    if found.span.prefix("did_i") and not found.span.find("list"):
+        return Inspect(aim) if (aim := target(words)) else None
+    if found.span.key.startswith(("find a ", "find an ", "find out", "look for a ")):
+        return None  # "find a plumber"
+    return Show(Filter(search=literal(words), tag=next(iter(tags_in(found)), None)))
+
+
+@intent
+def inspect(found: Match) -> Command | None:
+    words = found["target"] or found["explicit"]
+    if words.prefix("show_instead") or words.match("all_of_it"):
+        return None
+    aim = target(words)
+    return None if aim is None or words.match("list") or getattr(aim, "filter", None) else Inspect(aim)
+
+
+@intent
+def help_(found: Match) -> Command | None:
+    if not found["about"]:
+        return Remark("help")
+    if found.span.key.startswith("can i") and (found["about"].prefix("show") or found["about"].prefix("make")):
+        return None
+    about = nearest_command(found["about"])
+    return Remark("help", about) if about or found.span.prefix("how_to") else None
+
+
+@intent
+def negation(found: Match) -> Command:
+    return Remark("negation")
+
+
+@intent
+def not_yours(found: Match) -> Command:
+    return Remark("not_yours")
+
+
+@intent
+def question(found: Match) -> Command:
+    return Remark("unclear", nearest_command(found.span) or "show")
+
+
+@intent
+def waiting(found: Match) -> Command:
+    return Waiting()
+
+
+@intent
+def more(found: Match) -> Command:
+    return More()
+
+
+@intent
+def undo(found: Match) -> Command:
+    return Undo()
+
+
+@intent
+def instead(found: Match) -> Command | None:
+    """ "No, I meant #3" """
+    opening = found.span.between(0, found.span.start)
+    aim = target(found.span) if opening.find("i_meant") and not whole_date(found.span) else None
+    return Instead(aim) if aim and is_explicit(aim) else None

@@ -1,0 +1,198 @@
+"""A line of text with its vocabulary marked by spaCy, and the spans that the grammar picks out of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+import spacy
+from spacy.matcher import PhraseMatcher
+from spacy.tokens import Doc
+
+from bot.language.grammar import GRAMMAR
+from bot.language.patterns import Captures, Lattice
+from bot.language.spelling import corrected
+from bot.language.tokens import Token, tokenize, without_emphasis
+
+_VOCAB = spacy.blank("en").vocab
+_MATCHER = PhraseMatcher(_VOCAB)
+for _phrase in GRAMMAR.phrases:
+    _MATCHER.add(_phrase, [Doc(_VOCAB, words=_phrase.split())])
+_PHRASES = {_VOCAB.strings[phrase]: phrase for phrase in GRAMMAR.phrases}
+_WORDS = {word for phrase in GRAMMAR.phrases for word in phrase.split()}
+_UNKNOWN = "∅"  # stands in for every other word, so that spaCy's vocabulary never grows
+_NOT_NAMES = GRAMMAR.rules["function_word"].first
+
+
+@dataclass(frozen=True)
+class Reader:
+    """What a sentence's dates depend on."""
+
+    now: datetime  # in the person's zone
+    day_first: bool = False  # 3/4 is the third of April
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    tokens: list[Token]
+    lattice: Lattice
+    reader: Reader
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    sentence: Sentence
+    start: int
+    stop: int
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self.sentence.tokens[self.start : self.stop]
+
+    @property
+    def key(self) -> str:
+        return " ".join([token.key for token in self.tokens])
+
+    @property
+    def text(self) -> str:
+        """The person's own words."""
+        tokens = self.sentence.tokens
+        return self.sentence.text[tokens[self.start].start : tokens[self.stop - 1].end] if self else ""
+
+    def between(self, start: int, stop: int) -> "Span":
+        return Span(self.sentence, start, max(start, stop))
+
+    def before(self, part: "Span") -> "Span":
+        return self.between(self.start, part.start)
+
+    def after(self, part: "Span") -> "Span":
+        return self.between(part.stop, self.stop)
+
+    def is_whole_words(self) -> bool:
+        """False for the 4 of "4x4" and the Friday of "friday.txt"."""
+        text, tokens = self.sentence.text, self.sentence.tokens
+        start, end = tokens[self.start].start, tokens[self.stop - 1].end
+        before, after = text[max(start - 1, 0) : start], text[end : end + 2].ljust(2)
+        opens = before in "([,;" or before.isspace() or (before in ":-–—" and text[max(start - 2, 0)].isspace())
+        return opens and (after[0].isspace() or after[0] in ")],;!?" or (after[0] in ".:…" and not after[1].isalnum()))
+
+    def match(self, rule: str) -> "Match | None":
+        """The rule, over the whole span."""
+        found = self.prefix(rule)
+        return found if found and found.span.stop == self.stop else None
+
+    def prefix(self, rule: str) -> "Match | None":
+        """The longest start of the span that the rule covers."""
+        node, lattice = GRAMMAR.rules[rule], self.sentence.lattice
+        if node.first.isdisjoint(lattice[self.start]):
+            return None
+        ends = node.ends(lattice, self.start)
+        end = max([end for end in ends if self.start < end <= self.stop], default=None)
+        return None if end is None else Match(self.between(self.start, end), ends[end])
+
+    def suffix(self, rule: str, longest: int = 12) -> "Match | None":
+        first, lattice = GRAMMAR.rules[rule].first, self.sentence.lattice
+        for start in range(max(self.start, self.stop - longest), self.stop):
+            if not first.isdisjoint(lattice[start]) and (found := self.between(start, self.stop).match(rule)):
+                return found
+        return None
+
+    def find_all(self, rule: str) -> Iterator["Match"]:
+        first, lattice = GRAMMAR.rules[rule].first, self.sentence.lattice
+        reached = self.start
+        for start in range(self.start, self.stop):
+            if start < reached or first.isdisjoint(lattice[start]):
+                continue
+            if found := self.between(start, self.stop).prefix(rule):
+                reached = found.span.stop
+                yield found
+
+    def find(self, rule: str) -> "Match | None":
+        return next(self.find_all(rule), None)
+
+    def without(self, opening: str | None = None, closing: str | None = None) -> "Span":
+        """Less any number of the one rule at its start and of the other at its end."""
+        span = self
+        while opening and (found := span.prefix(opening)):
+            span = span.after(found.span)
+        while closing and (found := span.suffix(closing)):
+            span = span.before(found.span)
+        return span
+
+    def readings(self, file: str) -> Iterator["Match"]:
+        """Each pattern of a grammar file that covers the whole span, in the file's order."""
+        lattice = self.sentence.lattice
+        for pattern in GRAMMAR.patterns[file]:
+            opening = pattern.frames[0]
+            if opening.optional or not opening.first.isdisjoint(lattice[self.start]):
+                captures = pattern.match(lattice, self.start, self.stop)
+                if captures is not None:
+                    yield Match(self, captures, pattern.name)
+
+    def openings(self, file: str) -> list["Match"]:
+        """Every start of the span that a slotless pattern of the file covers, longest first."""
+        lattice = self.sentence.lattice
+        found = [
+            Match(self.between(self.start, end), captures, pattern.name)
+            for pattern in GRAMMAR.patterns[file]
+            if not pattern.frames[0].first.isdisjoint(lattice[self.start])
+            for end, captures in pattern.frames[0].ends(lattice, self.start).items()
+            if end <= self.stop
+        ]
+        return sorted(found, key=lambda each: -each.span.stop)
+
+    def respelled(self) -> "Span | None":
+        """The same words with slips in command words mended, if there are any."""
+        text, tokens, reader = self.sentence.text, self.tokens, self.sentence.reader
+        mended = _mended(tokens, "command_word")
+        return Span(Sentence(text, mended, _lattice(mended), reader), 0, len(mended)) if mended != tokens else None
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    span: Span
+    captures: Captures
+    name: str = ""
+
+    def __contains__(self, label: str) -> bool:
+        return any(name == label for name, _, _ in self.captures)
+
+    def __getitem__(self, label: str) -> Span:
+        """What the label captured; an empty span if nothing."""
+        for name, start, stop in self.captures:
+            if name == label:
+                return Span(self.span.sentence, start, stop)
+        return Span(self.span.sentence, self.span.stop, self.span.stop)
+
+    def all(self, label: str) -> list[Span]:
+        return [self.span.between(start, stop) for name, start, stop in self.captures if name == label]
+
+
+def read(line: str, reader: Reader) -> Span:
+    text = without_emphasis(line)
+    tokens = _mended(tokenize(text), "date_word")
+    return Span(Sentence(text, tokens, _lattice(tokens), reader), 0, len(tokens))
+
+
+def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
+    return [
+        token._replace(key=corrected(token.key, vocabulary))
+        if token.key not in _WORDS and "@word" in token.shapes and len(token.key) < 20
+        else token
+        for token in tokens
+    ]
+
+
+def _lattice(tokens: list[Token]) -> Lattice:
+    lattice: list[dict[str, int]] = [{} for _ in range(len(tokens) + 1)]
+    doc = Doc(_VOCAB, words=[token.key if token.key in _WORDS else _UNKNOWN for token in tokens])
+    for phrase, start, end in reversed(_MATCHER(doc)):
+        lattice[start][_PHRASES[phrase]] = end
+    for at, token in enumerate(tokens):
+        for shape in token.shapes:
+            if shape != "@word" or token.key not in _NOT_NAMES:
+                lattice[at][shape] = at + 1
+    return lattice

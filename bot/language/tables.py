@@ -1,0 +1,98 @@
+"""Words that stand for a value. The grammar can use each table as a rule."""
+
+from collections.abc import Iterable
+from datetime import time
+
+from todo_mcp.models import Frequency, Priority
+
+
+def _numbered(spellings: str, start: int = 0, step: int = 1) -> dict[str, int]:
+    groups = spellings.split(",")
+    return {word: start + step * n for n, group in enumerate(groups) for word in group.split()}
+
+
+WEEKDAYS = _numbered(
+    "monday mon, tuesday tue tues, wednesday wed weds, thursday thu thur thurs, friday fri, saturday sat, sunday sun"
+)
+PLURAL_WEEKDAYS = _numbered("mondays, tuesdays, wednesdays, thursdays, fridays, saturdays, sundays")
+MONTHS = _numbered(
+    "january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, september sep sept, "
+    "october oct, november nov, december dec",
+    start=1,
+)
+DIGITS = _numbered("one, two, three, four, five, six, seven, eight, nine", start=1)
+TEENS = _numbered("ten, eleven, twelve, thirteen, fourteen, fifteen, sixteen, seventeen, eighteen, nineteen", start=10)
+TENS = _numbered("twenty, thirty, forty fourty, fifty, sixty, seventy, eighty, ninety", start=20, step=10)
+ORDINALS = {"twentieth": 20, "thirtieth": 30} | _numbered(
+    "first, second, third, fourth, fifth, sixth, seventh, eighth, ninth, tenth, eleventh, twelfth, thirteenth, "
+    "fourteenth, fifteenth, sixteenth, seventeenth, eighteenth, nineteenth",
+    start=1,
+)
+NUMBERS = DIGITS | TEENS | TENS | ORDINALS
+
+NAMED_DAYS = {
+    **dict.fromkeys(["today", "tdy", "2day", "later today"], 0),
+    **dict.fromkeys(["tomorrow", "tmrw", "tmr", "tmw", "tmrow", "tomo", "tomoz", "tomoro", "2morrow", "2moro"], 1),
+    **dict.fromkeys(["next day", "the next day", "tommorow", "tommorrow", "tomorow"], 1),
+    **dict.fromkeys(["day after tomorrow", "day after tmrw", "overmorrow"], 2),
+    "yesterday": -1,
+}
+PERIODS = {
+    **dict.fromkeys(["morning", "first thing", "breakfast time"], time(9)),
+    **dict.fromkeys(["lunchtime", "lunch time"], time(12)),
+    "afternoon": time(14),
+    "evening": time(18),
+    **dict.fromkeys(["night", "nite", "nighttime"], time(20)),
+}
+UNITS = {
+    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], "seconds"),
+    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], "minutes"),
+    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], "hours"),
+    **dict.fromkeys(["d", "day", "days"], "days"),
+    **{f"{kind} {day}": "business days" for kind in ("business", "working", "work", "biz") for day in ("day", "days")},
+    **dict.fromkeys(["workday", "workdays", "weekdays"], "business days"),
+    **dict.fromkeys(["w", "wk", "wks", "week", "weeks"], "weeks"),
+    **dict.fromkeys(["fortnight", "fortnights"], "fortnights"),
+    **dict.fromkeys(["mo", "mos", "month", "months"], "months"),
+    **dict.fromkeys(["y", "yr", "yrs", "year", "years"], "years"),
+}
+CADENCES: dict[str, tuple[Frequency, int]] = {
+    **dict.fromkeys(["day", "days", "daily", "everyday", "nightly"], ("daily", 1)),
+    **dict.fromkeys(["week", "weeks", "weekly"], ("weekly", 1)),
+    **dict.fromkeys(["fortnight", "fortnightly", "biweekly"], ("weekly", 2)),
+    **dict.fromkeys(["month", "months", "monthly"], ("monthly", 1)),
+    **dict.fromkeys(["quarter", "quarterly"], ("monthly", 3)),
+    **dict.fromkeys(["year", "years", "yearly", "annual", "annually"], ("yearly", 1)),
+}
+# People write PST all year and mean the clock on the wall, so these name regions and not offsets.
+ZONES = {
+    **dict.fromkeys(["pt", "pst", "pdt", "pacific"], "America/Los_Angeles"),
+    **dict.fromkeys(["mt", "mst", "mdt", "mountain time"], "America/Denver"),
+    **dict.fromkeys(["ct", "cst", "cdt", "central"], "America/Chicago"),
+    **dict.fromkeys(["et", "est", "edt", "eastern", "new york time"], "America/New_York"),
+    **dict.fromkeys(["utc", "gmt", "z"], "UTC"),
+    **dict.fromkeys(["bst", "uk time", "london time"], "Europe/London"),
+    **dict.fromkeys(["cet", "cest", "paris time", "berlin time"], "Europe/Paris"),
+    **dict.fromkeys(["eet", "eest"], "Europe/Athens"),
+    **dict.fromkeys(["ist", "india time"], "Asia/Kolkata"),
+    **dict.fromkeys(["sgt", "hkt"], "Asia/Singapore"),
+    **dict.fromkeys(["jst", "kst", "tokyo time"], "Asia/Tokyo"),
+    **dict.fromkeys(["aest", "aedt", "sydney time"], "Australia/Sydney"),
+    **dict.fromkeys(["nzst", "nzdt"], "Pacific/Auckland"),
+}
+PRIORITIES: tuple[Priority, ...] = ("high", "medium", "low")
+
+TABLES: dict[str, Iterable[str]] = {
+    "weekday": WEEKDAYS,
+    "weekdays": PLURAL_WEEKDAYS,
+    "month": MONTHS,
+    "digit": DIGITS,
+    "teen": TEENS,
+    "tens": TENS,
+    "ordinal_word": ORDINALS,
+    "named_day": NAMED_DAYS,
+    "period": PERIODS,
+    "unit": UNITS,
+    "cadence": CADENCES,
+    "zone": ZONES,
+}

@@ -1,0 +1,83 @@
+"""Splits text into tokens that remember where they came from.
+
+spaCy's own tokenizer is quadratic on runs of punctuation, and splits links and mentions.
+"""
+
+import re
+from typing import NamedTuple
+
+_LITERAL = r"""
+    (?P<quote>(?<!\w)(?:["“”„][^"“”„\n]+["“”]|['‘][^\s'‘’](?:[^'‘’\n]|(?<=\w)['’](?=\w)){0,300}+['’](?!\w)))
+  | (?P<code>`[^`\n]+`)
+  | (?P<user><@[A-Z0-9]{2,30}>)
+  | (?P<link><\#[A-Z0-9]{2,30}(?:\|[^<>\n]{0,80})?>|https?://\S*[^\s.,;:!?]|(?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]*\w)
+  | (?P<emoji>(?<![\w:]):[a-z+][a-z0-9_+'-]{0,60}:(?::skin-tone-\d:)?
+      |[\u2600-\u27bf\u2b50\U0001f000-\U0001faff][\ufe0f\u200d]*)
+"""
+_TOKEN = re.compile(
+    _LITERAL
+    + r"""
+  | (?P<tag>(?<![\w&/])\#[^\W\d_](?:[\w-]{0,48}[^\W_])?(?![\w-]))
+  | (?P<number>[0-9]+(?:[:./-][0-9]+)*)
+  | (?P<meridiem>[aApP]\.[mM]\b\.?)
+  | (?P<word>[^\W0-9_]+(?:['’][^\W0-9_]+)*)
+  | (?P<joint>(?<=[^\W0-9_])-(?=[^\W0-9_]))
+  | (?P<mark>(?P<repeated>[^\s\u200b\ufeff])(?P=repeated)*)
+    """,
+    re.VERBOSE,
+)
+_EMPHASIS = re.compile(
+    _LITERAL + r"| (?<![\w*_])(?P<sign>[*_])(?P<inner>[^\s*_](?:[^*_\n]*[^\s*_])?)(?P=sign)(?![\w*_])", re.VERBOSE
+)
+_NUMBER_SHAPES = {
+    "@int": re.compile(r"\d{1,18}"),
+    "@year": re.compile(r"(19|20)\d\d"),
+    "@clock": re.compile(r"\d\d?[:.]\d\d(:\d\d)?"),
+    "@amount": re.compile(r"\d{1,4}(\.\d\d?)?|\d/[1-9]"),
+    "@date": re.compile(r"\d\d?[/-]\d\d?|\d\d?([/.-])\d\d?\1(\d\d){1,2}|\d{4}([/.-])\d\d?\2\d\d?"),
+    "@range": re.compile(r"\d{1,9}-\d{1,9}"),
+}
+# On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.
+_CONTRACTED = {"what", "that", "it", "there", "here", "who", "when", "where", "how", "let"}
+_MARK_SHAPES = {"(": "@open", "[": "@open", ")": "@close", "]": "@close"}
+
+
+class Token(NamedTuple):
+    key: str  # the spelling that the grammar sees
+    start: int
+    end: int
+    shapes: tuple[str, ...]
+
+
+def without_emphasis(text: str) -> str:
+    """Drops the signs around *bold* and _italic_ words, outside quotes, code and links."""
+    if "*" not in text and "_" not in text:
+        return text
+    return _EMPHASIS.sub(lambda found: found["inner"] or found[0], text)
+
+
+def tokenize(text: str) -> list[Token]:
+    tokens = []
+    for found in _TOKEN.finditer(text):
+        kind, key = found.lastgroup, found[0].lower()
+        shapes: tuple[str, ...] = (f"@{kind}",)
+        if kind == "joint":
+            continue
+        if kind == "word":
+            key = _plain(key)
+        elif kind == "number":
+            shapes = tuple(name for name, shape in _NUMBER_SHAPES.items() if shape.fullmatch(key))
+        elif kind == "meridiem":
+            key = key.replace(".", "")
+        elif kind == "mark":
+            key = key[0].replace("–", "-").replace("—", "-").replace("…", ".")
+            shapes = (_MARK_SHAPES.get(key, "@mark"),)
+        tokens.append(Token(key, found.start(), found.end(), shapes))
+    return tokens
+
+
+def _plain(word: str) -> str:
+    if word.isalpha():
+        return word
+    word = word.replace("’", "'")
+    return word if word.endswith("'s") and word[:-2] not in _CONTRACTED else word.replace("'", "")

@@ -1,0 +1,139 @@
+"""Delivers reminders, digests and news of requests. The schedule is the database's; this only reads and settles it.
+
+A notice is posted first and settled after. If the process dies between the two, it is posted again on restart.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Protocol
+from zoneinfo import ZoneInfo
+
+from mcp import Client
+
+from bot.language.commands import Ref
+from bot.todos import Todos
+from bot.wording import notices as wording
+from bot.wording.message import Message
+from todo_mcp.arguments import Filter
+from todo_mcp.models import Delivery, Inbox, Notice, ToolError
+
+log = logging.getLogger(__name__)
+
+POLL = 0.5  # seconds
+# Slack allows a workspace "several hundred" posts a minute, and a channel one a second. Replies need some too.
+POSTS_A_SECOND = 4
+BURST = 100
+_MOST_STARTED = 10  # in one step, so that a crowd at 09:00 leaves the event loop to conversation
+_MOST_APART = 3  # more reminders than this at once come as one message
+
+
+@dataclass(frozen=True)
+class Recipient:
+    id: str
+    is_channel: bool = False
+    zone: str | None = None
+
+
+class Courier(Protocol):
+    async def look_up(self, inbox: Inbox) -> Recipient: ...
+
+    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Delivery: ...
+
+    def is_held_up(self) -> bool:
+        """Whether the chat system has asked for a pause."""
+
+
+class Notifier:
+    def __init__(self, session: Client, team: str, courier: Courier) -> None:
+        self._session, self._team, self._courier = session, team, courier
+        self._busy: dict[str, asyncio.Task[None]] = {}
+        self._resting: dict[str, float] = {}
+        self._allowance, self._counted_at = float(BURST), time.monotonic()
+
+    async def run(self, may_deliver: Callable[[], bool] = lambda: True) -> None:
+        while True:
+            started = await self.step() if may_deliver() else []
+            await asyncio.sleep(POLL / 10 if len(started) == _MOST_STARTED else POLL)
+
+    async def step(self) -> list[asyncio.Task[None]]:
+        """Starts on what is due. Each recipient has a task of their own, so that none can hold up another."""
+        now = time.monotonic()
+        self._allowance = min(BURST, self._allowance + max(now - self._counted_at, 0) * POSTS_A_SECOND)
+        self._counted_at = now
+        self._resting = {id: until for id, until in self._resting.items() if until > now}
+        if self._allowance < 1 or self._courier.is_held_up():
+            return []
+        try:
+            most = min(int(self._allowance), _MOST_STARTED)
+            inboxes = await self._todos().due_notices(most, [*self._busy, *self._resting])
+        except ToolError:
+            return []
+        self._allowance -= len(inboxes)
+        self._busy |= {inbox.recipient: asyncio.create_task(self._serve(inbox)) for inbox in inboxes}
+        return [self._busy[inbox.recipient] for inbox in inboxes]
+
+    async def finish(self, seconds: float) -> None:
+        if self._busy:
+            await asyncio.wait(self._busy.values(), timeout=seconds)
+
+    def _todos(self, user: str = "notifier", zone: str | None = None) -> Todos:
+        return Todos(self._session, self._team, user, datetime.now(ZoneInfo(zone) if zone else UTC))
+
+    async def _serve(self, inbox: Inbox) -> None:
+        try:
+            to = await self._courier.look_up(inbox)
+            for number, batch in enumerate(_batches(inbox.notices)):
+                self._allowance -= bool(number)
+                await self._settle(to.id, batch, await self._deliver(to, batch))
+        except Exception:
+            log.exception("notice failed")
+            await self._settle(inbox.recipient, inbox.notices, "failed")
+        finally:
+            self._resting[inbox.recipient] = time.monotonic() + 1
+            del self._busy[inbox.recipient]
+
+    async def _deliver(self, to: Recipient, batch: Sequence[Notice]) -> Delivery:
+        todos = self._todos(to.id, to.zone)
+        first, channel = batch[0], to.id if to.is_channel else None
+        due = [each.todo for each in batch if each.todo]
+        if first.kind == "digest":
+            message = await _digest(todos, first)
+        elif first.delegation:
+            message = wording.request_news(first.kind, first.delegation, first.todo, todos.now)
+        elif len(due) == 1:
+            message = wording.reminder(due[0], channel, todos.now)
+        else:
+            message = wording.reminders(due, channel, todos.now) if due else []
+        if not message:
+            self._allowance += 1
+            return "delivered"
+        return await self._courier.deliver(to, message, Ref(due[0].id, channel=channel) if len(due) == 1 else None)
+
+    async def _settle(self, recipient: str, notices: Sequence[Notice], delivery: Delivery) -> None:
+        """Keeps trying, as a posted notice that is left unsettled would be posted again."""
+        while True:
+            try:
+                return await self._todos().settle(recipient, notices, delivery)
+            except ToolError:
+                await asyncio.sleep(1)
+
+
+def _batches(notices: Sequence[Notice]) -> Iterator[list[Notice]]:
+    reminders = [each for each in notices if each.kind == "reminder"]
+    grouped = len(reminders) > _MOST_APART
+    if grouped:
+        yield reminders
+    # The rest of a long queue stays due, and comes on a later step.
+    yield from [[each] for each in notices if not (grouped and each.kind == "reminder")][: _MOST_APART + 1]
+
+
+async def _digest(todos: Todos, notice: Notice) -> Message:
+    planned = notice.at.astimezone(todos.now.tzinfo)
+    if planned.date() < todos.now.date() and todos.now.time() < planned.time():
+        return []  # missed on an earlier day, and today's is still to come
+    page = await todos.page(Filter(due_to=todos.now.date()))
+    return wording.digest(page, todos.now) if page.total else []

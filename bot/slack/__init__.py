@@ -1,0 +1,1 @@
+"""Slack in and out: thin listeners, Block Kit, and delivery."""

@@ -1,0 +1,76 @@
+"""The Bolt app: which listener gets what."""
+
+import logging
+import re
+
+from slack_bolt.async_app import AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+
+from bot.slack import blocks, home_view, views
+from bot.slack.clicks import Clicks
+from bot.slack.desk import Desk
+from bot.slack.forms import Forms
+from bot.slack.home import Home
+from bot.slack.messages import Messages
+from bot.slack.replying import Replies
+from bot.slack.workspace import Json
+
+log = logging.getLogger(__name__)
+
+
+def build_app(desk: Desk, home: Home) -> AsyncApp:
+    replies = Replies(desk)
+    messages, forms = Messages(desk, replies), Forms(desk, replies, home)
+    clicks = Clicks(desk, replies, home, forms)
+    app = _bare_app(desk)
+
+    async def on_user_change(event: Json) -> None:
+        desk.directory.learn(event["user"])
+
+    async def on_error(error: Exception) -> None:
+        log.error("listener failed", exc_info=error)
+
+    app.event(re.compile("^(message|app_mention)$"))(messages.on_message)
+    app.command(re.compile(".*"))(messages.on_command)  # whatever the manifest calls it
+    app.block_action(re.compile(f"^{blocks.PRESS}"))(clicks.on_press)
+    app.block_action(home_view.ROW_MENU)(clicks.on_row_menu)
+    app.block_action(home_view.QUICK_ADD)(home.on_quick_add)
+    app.block_action(re.compile(f"^({home_view.GO_TO}|{home_view.TAG_FILTER})"))(home.on_navigate)
+    app.block_action(home_view.NEW)(forms.on_new)
+    app.global_shortcut("new_todo")(forms.on_new)
+    app.message_shortcut("capture")(forms.on_capture)
+    app.view_submission(views.FORM)(forms.on_submit)
+    app.event("app_home_opened")(home.on_opened)
+    app.event("user_change")(on_user_change)
+    app.error(on_error)
+    return app
+
+
+def _bare_app(desk: Desk) -> AsyncApp:
+    us = desk.workspace
+    known = AuthorizeResult(
+        enterprise_id=us.enterprise,
+        team_id=us.team,
+        bot_user_id=us.bot_user,
+        bot_id=us.bot_id,
+        bot_token=desk.web.token,
+    )
+
+    async def authorize() -> AuthorizeResult:
+        return known  # Bolt's own way asks Slack on the first events, and so reorders them
+
+    logger = logging.getLogger("slack_bolt")
+    logger.setLevel(logging.WARNING)
+    return AsyncApp(
+        logger=logger,
+        name="todo",
+        authorize=authorize,
+        process_before_response=True,  # acknowledge after the change is committed
+        # These serve HTTP endpoints and assistants; the listener for messages drops our own.
+        request_verification_enabled=False,
+        ssl_check_enabled=False,
+        url_verification_enabled=False,
+        attaching_function_token_enabled=False,
+        attaching_conversation_kwargs_enabled=False,
+        ignoring_self_events_enabled=False,
+    )

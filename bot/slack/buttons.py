@@ -1,0 +1,63 @@
+"""A button's value, which carries all that a press needs, so that it works after a restart."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import orjson
+from pydantic import TypeAdapter
+
+from bot.language.commands import Action, Change, Delete, Inspect, Ref, Show, Undo, Waiting, Withdraw
+from bot.slack.workspace import Json
+from bot.wording.message import Button
+
+_VALUE_LIMIT = 2000
+_CARRIED = {kind.__name__: kind for kind in (Change, Delete, Inspect, Show, Undo, Waiting, Withdraw)}
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Whose conversation a button belongs to."""
+
+    user: str
+    conversation: str
+    channel: str | None = None  # the list that this place implies
+
+
+@dataclass(frozen=True)
+class Press:
+    origin: Origin
+    button: Button
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_CARRIED[name])
+
+
+def encode(button: Button, origin: Origin) -> str:
+    value: Json = {"by": (origin.user, origin.conversation, origin.channel)}
+    if button.token:
+        value["answers"] = (button.token, button.option)
+    if button.shared:
+        value["shared"] = True
+    if button.edits:
+        value["edits"] = (button.edits.id, None, button.edits.channel)
+    if button.action:
+        name = type(button.action.command).__name__
+        command = _adapter(name).dump_json(button.action.command, exclude_defaults=True)
+        whole = orjson.dumps(value | {"does": (name, orjson.Fragment(command), button.action.personal)})
+        if len(whole) <= _VALUE_LIMIT:
+            return whole.decode()
+    return orjson.dumps(value).decode()
+
+
+def decode(value: str) -> Press:
+    fields = orjson.loads(value)
+    token, option = fields.get("answers", (None, ""))
+    action = None
+    if "does" in fields:
+        name, command, personal = fields["does"]
+        action = Action(_adapter(name).validate_python(command), personal)
+    edits = Ref(*fields["edits"]) if "edits" in fields else None
+    return Press(Origin(*fields["by"]), Button("", action, token, option, shared="shared" in fields, edits=edits))

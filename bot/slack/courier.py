@@ -1,0 +1,63 @@
+"""Carries the notifier's messages into Slack."""
+
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from slack_sdk.errors import SlackApiError
+
+from bot.language.commands import Ref
+from bot.notifier import Recipient
+from bot.slack import blocks
+from bot.slack.buttons import Origin
+from bot.slack.desk import Desk
+from bot.slack.directory import mark
+from bot.slack.home import Home
+from bot.slack.outbox import SLACK_TROUBLE, pause_asked
+from bot.slack.workspace import error_code
+from bot.wording.message import Message
+from todo_mcp.models import Delivery, Inbox
+
+_UNREACHABLE = (
+    "channel_not_found",
+    "not_in_channel",
+    "is_archived",
+    "user_not_found",
+    "user_disabled",
+    "cannot_dm_bot",
+)
+
+
+class SlackCourier:
+    def __init__(self, desk: Desk, home: Home) -> None:
+        self._desk, self._home = desk, home
+        self._held_until = 0.0
+
+    async def look_up(self, inbox: Inbox) -> Recipient:
+        if inbox.recipient[0] not in "CG":
+            return Recipient(inbox.recipient, zone=inbox.timezone)
+        # A channel has no zone, so its reminder is told in that of the person it concerns.
+        for todo in [notice.todo for notice in inbox.notices if notice.todo][:1]:
+            with suppress(*SLACK_TROUBLE):
+                profile = await self._desk.directory.profile(todo.assignee or todo.creator, patience=0)
+                return Recipient(inbox.recipient, True, profile.zone.key)
+        return Recipient(inbox.recipient, True)
+
+    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Delivery:
+        body = blocks.body(message, Origin(to.id, "notices", to.id if to.is_channel else None))
+        if about:
+            body["blocks"][0]["block_id"] = mark(about)
+        try:
+            posted = await self._desk.web.api_call("chat.postMessage", json=body | {"channel": to.id})
+        except SLACK_TROUBLE as error:
+            # Not retried here: by the next try the todo may be finished, which only the schedule knows.
+            self._held_until = max(self._held_until, time.monotonic() + (pause_asked(error) or 0))
+            return "unreachable" if isinstance(error, SlackApiError) and error_code(error) in _UNREACHABLE else "failed"
+        if about and not to.is_channel:
+            now = datetime.now(UTC)
+            self._desk.agent.sessions.open((to.id, f"{posted['channel']}:"), now).reminded_of(about, now)
+        self._home.touch(to.id)
+        return "delivered"
+
+    def is_held_up(self) -> bool:
+        return time.monotonic() < self._held_until

@@ -1,0 +1,102 @@
+"""What every turn goes through, whichever surface it came from."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from weakref import WeakValueDictionary
+
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.conversation.agent import Agent
+from bot.conversation.replies import Failed, Note, Outcome, Reply
+from bot.conversation.turn import Occasion
+from bot.language.sentence import Reader
+from bot.slack.buttons import Origin
+from bot.slack.directory import Directory, Nearby, Profile
+from bot.slack.outbox import SLACK_TROUBLE, Outbox
+from bot.slack.workspace import Json, Workspace
+from bot.todos import Todos
+from todo_mcp.models import ToolError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    surface: str
+    origin: Origin
+    request: str  # the same when Slack delivers it again
+    team: str | None = None  # the one that Slack says the person is from
+    at: float | None = None  # a message's own time; otherwise now
+    message: Json | None = None
+
+
+class Desk:
+    def __init__(self, agent: Agent, web: AsyncWebClient, workspace: Workspace, is_leading: Callable[[], bool]) -> None:
+        self.agent, self.web, self.workspace, self._is_leading = agent, web, workspace, is_leading
+        self.outbox = Outbox()
+        self.directory = Directory(web, workspace, self._follow_account)
+        self.observers: list[Callable[[Visit, Reply, float], None]] = [_log_turn]
+        self._queues = WeakValueDictionary[str, asyncio.Lock]()
+
+    async def turn(self, visit: Visit, act: Callable[[Occasion], Awaitable[Reply]]) -> Reply:
+        """A person's turns run one at a time and in order, so a flood from one of them delays only their own."""
+        started = time.perf_counter()
+        async with self._queues.setdefault(visit.origin.user, asyncio.Lock()):
+            reply = await self._admit(visit, act)
+        # On a later pass of the loop, so that the reply is on its way first.
+        asyncio.get_running_loop().call_later(0.001, self._observe, visit, reply, time.perf_counter() - started)
+        return reply
+
+    async def todos_of(self, user: str, team: str | None = None, channel: str | None = None) -> Todos | None:
+        """For a surface that only reads. None for someone from outside."""
+        profile = await self.directory.profile(user)
+        return self._todos(user, profile, channel) if self.directory.is_insider(profile, team) else None
+
+    def own_todos(self) -> Todos:
+        """For tools that work across the workspace."""
+        return Todos(self.agent.session, self.workspace.team, self.workspace.bot_user, datetime.now(UTC))
+
+    def _todos(self, user: str, profile: Profile, channel: str | None = None) -> Todos:
+        return Todos(self.agent.session, self.workspace.team, user, datetime.now(profile.zone), channel)
+
+    async def _admit(self, visit: Visit, act: Callable[[Occasion], Awaitable[Reply]]) -> Reply:
+        origin, message = visit.origin, visit.message
+        try:
+            profile = await self.directory.profile(origin.user)
+        except SLACK_TROUBLE:
+            return refusal(Note("no_profile"))
+        if not self.directory.is_insider(profile, visit.team):
+            return refusal(Note("outsider"))
+        reminder = await self.directory.reminder_above(message) if message else None
+        if not self._is_leading():
+            return refusal(Failed(ToolError("unavailable", "")))
+        reader = Reader(datetime.fromtimestamp(visit.at or time.time(), profile.zone), profile.day_first)
+        nearby = (
+            Nearby(self.directory, message["channel"], message.get("thread_ts")) if message else Nearby(self.directory)
+        )
+        conversation = (origin.user, origin.conversation)
+        return await act(
+            Occasion(
+                self.workspace.team, origin.user, reader, conversation, visit.request, origin.channel, reminder, nearby
+            )
+        )
+
+    def _observe(self, visit: Visit, reply: Reply, seconds: float) -> None:
+        for observer in self.observers if reply.outcomes else ():
+            observer(visit, reply, seconds)
+
+    def _follow_account(self, user: str, profile: Profile) -> None:
+        self.outbox.send(("account", user), lambda: self._todos(user, profile).sync_person(profile.is_active))
+
+
+def refusal(outcome: Outcome) -> Reply:
+    return Reply(datetime.now(UTC), [outcome], private=True, intents=["refused"])
+
+
+def _log_turn(visit: Visit, reply: Reply, seconds: float) -> None:
+    fields = {"surface": visit.surface, "user": visit.origin.user, "intents": reply.intents, "tools": reply.tools}
+    log.info("turn", extra={"fields": fields | {"outcomes": reply.kinds, "ms": round(seconds * 1000, 2)}})

@@ -1,0 +1,149 @@
+"""App Home: its listeners, and when it is published."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import partial
+
+from cachetools import TTLCache
+from slack_bolt.context.ack.async_ack import AsyncAck
+
+from bot.conversation.replies import Failed, Reply
+from bot.conversation.turn import Occasion
+from bot.language.commands import Action, Change, Command, Delete, Edit, Exactly, When
+from bot.slack import blocks
+from bot.slack.buttons import Origin
+from bot.slack.desk import Desk, Visit, refusal
+from bot.slack.home_view import ALL_TAGS, Position, home_view
+from bot.slack.views import reply_view
+from bot.slack.workspace import Json
+from bot.wording.message import Message
+from bot.wording.reply import worded
+from todo_mcp.models import ToolError
+
+HOME = "home"
+_WATCHED_FOR = 1800  # seconds after a visit in which changes are published; the next visit publishes anyway
+_SETTLE = 1.0  # seconds in which further changes join a refresh
+_BETWEEN_REFRESHES = 1.0  # views.publish allows 100 a minute, and visits need their share
+_WRITES = ("create", "update", "delete", "withdraw")
+
+
+@dataclass
+class _Watcher:
+    position: Position = field(default_factory=Position)
+    news: Message = field(default_factory=list)
+
+
+class Home:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._watchers: TTLCache[str, _Watcher] = TTLCache(5000, _WATCHED_FOR)
+        self._stale: dict[str, None] = {}
+        self._queued: set[str] = set()
+        self._has_stale = asyncio.Event()
+        desk.observers.append(self._after_turn)
+
+    async def on_opened(self, event: Json) -> None:
+        if event.get("tab") == "home":
+            self._watch(event["user"]).news = []
+            self._publish(event["user"])
+
+    async def on_quick_add(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        visit = _visit(body, action)
+        reply = await self._desk.turn(visit, partial(self._desk.agent.hear, text=action["value"] or "", quick_add=True))
+        if reply.has_secret:
+            self._open(body, reply)  # Home is kept by Slack; a window is not
+        else:
+            self.announce(visit.origin.user, reply)
+        await ack()
+
+    async def on_navigate(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        watcher = self._watch(body["user"]["id"])
+        if "selected_option" in action:
+            tag = action["selected_option"]["value"]
+            watcher.position = replace(watcher.position, offset=0, tag=None if tag == ALL_TAGS else tag)
+        else:
+            offset, _, section = action["value"].partition(" ")
+            watcher.position = replace(watcher.position, offset=int(offset), section=section or None)
+        watcher.news = []
+        self._publish(body["user"]["id"])
+        await ack()
+
+    async def act_on_row(self, body: Json, action: Json, verb: str, target: Exactly) -> None:
+        async def act(occasion: Occasion) -> Reply:
+            return await self._desk.agent.press(occasion, Action(_command(verb, target, occasion.reader.now.date())))
+
+        reply = await self._desk.turn(_visit(body, action), act)
+        if reply.asked:
+            self._open(body, reply)  # the top of Home may be scrolled out of sight
+        else:
+            self.announce(body["user"]["id"], reply)
+
+    def announce(self, user: str, reply: Reply) -> None:
+        """Shows a reply at the top of Home."""
+        self._watch(user).news = worded(reply)
+        self._publish(user)
+
+    def touch(self, user: str) -> None:
+        """Their todos changed elsewhere. If they are looking at Home, it is refreshed soon."""
+        if user in self._watchers:
+            self._stale[user] = None
+            self._has_stale.set()
+
+    async def keep_fresh(self) -> None:
+        while await self._has_stale.wait():
+            await asyncio.sleep(_SETTLE)
+            while self._stale:
+                del self._stale[user := next(iter(self._stale))]
+                self._publish(user)
+                await asyncio.sleep(_BETWEEN_REFRESHES)
+            self._has_stale.clear()
+
+    def _after_turn(self, visit: Visit, reply: Reply, seconds: float) -> None:
+        if (
+            self._watchers
+            and visit.origin.conversation != HOME
+            and any(kind in tool for tool in reply.tools for kind in _WRITES)
+        ):
+            for user in (visit.origin.user, *reply.assignees):
+                if watcher := self._watchers.get(user):
+                    watcher.news = []
+                self.touch(user)
+
+    def _watch(self, user: str) -> _Watcher:
+        self._watchers[user] = watcher = self._watchers.get(user) or _Watcher()
+        return watcher
+
+    def _open(self, trigger: Json, reply: Reply) -> None:
+        view, id = reply_view(reply, Origin(trigger["user"]["id"], HOME)), trigger["trigger_id"]
+        self._desk.outbox.send(id, lambda: self._desk.web.views_open(trigger_id=id, view=view))
+
+    def _publish(self, user: str) -> None:
+        if user not in self._queued:
+            self._queued.add(user)
+            self._desk.outbox.send((HOME, user), partial(self._draw, user))
+
+    async def _draw(self, user: str) -> None:
+        self._queued.discard(user)
+        watcher, origin = self._watchers.get(user) or _Watcher(), Origin(user, HOME)
+        if not (todos := await self._desk.todos_of(user)):
+            return
+        try:
+            view = await home_view(todos, self._desk.directory, origin, watcher.position, watcher.news)
+        except ToolError as error:
+            view = {"type": "home", "blocks": blocks.draw(watcher.news or worded(refusal(Failed(error))), origin)}
+        await self._desk.web.api_call("views.publish", json={"user_id": user, "view": view})
+
+
+def _visit(body: Json, action: Json) -> Visit:
+    user = body["user"]
+    return Visit(HOME, Origin(user["id"], HOME), f"{action['action_ts']}:{body['trigger_id']}", user.get("team_id"))
+
+
+def _command(verb: str, target: Exactly, today: date) -> Command:
+    edits = {
+        "complete": Edit(status="completed"),
+        "reopen": Edit(status="pending"),
+        "snooze": Edit(snooze=When(today + timedelta(1))),
+    }
+    return Change(target, edits[verb]) if verb in edits else Delete(target)

@@ -1,0 +1,76 @@
+"""Slack's markup, read into plain text and written back so that people's text stays text.
+
+Mentions of a person or a channel keep Slack's own form, <@U…> and <#C…>, since names change.
+"""
+
+import re
+
+from bot.slack.workspace import Json
+
+_BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+_LIVE = re.compile(
+    r"(<@[UW][A-Z0-9]{1,30}>|<#[CG][A-Z0-9]{1,30}(?:\|[^<>\n]{0,80})?>|https?://[^\s<>|]*[^\s<>|.,;:!?')])"
+)
+_FORMATTING = re.compile(r"(?<![^\W_])([*_~])\S[^\n]*\1|`")
+
+
+def plain(text: str) -> str:
+    return _BRACKETS.sub(_unbracketed, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def _unbracketed(found: re.Match[str]) -> str:
+    target, label = found.groups()
+    if target.startswith("@"):
+        return f"<{target}>"
+    if target.startswith("#"):
+        return found[0] if label else f"<{target}>"
+    if target.startswith("!"):
+        return label or f"@{target[1:]}"
+    # Slack links a typed address itself, with what was typed as the label.
+    typed = label and target.rstrip("/").endswith(label.rstrip("/"))
+    return label if typed or (target.startswith("tel:") and label) else f"{label} ({target})" if label else target
+
+
+def escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _pieces(text: str) -> list[str]:
+    """Literal text and live pieces in turn."""
+    return _LIVE.split(text) if "<" in text or "://" in text else [text]
+
+
+def mrkdwn(text: str) -> str | None:
+    """None if Slack would take some of it for formatting, which mrkdwn has no way to escape."""
+    pieces = _pieces(text)
+    if _FORMATTING.search("x".join(pieces[::2])):
+        return None
+    return "".join([_live_mrkdwn(piece) if n % 2 else escaped(piece) for n, piece in enumerate(pieces)])
+
+
+def _live_mrkdwn(piece: str) -> str:
+    return f"<{escaped(piece)}>" if piece[0] != "<" else f"<{_id(piece, 1)}>"
+
+
+def _id(mention: str, start: int = 2) -> str:
+    return mention[start:-1].partition("|")[0]
+
+
+def rich_text(text: str, **style: bool) -> list[Json]:
+    elements: list[Json] = []
+    for n, piece in enumerate(_pieces(text)):
+        if n % 2 == 0:
+            elements += [{"type": "text", "text": piece, **({"style": style} if style else {})}] if piece else []
+        elif piece.startswith("<@"):
+            elements.append({"type": "user", "user_id": _id(piece)})
+        elif piece.startswith("<#"):
+            elements.append({"type": "channel", "channel_id": _id(piece)})
+        else:
+            elements.append({"type": "link", "url": piece})
+    return elements
+
+
+def notification(text: str) -> str:
+    """For a message's `text`, which shows in notifications. Only a person's mention stays live."""
+    pieces = _pieces(text)
+    return "".join([piece if n % 2 and piece.startswith("<@") else escaped(piece) for n, piece in enumerate(pieces)])

@@ -1,0 +1,110 @@
+"""The running bot. Only the process that holds the database's lock talks to Slack; the others wait, ready."""
+
+import asyncio
+import gc
+import logging
+import signal
+import time
+from contextlib import AsyncExitStack, suppress
+
+from bot.conversation.agent import Agent
+from bot.notifier import Notifier
+from bot.settings import Settings
+from bot.slack.app import build_app
+from bot.slack.connection import Connection
+from bot.slack.courier import SlackCourier
+from bot.slack.desk import Desk
+from bot.slack.home import Home
+from bot.slack.outbox import SLACK_TROUBLE
+from bot.slack.workspace import http_session, verify, web_client
+from bot.todos import open_session
+from todo_mcp.leadership import Election, Standing, election
+from todo_mcp.models import ToolError
+
+log = logging.getLogger(__name__)
+
+_TICK = 0.25  # seconds between looks at the lock and the socket
+_APOLOGISE_FOR = 30  # seconds; cut off from the database, the bot can still say that nothing was saved
+_ACCOUNT_CHECKS = 3600
+_GOODBYE = 8  # seconds for each of the three steps of stopping; Heroku and Kubernetes allow 30
+
+
+class Service:
+    def __init__(self, desk: Desk, vote: Election, app_token: str, socket_url: str) -> None:
+        self.desk, self.home, self._election = desk, Home(desk), vote
+        self.notifier = Notifier(desk.agent.session, desk.workspace.team, SlackCourier(desk, self.home))
+        self._connection = Connection(build_app(desk, self.home), app_token, desk.web, socket_url)
+        self._standing: Standing | None = None
+        self._since = time.monotonic()
+
+    async def state(self) -> str:
+        if self._standing is Standing.LEADING:
+            return "serving" if await self._connection.is_up() else "connecting"
+        return "standby" if self._standing is Standing.FOLLOWING else "no database"
+
+    async def run(self, stopping: asyncio.Event) -> None:
+        chores = [self.notifier.run(self._election.is_leading), self.home.keep_fresh(), self._check_accounts()]
+        await self._follow_election()
+        tasks = [asyncio.create_task(chore) for chore in chores]
+        try:
+            while not stopping.is_set():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stopping.wait(), _TICK)
+                await self._follow_election()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await self._stop()
+
+    async def _follow_election(self) -> None:
+        standing = await asyncio.to_thread(self._election.contend)
+        if standing is not self._standing:
+            log.info("standing changed", extra={"fields": {"standing": standing.name.lower()}})
+            self._standing, self._since = standing, time.monotonic()
+            self.desk.agent.sessions.clear()  # another process may have carried on these conversations
+        if standing is Standing.LEADING:
+            await self._connection.keep_open()
+        elif standing is Standing.FOLLOWING or time.monotonic() - self._since > _APOLOGISE_FOR:
+            await self._connection.close(0)
+
+    async def _stop(self) -> None:
+        finishing = asyncio.gather(self._connection.close(_GOODBYE), self.notifier.finish(_GOODBYE))
+        while not (await asyncio.wait([finishing], timeout=_TICK))[0]:
+            if self._election.is_leading():
+                await asyncio.to_thread(self._election.contend)  # accepted work needs the lock kept
+        self._election.resign()
+        await asyncio.sleep(0.01)  # the last turns' observers may still queue a call
+        await self.desk.outbox.drain(2 * _GOODBYE)
+
+    async def _check_accounts(self) -> None:
+        """Catches a deactivation whose event came while no bot was connected, and so ends that person's tokens."""
+        while True:
+            while not self._election.is_leading():  # noqa: ASYNC110
+                await asyncio.sleep(1)
+            with suppress(ToolError):
+                for user in {token.user for token in await self.desk.own_todos().tokens(whole_team=True)}:
+                    with suppress(*SLACK_TROUBLE):
+                        await self.desk.directory.refresh(user)
+                    await asyncio.sleep(1)  # users.info allows 100 a minute
+            await asyncio.sleep(_ACCOUNT_CHECKS)
+
+
+async def serve(settings: Settings) -> None:
+    stopping = asyncio.Event()
+    async with http_session() as http:
+        web = web_client(settings, http)
+        workspace, socket_url = await verify(web, settings)
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
+        async with open_session(settings.url()) as session, AsyncExitStack() as extras:
+            vote = election(settings.url(), workspace.team)
+            desk = Desk(Agent(session), web, workspace, vote.is_leading)
+            service = Service(desk, vote, settings.slack_app_token.get_secret_value(), socket_url)
+            if settings.monitor_port:
+                from bot.slack.monitor import monitoring
+
+                await extras.enter_async_context(
+                    monitoring(desk, service.state, settings.monitor_host, settings.monitor_port)
+                )
+            gc.freeze()  # what is loaded by now lives for ever, so collections need not walk it
+            await service.run(stopping)

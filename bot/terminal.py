@@ -1,0 +1,126 @@
+"""The same conversation in a terminal."""
+
+import asyncio
+import re
+import sys
+from collections.abc import AsyncIterator
+from contextlib import nullcontext, suppress
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import typer
+from prompt_toolkit import PromptSession
+from prompt_toolkit.patch_stdout import patch_stdout
+from sqlalchemy import URL
+
+from bot.conversation.agent import Agent
+from bot.conversation.context import new_token
+from bot.conversation.replies import Exported
+from bot.conversation.turn import Occasion
+from bot.export import exported
+from bot.language.commands import Ref
+from bot.language.sentence import Reader
+from bot.notifier import Notifier, Recipient
+from bot.todos import Todos, open_session
+from bot.wording.message import Buttons, Line, Message, Row
+from bot.wording.reply import worded
+from todo_mcp.caller import Caller
+from todo_mcp.models import Delivery, Inbox
+
+# Escape sequences and direction overrides in a title would act on the terminal.
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def draw(message: Message) -> None:
+    for part in message:
+        match part:
+            case Line(text, style, link):
+                typer.secho(_inert(f"{text} {link}" if link else text), dim=style == "aside")
+            case Row(id, title, details):
+                number = typer.style(f"#{id}".rjust(5) if id else "    •", fg="cyan")
+                late = "overdue" in details
+                facts = typer.style(_inert(details), fg="red" if late else None, dim=not late)
+                typer.echo(f"{number} {_inert(' '.join(title.split()))}" + (f"  {facts}" if details else ""))
+            case Buttons(buttons) if any(button.label == "More" for button in buttons):
+                typer.secho('Say "more" for the next page.', dim=True)
+
+
+def _inert(text: str) -> str:
+    return _CONTROLS.sub("�", text)
+
+
+class Chat:
+    def __init__(self, agent: Agent, caller: Caller, day_first: bool) -> None:
+        self._agent, self._caller, self._day_first = agent, caller, day_first
+
+    async def say(self, text: str) -> None:
+        reader = Reader(self._now(), self._day_first)
+        reply = await self._agent.hear(
+            Occasion(self._caller.team, self._caller.user, reader, "chat", new_token()), text
+        )
+        draw(worded(reply))
+        for outcome in reply.outcomes:
+            if isinstance(outcome, Exported):
+                _save(outcome, self._now())
+
+    async def look_up(self, inbox: Inbox) -> Recipient:
+        return Recipient(inbox.recipient, zone=self._caller.timezone)
+
+    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Delivery:
+        if to.id != self._caller.user:
+            return "unreachable"
+        if about:
+            self._agent.sessions.open("chat", self._now()).reminded_of(about, self._now())
+        draw(message)
+        return "delivered"
+
+    def is_held_up(self) -> bool:
+        return False
+
+    def _now(self) -> datetime:
+        return datetime.now(ZoneInfo(self._caller.timezone))
+
+
+def _save(export: Exported, now: datetime) -> None:
+    file = Path(f"todos-{now:%Y%m%d-%H%M%S}.{export.format}")
+    try:
+        file.touch(mode=0o600)
+        file.write_bytes(exported(export.todos, export.format))
+    except OSError as error:
+        draw([Line(f"I couldn't write {file}: {error.strerror}.")])
+    else:
+        draw([Line(f"Saved as {file}", "aside")])
+
+
+async def _typed_lines() -> AsyncIterator[str]:
+    draw([Line('Tell me what to do, in plain English. "help" shows examples, and Ctrl-D leaves.', "aside")])
+    prompt = PromptSession[str]("› ")
+    with suppress(EOFError, KeyboardInterrupt):
+        while (line := await prompt.prompt_async()).strip().lower() not in ("exit", "quit"):
+            yield line
+
+
+async def _piped_lines() -> AsyncIterator[str]:
+    while line := await asyncio.to_thread(sys.stdin.buffer.readline):
+        for each in line.decode("utf-8-sig").splitlines():
+            yield each
+
+
+async def chat(url: URL, caller: Caller, day_first: bool) -> None:
+    interactive = sys.stdin.isatty()
+    async with open_session(url) as session:
+        await Todos(session, caller.team, caller.user, datetime.now(ZoneInfo(caller.timezone))).sync_person()
+        conversation = Chat(Agent(session), caller, day_first)
+        notifier = Notifier(session, caller.team, conversation)
+        with patch_stdout(raw=True) if interactive else nullcontext():
+            await asyncio.gather(*await notifier.step())
+            reminding = asyncio.create_task(notifier.run())
+            try:
+                async for line in _typed_lines() if interactive else _piped_lines():
+                    if line.strip():
+                        await conversation.say(line)
+            except UnicodeDecodeError:
+                draw([Line("That input is not UTF-8 text, so I stopped there.")])
+            reminding.cancel()
+            await notifier.finish(1)

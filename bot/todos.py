@@ -1,0 +1,125 @@
+"""The bot's only way to its data: typed calls over one in-process MCP session."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar, cast
+
+from mcp import Client
+from pydantic_core import to_jsonable_python
+from sqlalchemy import URL
+
+from todo_mcp import models
+from todo_mcp.arguments import Filter
+from todo_mcp.caller import CALLER_KEY, REQUEST_KEY
+from todo_mcp.database import Database
+from todo_mcp.models import Failure, Model, Page, Todo, ToolError, Updated
+from todo_mcp.server import build_server, from_meta
+
+Fields = dict[str, Any]
+Result = TypeVar("Result", bound=Model)
+
+
+class AlreadyDone(Exception):
+    """The request's key was used before, so nothing changed."""
+
+
+@asynccontextmanager
+async def open_session(url: URL) -> AsyncIterator[Client]:
+    with closing(Database(url)) as database:
+        # The server builds each result from its model and `Todos` reads it into one, so a third check adds nothing.
+        async with Client(build_server(database, from_meta(), in_process=True), validate_tool_results=False) as session:
+            yield session
+
+
+@dataclass(frozen=True, slots=True)
+class Todos:
+    """One list, as one person sees it at one moment. Each method is one tool call."""
+
+    session: Client
+    team: str
+    user: str
+    now: datetime  # in the person's zone
+    channel: str | None = None
+    request_key: Callable[[], str] | None = None
+    on_call: Callable[[str], None] | None = None
+
+    async def page(self, wanted: Filter, **window: int) -> Page:
+        return await self._read("todos.list", Page, wanted.model_dump(exclude_defaults=True) | window)
+
+    async def select(self, wanted: Filter) -> list[Todo]:
+        return (await self._read("todos.select", Page, wanted.model_dump(exclude_defaults=True))).todos
+
+    async def get(self, id: int) -> Todo:
+        return await self._read("todos.get", Todo, {"id": id})
+
+    async def tags(self) -> list[str]:
+        return (await self._read("todos.tags", models.Tags, {})).tags
+
+    async def assigned(self) -> dict[str, list[Todo]]:
+        return (await self._read("todos.assigned", models.Assignments, {})).by_channel
+
+    async def create(self, fields: Fields) -> Todo:
+        return await self._write("todos.create", Todo, fields)
+
+    async def update(self, changes: Sequence[Fields]) -> list[Updated]:
+        if len(changes) == 1:
+            return [await self._write("todos.update", Updated, changes[0])]
+        return (await self._write("todos.update_many", models.UpdatedMany, {"todos": changes})).todos
+
+    async def delete(self, which: Sequence[Fields]) -> list[Todo]:
+        if len(which) == 1:
+            return [await self._write("todos.delete", Todo, which[0])]
+        return (await self._write("todos.delete_many", Page, {"todos": which})).todos
+
+    async def delegate(self, assignee: str, zone: str, todo: Fields) -> models.Delegation:
+        arguments = {"assignee": assignee, "assignee_timezone": zone, "todo": todo}
+        return await self._write("delegations.create", models.Delegation, arguments)
+
+    async def waiting(self, **arguments: object) -> models.Delegations:
+        return await self._read("delegations.list", models.Delegations, arguments)
+
+    async def withdraw(self, id: int) -> models.Delegation:
+        return await self._write("delegations.withdraw", models.Delegation, {"id": id})
+
+    async def digest(self, **changes: object) -> models.Person:
+        return await self._write("people.digest", models.Person, changes)
+
+    async def sync_person(self, active: bool = True) -> None:
+        await self._write("people.sync", models.Count, {"active": active})
+
+    async def due_notices(self, recipients: int, busy: Sequence[str]) -> list[models.Inbox]:
+        return (await self._read("notices.due", models.Inboxes, {"recipients": recipients, "busy": busy})).inboxes
+
+    async def settle(self, recipient: str, notices: Sequence[models.Notice], delivery: models.Delivery) -> None:
+        receipts = [{"kind": each.kind, "subject": each.subject, "at": each.at} for each in notices]
+        arguments = {"recipient": recipient, "notices": receipts, "delivery": delivery}
+        await self._write("notices.settle", models.Count, arguments)
+
+    async def issue_token(self) -> models.Token:
+        return await self._write("tokens.issue", models.Token, {})
+
+    async def tokens(self, *, whole_team: bool = False) -> list[models.Token]:
+        return (await self._read("tokens.list_team" if whole_team else "tokens.list", models.Tokens, {})).tokens
+
+    async def revoke_tokens(self, id: int | None) -> int:
+        return (await self._write("tokens.revoke", models.Count, {"id": id})).count
+
+    async def _write(self, tool: str, result: type[Result], arguments: Fields) -> Result:
+        return await self._read(
+            tool, result, arguments, {REQUEST_KEY: self.request_key()} if self.request_key else None
+        )
+
+    async def _read(self, tool: str, result: type[Result], arguments: Fields, meta: Fields | None = None) -> Result:
+        if self.on_call:
+            self.on_call(tool)
+        caller = {"team": self.team, "user": self.user, "timezone": str(self.now.tzinfo), "now": self.now.isoformat()}
+        meta = {CALLER_KEY: caller | {"channel": self.channel} if self.channel else caller, **(meta or {})}
+        answer = await self.session.call_tool(tool, to_jsonable_python(arguments), meta=cast(Any, meta))
+        if answer.is_error:
+            failure = Failure.model_validate(answer.structured_content)
+            raise ToolError(failure.code, failure.message, failure.todo)
+        if "replayed" in answer.structured_content:
+            raise AlreadyDone
+        return result.model_validate(answer.structured_content)

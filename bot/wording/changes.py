@@ -1,0 +1,136 @@
+"""What was done, and what is about to be."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from bot.conversation.replies import Changed, Created, Deleted, Undone
+from bot.language.commands import ME, Edit, When
+from bot.wording import dates
+from bot.wording.message import Line, Message, count, joined, mention
+from bot.wording.todos import details
+from todo_mcp.models import Todo
+
+Deed = Created | Changed | Deleted
+_MOST_NAMED = 5
+_MOST_IN_A_SENTENCE = 3
+_CLEARED = {
+    "due_date": "due date",
+    "description": "note",
+    "repeat": "repeat",
+    "remind_at": "reminder",
+    "assignee": "assignee",
+}
+
+
+class Verb(NamedTuple):
+    """Each has {} where the todos go."""
+
+    ask: str
+    done: str
+
+
+def verb(edit: Edit | None, now: datetime) -> Verb:
+    if edit is None:
+        return Verb("Delete {}", "Deleted {}")
+    if edit.whole_date:
+        return Verb("Update {}", "Updated {}")
+    if edit.status:
+        return {
+            "completed": Verb("Mark {} as complete", "Marked {} as complete"),
+            "pending": Verb("Reopen {}", "Reopened {}"),
+            "archived": Verb("Archive {}", "Archived {}"),
+        }[edit.status]
+    ask, done, rest = _verb_of(edit, now)
+    rest = rest.replace("{", "{{").replace("}", "}}").replace("…", "{}", 1)
+    return Verb(f"{ask} {rest}", f"{done} {rest}")
+
+
+def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
+    tags = " ".join(f"#{tag}" for tag in edit.add_tags or edit.remove_tags)
+    match edit:
+        case Edit(title=str()):
+            return "Rename", "Renamed", f"… to '{edit.title}'"
+        case Edit(priority=str()):
+            return "Set", "Set", f"… to {edit.priority} priority"
+        case Edit(description=str()):
+            return "Set", "Set", "the note on …"
+        case Edit(when=When(repeat=repeat)) if repeat:
+            return "Set", "Set", f"… to repeat {dates.rule(repeat)}"
+        case Edit(when=When(due=due, time_alone=alone)) if due:
+            return "Move", "Moved", f"… to {dates.clock(alone) if alone else dates.moment(due, now)}"
+        case Edit(postpone=timedelta()):
+            return "Move", "Moved", "…"
+        case Edit(snooze=When() | timedelta()):
+            return "Snooze", "Snoozed", "…"
+        case Edit(skip=True):
+            return "Skip", "Skipped", "this occurrence of …"
+        case Edit(assignee=str(user)):
+            return "Assign", "Assigned", f"… to {'you' if user == ME else mention(user)}"
+        case Edit(add_tags=(_, *_)):
+            return "Tag", "Tagged", f"… {tags}"
+        case Edit(remove_tags=(_, *_)) | Edit(tags=()):
+            return "Remove", "Removed", f"{tags or 'the tags'} from …"
+        case Edit(clear=(field, *_)):
+            return "Remove", "Removed", f"the {_CLEARED[field]} from …"
+    return "Set", "Set", "a reminder on …"
+
+
+def named(todos: Sequence[Todo]) -> str:
+    if len(todos) == 1:
+        return f"'{todos[0].title}'"
+    titles = [f"'{todo.title}'" for todo in todos[:_MOST_NAMED]]
+    others = [f"{len(todos) - _MOST_NAMED:,} more"] if todos[_MOST_NAMED:] else []
+    return f"{count(len(todos))} ({joined(titles + others)})"
+
+
+def deeds(done: Sequence[Deed], now: datetime) -> Message:
+    """One sentence for a few of them, else a line each."""
+    if len(done) > _MOST_IN_A_SENTENCE:
+        return [Line(" · ".join(filter(None, [_sentence(deed, now), _facts(deed, now)]))) for deed in done]
+    sentences = [_sentence(deed, now, brief=len(done) > 1) for deed in done]
+    headline = joined([sentences[0], *(each[0].lower() + each[1:] for each in sentences[1:])])
+    facts = [(_facts(deed, now), deed.todo.source_url if isinstance(deed, Created) else None) for deed in done]
+    return [Line(headline), *(Line(text, "aside", link) for text, link in facts if text)]
+
+
+def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
+    if isinstance(deed, Created):
+        return f"Created '{deed.todo.title}'"
+    if isinstance(deed, Deleted):
+        return f"Deleted {named(deed.todos)}"
+    changed, first = [todo for todo in deed.todos if todo.previous], deed.todos[0]
+    if not changed:
+        state = {"completed": "complete", None: "like that"}.get(deed.edit.status, deed.edit.status)
+        return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {state}"
+    subject = (
+        f"'{first.previous['title']}'"
+        if deed.edit.title and len(deed.todos) == 1 and not deed.edit.whole_date
+        else named(changed)
+    )
+    if brief and deed.edit.status == "completed":
+        return f"Completed {subject}"
+    if first.previous.get("status") == "archived" and deed.edit.status == "pending":
+        return f"Restored {subject}"
+    return verb(deed.edit, now).done.format(subject)
+
+
+def _facts(deed: Deed, now: datetime) -> str:
+    todos = [deed.todo] if isinstance(deed, Created) else deed.todos
+    if isinstance(deed, Deleted) or len(todos) > 1:
+        return ""
+    todo = todos[0]
+    facts = details(todo, now, in_full=True) if todo.status == "pending" else []
+    if isinstance(deed, Changed) and todo.repeat and facts and (deed.edit.status == "completed" or deed.edit.skip):
+        facts[0] = f"next {facts[0]}"
+    return " · ".join([f"#{todo.id}", *facts])
+
+
+def undone(outcome: Undone, now: datetime) -> Message:
+    said = [f"removed {named(outcome.removed)}"] if outcome.removed else []
+    said += [f"put {named(outcome.restored)} back as before"] if outcome.restored else []
+    message: Message = [Line(f"Undone: {joined(said)}")]
+    if len(outcome.restored) == 1:
+        todo = outcome.restored[0]
+        message.append(Line(" · ".join([f"#{todo.id}", *details(todo, now, in_full=True)]), "aside"))
+    return message

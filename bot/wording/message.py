@@ -1,0 +1,54 @@
+"""A message, before any surface draws it. All of its text is literal: none of it is markup."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.language.commands import Action, Ref
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    action: Action | None = None  # what it can do with no conversation behind it
+    token: str | None = None  # the question that it answers; it then works once
+    option: str = ""
+    style: Literal["primary", "danger"] | None = None
+    shared: bool = False  # anyone who sees it may press it
+    edits: Ref | None = None  # it opens this todo in a form
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    style: Literal["plain", "aside", "code"] = "plain"
+    link: str | None = None  # to the message that a todo came from
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    id: int | None
+    title: str
+    details: str = ""
+    button: Button | None = None
+    link: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Buttons:
+    buttons: tuple[Button, ...]
+
+
+Part = Line | Row | Buttons
+Message = list[Part]
+
+
+def count(number: int, noun: str = "todo") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def joined(phrases: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def mention(user: str) -> str:
+    return f"<@{user}>"

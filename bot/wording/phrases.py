@@ -1,0 +1,93 @@
+"""Fixed sentences, and the examples that help is made of. Tests run every example."""
+
+from bot.conversation.replies import NoteKind
+from bot.language.commands import Remark
+from bot.language.parser import ACTION_LIMIT, MESSAGE_LIMIT
+from bot.wording.message import Line, Message
+from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT
+
+NOTES: dict[NoteKind, str] = {
+    "already_done": "That was already done, so I changed nothing.",
+    "already_answered": "That was already answered, so I changed nothing.",
+    "cancelled": "OK, I left that as it is.",
+    "expired": "That has expired, so I changed nothing. Please ask me again.",
+    "nothing_to_answer": "I have no open question, so I changed nothing. If one expired, please ask me again.",
+    "nothing_to_undo": "There is nothing to undo in this conversation.",
+    "undo_stops_at_delete": "I can't undo that: the last change was a delete, which is permanent.",
+    "no_more": "There is no more to show.",
+    "no_such_position": "The last list I showed has no todo in that place. Try its id.",
+    "no_due_date": "That todo has no due date to count from. Give it one, or name a time for the reminder.",
+    "in_the_past": "That time has already passed, so I changed nothing.",
+    "title_too_long": f'A title can have up to {TITLE_LIMIT} characters, so nothing was saved. Put more after "note:".',
+    "description_too_long": f"A note can have up to {DESCRIPTION_LIMIT:,} characters, so I changed nothing.",
+    "cannot_assign": "I can only give todos to active people in this workspace, so I changed nothing.",
+    "assign_needs_channel": 'Only a channel\'s todo can be assigned. To hand someone a todo, say "ask @someone to …".',
+    "no_such_request": "You have no pending request like that.",
+    "not_your_button": "Only the person who asked can use that button.",
+    "not_a_member": "That todo belongs to a channel that you are no longer in.",
+    "outsider": "I only keep todos for people in the workspace that installed me.",
+    "no_profile": "Slack didn't tell me your time zone, so nothing was saved. Please try again.",
+    "crashed_unsaved": "Something went wrong on my side. Nothing was saved.",
+    "crashed_saved": "Something went wrong on my side, after a change was saved. Please check your list.",
+}
+
+EXAMPLES = {
+    "add": ["add send the invoice friday at 3pm #work", "add urgent: fix the login page"],
+    "remind": ["remind me to call the bank at 3", "remind me about #1 an hour before"],
+    "show": ["show my tasks", "what's due today?", "search invoice"],
+    "complete": ["done 2", "mark the bank one as done"],
+    "reschedule": ["move #1 to monday"],
+    "rename": ["rename #1 to send the March invoice"],
+    "priority": ["make #1 urgent"],
+    "tag": ["tag #1 #finance"],
+    "repeat": ["add water the plants every tuesday and saturday"],
+    "snooze": ["snooze #1 until monday"],
+    "archive": ["archive #1", "restore #1"],
+    "undo": ["undo"],
+    "delete": ["delete #1"],
+    "assign": ["ask @someone to write the postmortem by thursday"],
+    "digest": ["digest at 8am", "digest weekdays only", "digest off"],
+    "export": ["export my todos"],
+}
+_OVERVIEW = {
+    "Add": ("add", "remind", "repeat"),
+    "Look": ("show",),
+    "Finish": ("complete", "delete", "undo"),
+    "Change": ("reschedule", "rename", "priority"),
+    "More": ("assign", "digest", "export"),
+}
+FIRST_STEPS = [EXAMPLES["add"][0], EXAMPLES["remind"][0], EXAMPLES["show"][1]]
+
+_REMARKS = {
+    "greeting": f'Hi! I keep your todos. Try "{FIRST_STEPS[0]}", or say "help".',
+    "thanks": "Any time.",
+    "negation": "OK, I changed nothing.",
+    "not_yours": 'Other people\'s lists are private. "what am I waiting on?" shows what you asked of them.',
+    "too_long": f"A message can have up to {MESSAGE_LIMIT:,} characters, so I changed nothing.",
+    "too_many": f"A message can have up to {ACTION_LIMIT} actions, so I changed nothing.",
+}
+
+
+def _quoted(examples: list[str]) -> str:
+    return " · ".join(f'"{example}"' for example in examples)
+
+
+def remark(said: Remark) -> Message:
+    nearest = EXAMPLES.get(said.about)
+    if said.topic == "unclear":
+        hint = f"The nearest I can do: {_quoted(nearest)}" if nearest else 'Say "help" to see what I can do.'
+        return [Line(f"I didn't understand that, so I changed nothing. {hint}")]
+    if said.topic == "invalid":
+        return [Line(f"{said.about} I changed nothing.")]
+    if said.topic != "help":
+        return [Line(_REMARKS[said.topic])]
+    if nearest:
+        return [Line(f"Say it like this: {_quoted(nearest)}")]
+    lines = {
+        heading: EXAMPLES[kinds[0]] if len(kinds) == 1 else [EXAMPLES[kind][0] for kind in kinds]
+        for heading, kinds in _OVERVIEW.items()
+    }
+    return [
+        Line("Talk to me in plain English:"),
+        *(Line(f"{heading}: {_quoted(said)}") for heading, said in lines.items()),
+    ]

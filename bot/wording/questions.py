@@ -1,0 +1,96 @@
+"""Questions, and the buttons that answer them."""
+
+from datetime import datetime
+from typing import Literal
+
+from bot.conversation.context import Question
+from bot.conversation.replies import Asking, Choosing, Confirming, NotFound, Offering
+from bot.language.commands import Exactly, Show
+from bot.wording import dates
+from bot.wording.changes import verb
+from bot.wording.message import Button, Buttons, Line, Message, Row, count
+from bot.wording.todos import row
+from todo_mcp.models import Todo
+
+_MOST_LISTED = 20
+
+
+def _answer(question: Question, option: str, label: str, style: Literal["primary", "danger"] | None = None) -> Button:
+    """One about a single todo carries its action, so that it outlives the conversation."""
+    action = next(iter(question.options.get(option, ())), None)
+    target = getattr(action and action.command, "target", None)
+    stands_alone = action and (
+        isinstance(action.command, Show) or (isinstance(target, Exactly) and len(target.refs) == 1)
+    )
+    return Button(label, action if stands_alone else None, question.token, option, style)
+
+
+def confirming(outcome: Confirming, now: datetime) -> Message:
+    question, todos, deleting = outcome.question, outcome.todos, outcome.edit is None
+    subject = count(len(todos), "pending todo" if outcome.only_pending else "todo")
+    subject = f"'{todos[0].title}'" if len(todos) == 1 else subject
+    warning = " This cannot be undone." if deleting else ""
+    message: Message = [Line(f"{verb(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")]
+    if len(todos) > 1:
+        message += [Line(f"#{todo.id} {todo.title}") for todo in todos[:_MOST_LISTED]]
+        message += [Line(f"and {len(todos) - _MOST_LISTED:,} more", "aside")] if todos[_MOST_LISTED:] else []
+    elif outcome.only_pending:
+        message.append(Line("That is 1 pending todo.", "aside"))
+    if deleting:
+        buttons = [_answer(question, "yes", "Delete", "danger"), _answer(question, "archive", "Archive")]
+    else:
+        buttons = [_answer(question, "yes", "Yes", "primary")]
+    return [*message, Buttons((*buttons, _answer(question, "no", "Cancel")))]
+
+
+def _choice(question: Question, todo: Todo, now: datetime) -> Row:
+    return row(todo, question.candidates[0].channel, now, _answer(question, str(todo.id), "This one"))
+
+
+def choosing(outcome: Choosing, now: datetime) -> Message:
+    message: Message = [Line(f"Found {count(outcome.total)} matching '{outcome.name}'. Which one?")]
+    message += [_choice(outcome.question, todo, now) for todo in outcome.todos]
+    if hidden := outcome.total - len(outcome.todos):
+        message.append(Line(f"and {hidden:,} more. Give its id, or more of its title.", "aside"))
+    return message
+
+
+def not_found(outcome: NotFound, now: datetime) -> Message:
+    if outcome.name is None:
+        message: Message = [Line("I couldn't find that todo. Would you like to see your list?")]
+    else:
+        message = [Line(f"I couldn't find a todo matching '{outcome.name}'. Show your list?")]
+    if outcome.similar:
+        message += [
+            Line("Or did you mean:", "aside"),
+            *(_choice(outcome.question, todo, now) for todo in outcome.similar),
+        ]
+    return [*message, Buttons((_answer(outcome.question, "yes", "Show list"),))]
+
+
+def offering(outcome: Offering, now: datetime) -> Message:
+    adds = outcome.adds
+    if len(adds) == 1:
+        due = adds[0].when and adds[0].when.due
+        message: Message = [
+            Line(f"Add '{adds[0].title}' as a todo{f', due {dates.moment(due, now)}' if due else ''}? (yes/no)")
+        ]
+    else:
+        message = [Line(f"Add these {count(len(adds))}? (yes/no)"), *(Line(f"• {add.title}") for add in adds)]
+    return [
+        *message,
+        Buttons((_answer(outcome.question, "yes", "Add", "primary"), _answer(outcome.question, "no", "No"))),
+    ]
+
+
+def asking(outcome: Asking, now: datetime) -> Message:
+    question = outcome.question
+    match question.kind:
+        case "title":
+            return [Line("Title can't be empty. What should I call this todo?")]
+        case "date":
+            return [Line(f"'{outcome.about}' isn't a date that exists. When should it be? (or say \"no date\")")]
+        case "which_list":
+            buttons = (_answer(question, "mine", "My list"), _answer(question, "channel", "Channel's list"))
+            return [Line("Which list do you mean: yours or this channel's?"), Buttons(buttons)]
+    return [Line("Which todo do you mean? Give its id or its title.")]

@@ -1,0 +1,66 @@
+"""A whole reply as one message."""
+
+from collections.abc import Callable
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from bot.conversation import replies
+from bot.conversation.replies import Created, Dropped, Failed, Reply
+from bot.language.commands import Action, Remark
+from bot.wording import changes, phrases, questions, team, todos
+from bot.wording.message import Button, Buttons, Line, Message, joined
+
+
+def _failed(outcome: Failed, now: datetime) -> Message:
+    error = outcome.error
+    match error.code:
+        case "conflict" if error.todo:
+            return [
+                Line(error.message),
+                Line(f"I changed nothing. It is now #{error.todo.id} '{error.todo.title}'.", "aside"),
+            ]
+        case "unavailable":
+            return [Line("I can't reach my database, so that was not saved. Please try again in a moment.")]
+        case "unconfirmed":
+            return [Line("I lost my database while saving, so I can't tell if that was saved. Please check your list.")]
+    return [Line(f"{error.message.rstrip('.')}. Nothing was saved.")]
+
+
+def _dropped(outcome: Dropped, now: datetime) -> Message:
+    return [Line(f"I did not do the rest: {joined([repr(words[:80]) for words in outcome.actions])}.")]
+
+
+_WORDING: dict[type, Callable[[Any, datetime], Message]] = {
+    replies.Note: lambda note, now: [Line(phrases.NOTES[note.kind])],
+    Remark: lambda said, now: phrases.remark(said),
+    replies.Undone: changes.undone,
+    replies.Listed: todos.listed,
+    replies.Inspected: todos.inspected,
+    replies.Confirming: questions.confirming,
+    replies.Choosing: questions.choosing,
+    replies.NotFound: questions.not_found,
+    replies.Offering: questions.offering,
+    replies.Asking: questions.asking,
+    replies.Delegated: team.delegated,
+    replies.Awaited: team.awaited,
+    replies.DigestSet: team.digest_set,
+    replies.Exported: team.exported,
+    replies.TokensShown: team.tokens_shown,
+    Dropped: _dropped,
+    Failed: _failed,
+}
+
+
+def worded(reply: Reply) -> Message:
+    message: Message = []
+    for are_deeds, outcomes in groupby(reply.outcomes, lambda outcome: isinstance(outcome, changes.Deed)):
+        if are_deeds:
+            message += changes.deeds([each for each in outcomes if isinstance(each, changes.Deed)], reply.now)
+        else:
+            message += [part for outcome in outcomes for part in _WORDING[type(outcome)](outcome, reply.now)]
+    if reply.undo and not reply.asked:
+        only = reply.outcomes[0] if len(reply.outcomes) == 1 else None
+        edit = (todos.edit_button(only.todo, only.channel),) if isinstance(only, Created) else ()
+        message.append(Buttons((Button("Undo", Action(reply.undo), reply.undo.token), *edit)))
+    return message
