@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import replace
 
 from bot.conversation import fields, naming, team
+from bot.conversation.questions import redated
 from bot.conversation.references import Found, fetched, resolve, retargeted
 from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Offering, Outcome
 from bot.conversation.turn import Stop, Turn, refs
@@ -97,7 +98,8 @@ async def delete(turn: Turn, command: Delete) -> Outcome:
 
 def _check_date(turn: Turn, when: When | None) -> None:
     if when and when.impossible:
-        raise Stop(Asking(turn.question("date"), when.impossible))
+        accepted = {"yes": (redated(turn.action, When(when.due)),)} if when.due else {}
+        raise Stop(Asking(turn.question("date", **accepted), when))
 
 
 def _is_confirmed(target: Target) -> bool:

@@ -25,6 +25,7 @@ from bot.language.commands import (
     Remark,
     Show,
     Undo,
+    When,
 )
 
 Actions = Sequence[Action]
@@ -101,25 +102,20 @@ def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Acti
 
 
 def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
-    when, command = answers.as_date(text, turn.occasion.reader), question.action.command
-    if when is None:
-        return None
+    when = answers.as_date(text, turn.occasion.reader)
+    if when == When() and not isinstance(question.action.command, Add):
+        return []
+    return None if when is None else [redated(question.action, when)]
+
+
+def redated(action: Action, when: When) -> Action:
+    command = action.command
     if isinstance(command, Add):
-        return [replace(question.action, command=replace(command, when=when))]
+        return replace(action, command=replace(command, when=when))
     assert isinstance(command, Change)
     edit = command.edit
-    edit = (
-        replace(edit, when=when)
-        if edit.when
-        else replace(edit, remind=when)
-        if edit.remind
-        else replace(edit, snooze=when)
-    )
-    return (
-        [replace(question.action, command=replace(command, edit=edit))]
-        if when.due or when.repeat or when.impossible
-        else []
-    )
+    edit = replace(edit, when=edit.when and when, remind=edit.remind and when, snooze=when if edit.snooze else None)
+    return replace(action, command=replace(command, edit=edit))
 
 
 async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:

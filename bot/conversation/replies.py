@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from bot.conversation.context import Question
-from bot.language.commands import Add, Edit, Remark, Show, Undo, Waiting
+from bot.language.commands import Add, Edit, Remark, Show, Undo, Waiting, When
 from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
 
 NoteKind = Literal[
@@ -111,7 +111,7 @@ class Asking:
     """For a title, a date, a list, or the meaning of "it"."""
 
     question: Question
-    about: str = ""
+    about: When | None = None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ class When:
     time_alone: time | None = None  # set if no day was named, as an existing todo then keeps its own
     span: tuple[date, date] | None = None  # all the days of "this week", for filters
     repeat: Repeat | None = None
-    impossible: str | None = None  # the words, if they name no real date
+    impossible: str | None = None  # the words, if they name no real date; `due` is then at most a suggestion
 
 
 # Which todos

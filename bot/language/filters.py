@@ -1,65 +1,82 @@
 """Reads which todos a question or a bulk change is about: status, priority, dates, tag and search words."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from bot.language.commands import When
 from bot.language.dates.scan import Phrase, dates_in
 from bot.language.details import literal, priority_in, tags_in
-from bot.language.sentence import Match, Span
-from bot.language.tables import MONTHS
+from bot.language.sentence import Match, Span, read
 from todo_mcp.arguments import Filter
 
+Fields = dict[str, Any]
 _STATUSES = {"any": "all", "pending": "pending", "archived": "archived", "completed": "completed"}
 _FLAGS = {"overdue": {"overdue": True}, "undated": {"dated": False}, "upcoming": {"overdue": False, "dated": True}}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Description:
-    fields: dict[str, Any]
-    topic: str  # words just before the noun: "work tasks"
-    unread: str  # words that the grammar does not know
+    words: Span
+    fields: Fields = field(default_factory=dict)
+    _read: set[int] = field(default_factory=set)
 
     def filter(self, **more: object) -> Filter:
         return Filter.model_validate(self.fields | more)
 
+    def take(self, part: Span, fields: Fields | None = None) -> None:
+        """Marks words as understood. What was read earlier wins."""
+        if part.start not in self._read:
+            self._read.update(range(part.start, part.stop))
+            self.fields = (fields or {}) | self.fields
 
-def describe(span: Span) -> Description:
-    fields: dict[str, Any] = {}
-    read: list[Span] = []
-    for named in span.find_all("named_list"):
+    def unread_start(self, words: Span) -> Span:
+        return words.between(words.start, min((at for at in self._read if at >= words.start), default=words.stop))
+
+    @property
+    def unread(self) -> list[Span]:
+        return [
+            self.words.between(at, at + 1) for at in range(self.words.start, self.words.stop) if at not in self._read
+        ]
+
+    @property
+    def topic(self) -> str | None:
+        """The word before the noun in "work tasks"."""
+        return next((literal(word) for word in self.unread if self.words.after(word).prefix("items")), None)
+
+
+def describe(words: Span, *, asking: bool = False) -> Description:
+    described = Description(words)
+    for named in words.find_all("named_list"):
         name = named["list_name"]
-        if (
-            name
-            and not any(name.find(rule) for rule in ("filter_word", "show", "asks"))
-            and not next(dates_in(name), 0)
-        ):
-            fields |= _tag(named)
-            read.append(named.span)
-    dates = [phrase for phrase in dates_in(span) if _is_a_date(phrase)]
-    read += [phrase.span for phrase in dates]
-    if about := span.find("search_lead"):
-        subject = _up_to(span.after(about.span), read).without("determiner", "idle_word")
-        if (
-            subject
-            and not subject.match("filter_word")
-            and not about.span.between(about.span.start, span.stop).prefix("filter_word")
-        ):
-            fields["search"] = literal(subject)
-            read.append(subject.between(about.span.start, subject.stop))
-    for word in span.find_all("filter_word"):
-        if not any(part.start <= word.span.start < part.stop for part in read):
-            fields = _fields(word) | fields if "any" not in word else fields | _fields(word)
-            read.append(word.span)
-    if dates or (month := span.find("in_month")):
-        fields |= _range(dates[0], fields) if dates else _month(month, span.sentence.reader.now.date())
-        read += [] if dates or not month else [month.span]
-    read += [word.span for word in span.find_all("idle_word")]
-    known = {at for part in read for at in range(part.start, part.stop)}
-    unread = [span.between(at, at + 1) for at in range(span.start, span.stop) if at not in known]
-    topic = next((literal(word) for word in unread if span.after(word).prefix("items")), "")
-    return Description(fields, topic, " ".join(literal(word) for word in unread))
+        if not (name.find("no_list_name") or any(dates_in(name))):
+            described.take(named["list"], _tag(named))
+    dates = [phrase for phrase in dates_in(words) if _is_a_date(phrase)]
+    for phrase in dates:
+        described.take(phrase.span)
+    if day := words.find("possessive_day"):
+        described.take(day.span)
+        dates += dates_in(read(day.span.key.removesuffix("'s"), words.sentence.reader))
+    _take_subject(described)
+    for word in sorted(words.find_all("filter_word"), key=lambda each: "any" not in each):
+        described.take(word.span, _fields(word))
+    if dates:
+        described.fields |= _range(dates[0], described.fields)
+    for word in words.find_all("idle_word"):
+        described.take(word.span)
+    for word in words.find_all("asking_word") if asking else ():
+        described.take(word.span)
+    return described
+
+
+def _take_subject(described: Description) -> None:
+    """ "…about the dog" """
+    words = described.words
+    if not (lead := words.find("search_lead")) or words.between(lead.span.stop - 1, words.stop).prefix("filter_word"):
+        return
+    subject = described.unread_start(words.after(lead.span)).without("determiner", "idle_word")
+    if subject and not subject.match("no_subject"):
+        described.take(subject, {"search": literal(subject)})
+        described.take(lead.span)
 
 
 def _is_a_date(phrase: Phrase) -> bool:
@@ -67,12 +84,8 @@ def _is_a_date(phrase: Phrase) -> bool:
     return bool(phrase.when.due) and not (clock and clock.plain and len(phrase.pieces) == 1 and not phrase.lead)
 
 
-def _up_to(span: Span, parts: list[Span]) -> Span:
-    return span.between(span.start, min((part.start for part in parts if part.start >= span.start), default=span.stop))
-
-
-def _fields(word: Match) -> dict[str, Any]:
-    fields: dict[str, Any] = next(({"status": status} for label, status in _STATUSES.items() if label in word), {})
+def _fields(word: Match) -> Fields:
+    fields: Fields = next(({"status": status} for label, status in _STATUSES.items() if label in word), {})
     for label, flags in _FLAGS.items():
         fields |= flags if label in word else {}
     if priority := priority_in(word):
@@ -80,40 +93,29 @@ def _fields(word: Match) -> dict[str, Any]:
     return fields | _tag(word)
 
 
-def _tag(found: Match) -> dict[str, str]:
+def _tag(found: Match) -> Fields:
     return {"tag": tags[0]} if (tags := tags_in(found)) else {}
 
 
-def _range(phrase: Phrase, fields: dict[str, Any]) -> dict[str, Any]:
+def _range(phrase: Phrase, fields: Fields) -> Fields:
     when, today = phrase.when, phrase.span.sentence.reader.now.date()
-    if "clock" not in phrase.parts and isinstance(when.due, datetime):
-        when = replace(when, due=when.due.date())  # "tonight" asks about the day
-    first, last = _days(when)
-    leads = phrase.lead.key.split()
-    before = phrase.span.between(max(phrase.span.start - 1, 0), phrase.span.start).key
+    assert when.due
+    # "Tonight" asks about the day.
+    due: date = when.due.date() if isinstance(when.due, datetime) and "period" in phrase.parts else when.due
+    first, last = when.span or (due, due)
+    step = timedelta(seconds=1) if isinstance(first, datetime) else timedelta(1)
+    leads = {*phrase.lead.key.split(), phrase.span.preceding.key}
     if fields.get("status") == "completed":
         if "weekday" in phrase.parts and not isinstance(first, datetime) and first > today:
             first = last = first - timedelta(7)  # what was finished lies in the past
-        ends = {} if before == "since" else {"completed_to": last}
-        return {"status": "all", "sort": "completed", "completed_from": first, **ends}
+        ends = {"completed_to": first - step} if "before" in leads else {"completed_from": first, "completed_to": last}
+        return {"status": "all", "sort": "completed"} | ({"completed_from": first} if "since" in leads else ends)
     if "before" in leads:
-        return {"due_to": first - (timedelta(seconds=1) if isinstance(first, datetime) else timedelta(1))}
-    if "by" in leads or before in ("until", "till", "through"):
+        return {"due_to": first - step}
+    if leads & {"by", "until", "till", "through"} or "end_of_day" in phrase.parts:
         return {"due_to": last}
-    if before == "after":
-        return {"due_from": last + (timedelta(seconds=1) if isinstance(last, datetime) else timedelta(1))}
-    if "offset" in phrase.parts and phrase.span.key.startswith(("within", "in the next")):
+    if "after" in leads:
+        return {"due_from": last + step}
+    if "offset" in phrase.parts and ("within" in phrase.span.key or "next" in phrase.span.key):
         first = today
     return {"due_from": first, "due_to": last}
-
-
-def _days(when: When) -> tuple[date, date]:
-    assert when.due
-    return when.span or (when.due, when.due)
-
-
-def _month(found: Match | None, today: date) -> dict[str, date]:
-    assert found
-    month = MONTHS[found["month"].key]
-    first = date(today.year + (month < today.month), month, 1)
-    return {"due_from": first, "due_to": (first + timedelta(31)).replace(day=1) - timedelta(1)}

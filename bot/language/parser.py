@@ -143,6 +143,8 @@ def _is_separate(left: Span, before: Action, joint: Span, right: Span, after: Ac
     if isinstance(second, Remark | Answer):
         return second == Remark("negation") and not isinstance(first, Add) and joint.key != "and"
     if isinstance(first, Add) or (isinstance(first, Change) and (first.edit.title or first.edit.description)):
+        if start.prefix("number"):
+            return False  # "July 18, 2014 at noon"
         if (
             isinstance(first, Add)
             and " " not in first.title

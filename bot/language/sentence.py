@@ -62,6 +62,10 @@ class Span:
         tokens = self.sentence.tokens
         return self.sentence.text[tokens[self.start].start : tokens[self.stop - 1].end] if self else ""
 
+    @property
+    def preceding(self) -> "Span":
+        return self.between(max(self.start - 1, 0), self.start)
+
     def between(self, start: int, stop: int) -> "Span":
         return Span(self.sentence, start, max(start, stop))
 
@@ -173,7 +177,7 @@ class Match:
 
 def read(line: str, reader: Reader) -> Span:
     text = without_emphasis(line)
-    tokens = _mended(tokenize(text), "date_word")
+    tokens = _mended(tokenize(text), "distinctive_word")
     return Span(Sentence(text, tokens, _lattice(tokens), reader), 0, len(tokens))
 
 

@@ -91,7 +91,7 @@ def _matching(found: Match) -> Target | None:
     ):
         return None
     # A word that is not understood narrows the search, so that a bulk change never reaches further than was meant.
-    search = " ".join(filter(None, [described.fields.get("search"), described.unread]))
+    search = " ".join(filter(None, [described.fields.get("search"), *map(literal, described.unread)]))
     return Matching(described.filter(search=search) if search else described.filter())
 
 

@@ -88,8 +88,15 @@ def asking(outcome: Asking, now: datetime) -> Message:
     match question.kind:
         case "title":
             return [Line("Title can't be empty. What should I call this todo?")]
-        case "date":
-            return [Line(f"'{outcome.about}' isn't a date that exists. When should it be? (or say \"no date\")")]
+        case "date" if (when := outcome.about) and when.due:
+            meant = dates.moment(when.due, now, in_full=True)
+            text = f"The weekday in '{when.impossible}' doesn't match its date. Do you mean {meant}? (yes/no)"
+            return [
+                Line(text),
+                Buttons((_answer(question, "yes", "Yes", "primary"), _answer(question, "no", "Cancel"))),
+            ]
+        case "date" if when := outcome.about:
+            return [Line(f"'{when.impossible}' isn't a date that exists. When should it be? (or say \"no date\")")]
         case "which_list":
             buttons = (_answer(question, "mine", "My list"), _answer(question, "channel", "Channel's list"))
             return [Line("Which list do you mean: yours or this channel's?"), Buttons(buttons)]

@@ -95,6 +95,12 @@ def _whole(found: Match, today: date) -> Parts:
 
 
 @part
+def _whole_month(found: Match, today: date) -> Parts:
+    _, _, first, last = _stretch(found, today)
+    return {"stretch": (first, last, max(first, today))}
+
+
+@part
 def _weekend(found: Match, today: date) -> Parts:
     ahead = {"next": 1, "last": -1}.get(found["which"].key, 0)
     saturday = today + timedelta(SATURDAY - today.weekday() + 7 * ahead)
@@ -156,7 +162,7 @@ def _nth_weekday(found: Match, today: date) -> Parts | None:
 @part
 def _day_of_month(found: Match, today: date) -> Parts | None:
     day = number(found["day"])
-    if not 0 < day < 40:
+    if not 0 < day < 40 or (found["bare"] and found.span.preceding.key != "the"):
         return None
     return {"day": _stretch(found, today)[2].replace(day=day)} if found["which"] else {"month_day": day}
 
@@ -178,7 +184,10 @@ def _clock(found: Match, today: date) -> Parts | None:
     if not (face := _clock_face(found)):
         return None
     minutes = 15 if found["quarter"] else 30 if found["half"] else number(found["minutes"])
-    if found["minutes"] and (minutes > 59 or (face.plain and found["minutes"].key.isdecimal())):
+    if found["minutes"] and (
+        minutes > 59
+        or (face.plain and found["back"] and "min" not in found.span.key and found["minutes"].key.isdecimal())
+    ):
         return None  # "5 to 6" is a range
     hour, minute = divmod((face.hour * 60 + face.minute + (-minutes if found["back"] else minutes)) % (24 * 60), 60)
     return {"clock": Clock(hour or (0 if face.settled else 12), minute, face.settled, face.plain and not minutes)}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.language.commands import When
@@ -28,10 +29,15 @@ class Phrase:
 
     @property
     def when(self) -> When:
-        try:
-            return resolve(self.parts, self.span.sentence.reader.now)
-        except (ValueError, OverflowError):
-            return When(impossible=self.span.after(self.lead).text)
+        now = self.span.sentence.reader.now
+        with suppress(ValueError, OverflowError):
+            return resolve(self.parts, now)
+        # If only its weekday is wrong, the date alone is worth suggesting.
+        without_weekday, suggestion = self.parts.copy(), None
+        if without_weekday.pop("weekday", None):
+            with suppress(ValueError, OverflowError):
+                suggestion = resolve(without_weekday, now).due
+        return When(suggestion, impossible=self.span.after(self.lead).text)
 
     def joined(self, other: "Phrase") -> "Phrase | None":
         """One date from two places in a sentence: "tomorrow … at 3"."""
@@ -182,7 +188,7 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
     piece, parts, leads = phrase.pieces[0], phrase.parts, phrase.lead.key.split()
     words, alone = piece.span.text, len(phrase.pieces) == 1
     if leads[-1:] == ["the"] and piece.name in ("weekday", "named_day", "every_cadence", "clock", "every_weekday"):
-        return piece["which"].key not in ("following", "coming", "next")
+        return piece["which"].key not in ("following", "coming", "next") and not piece.span.key.startswith("day")
     if "clock" in parts and parts["clock"].plain and not parts.keys() & (_NAMES_A_DATE | {"period"}):
         timely = bool({"at", "@", "by", "around", "before"} & set(leads))
         return not timely or (parts["clock"].hour > 12 and not piece["hours"]) or bool(before.suffix("number"))
@@ -190,12 +196,14 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
         return alone and not piece["meridiem"].key.endswith("m") and piece.name != "calendar_date"
     if not alone:
         return False
+    if piece.name == "whole_month":
+        return True  # "in June" names no day
     if piece.name == "numeric_date" and _is_slight(phrase):
         low, high = (int(each) for each in re.findall(r"\d+", words))
         unlikely = _FRACTION.fullmatch(words) or ("-" in words and high <= 12 and low <= 12 and "0" not in words[::3])
         return not {"on", "by", "due", "before"} & set(leads) and bool(unlikely or parts.get("impossible"))
     if "month_day" in parts:
-        return "the" not in leads and not words.lower().startswith("the") and not introduced
+        return "the" not in leads and not introduced
     if piece.name == "period":
         return not (piece["lead"] or introduced or "thing" in words)
     named = words.istitle() and before.text.rpartition(" ")[2].istitle() and len(before) > 1

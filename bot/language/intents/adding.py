@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Add, Command, When
+from bot.language.commands import Add, Command, Offer, When
 from bot.language.dates.scan import Phrase, date_at_start, whole_date
 from bot.language.details import new_todo, priority_in, tags_in
 from bot.language.intents.registry import intent
@@ -36,13 +36,16 @@ def _with_emoji(title: Span) -> Span:
 
 @intent
 def add(found: Match) -> Command | None:
-    title, date = found["title"], None
+    title = found["title"]
     if not is_a_todo_list(found) or (found["needs_verb"] and not title.prefix("task_verb")):
         return None
-    if found["implied"]:
-        if "mine" not in found or found["implied"].match("takes_from_a_list"):
-            return None
-        title = title.between(found["implied"].start, title.stop)
+    plainly = found.span.prefix("add_verb") or found.span.prefix("make_verb") or not title
+    if not plainly and (
+        title.prefix("about_the_list") or (found.span.prefix("asks") and not found.span.find("missing_or_add"))
+    ):
+        return None
+    if found["unsure"]:
+        return Offer((todo_from(found, title),))
     if found["tail"]:
         tail = new_todo(found["tail"], framed=True)
         if tail.title:
@@ -51,14 +54,18 @@ def add(found: Match) -> Command | None:
         return replace(
             todo, when=todo.when or tail.when, priority=todo.priority or tail.priority, tags=todo.tags + tail.tags
         )
-    return todo_from(found, title, date)
+    return todo_from(found, title)
 
 
 @intent
 def add_anyway(found: Match) -> Command | None:
     """ "Don't forget to…" is a command, though it starts as a negation."""
     asks_a_question = found.span.key.startswith("remember") and not found["link"]
-    return None if asks_a_question or found["title"].prefix("asks") else todo_from(found, found["title"])
+    return (
+        None
+        if asks_a_question or found["title"].prefix("asks") or found["title"].prefix("remind_me")
+        else todo_from(found, found["title"])
+    )
 
 
 @intent
@@ -74,7 +81,10 @@ def remind(found: Match) -> Command | None:
     else:
         date = None
     link = rest.prefix("remind_link")
-    return todo_from(found, rest.after(link.span) if link else rest, date)
+    title = rest.after(link.span) if link else rest
+    if (place := title.find("to_list_then_date")) and (later := whole_date(title.after(place.span))):
+        title, date, found = title.before(place.span), later, replace(found, captures=found.captures + place.captures)
+    return todo_from(found, title, date)
 
 
 def _dates_the_reminder(date: Phrase, rest: Span) -> bool:

@@ -25,7 +25,7 @@ def show(found: Match) -> Command | None:
         and not words.prefix("show")
     ):
         return None  # "compile email list"
-    described = describe(words)
+    described = describe(words, asking=True)
     names_todos = words.find("names_todos")
     if not (names_todos or words.find("agenda")) and (described.unread or (found["rest"] and not described.fields)):
         return None
@@ -33,13 +33,13 @@ def show(found: Match) -> Command | None:
         names_todos
         and not words.prefix("asks")
         and not words.find("mine")
-        and len(described.unread.split()) > 1
+        and len(described.unread) > 1
         and not words.prefix("surely_shows")
     ):
         return None  # "send Sam the list of vendors"
     if words.key.startswith("how many") and described.unread and not names_todos:
         return None
-    return Show(described.filter(), topic=described.topic or None)
+    return Show(described.filter(), topic=described.topic)
 
 
 @intent
@@ -48,7 +48,7 @@ def search(found: Match) -> Command | None:
     if not words or words.find("names_todos") or words.match("all_of_it") or words.prefix("show_instead"):
         return None
     described = describe(words)
-    if not described.unread and not described.fields.get("search"):
+    if not described.unread and described.fields.keys() - {"search"}:
         return None
     if found.span.prefix("did_i") and not found.span.find("list"):
         return Inspect(aim) if (aim := target(words)) else None
