@@ -179,8 +179,8 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
     try:
         while isinstance(either := turn.action.command, Either):
             probe = either.probe
-            found = probe.name and (await naming.matching(turn.todos(turn.channel), probe)).todos
-            pending = found and any(todo.status == "pending" for todo in found)
+            found = (await naming.matching(turn.todos(turn.channel), probe)).todos
+            pending = any(todo.status == "pending" for todo in found)
             turn.action, *rest = either.if_found if pending else either.otherwise
             queue.extendleft(reversed(rest))
         return await _HANDLERS[type(turn.action.command)](turn, turn.action.command)

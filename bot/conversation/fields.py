@@ -21,7 +21,7 @@ def for_new(add: Add, now: datetime) -> Fields:
         # A timed due date reminds at each occurrence.
         fields["repeat"] = when.repeat.model_copy(update={"time": when.repeat.time or MORNING})
     elif add.remind and when.due:
-        fields["remind_at"] = _reminder(when.due, now)
+        fields["due_date"] = fields["remind_at"] = _reminder(when.due, now)
     elif add.remind:
         fields["remind_at"] = at(now.date() + timedelta(now.time() >= MORNING), MORNING, now.tzinfo)
     return {name: value for name, value in fields.items() if value}

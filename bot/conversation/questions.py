@@ -75,17 +75,11 @@ def _offer_taken(question: Question, actions: Actions) -> Actions | None:
         case [Action(Add(title="") as more, personal)]:
             offered = question.options["yes"]
             return [
-                replace(each, command=_merged(more, each.command), personal=personal or each.personal)
+                replace(each, command=more.merged(each.command), personal=personal or each.personal)
                 for each in offered
                 if isinstance(each.command, Add)
             ]
     return None
-
-
-def _merged(first: Add, second: Add) -> Add:
-    """What the second leaves unsaid comes from the first."""
-    given = {name: value for name, value in vars(second).items() if value}
-    return replace(replace(first, **given), tags=first.tags + second.tags, points=False)
 
 
 def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
@@ -97,7 +91,7 @@ def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Acti
     untitled = question.action.command
     assert isinstance(untitled, Add)
     lines = [line for line in text.splitlines() if line.strip()]
-    todos = (_merged(untitled, answers.as_title(line, turn.occasion.reader)) for line in lines)
+    todos = (untitled.merged(answers.as_title(line, turn.occasion.reader)) for line in lines)
     return [replace(question.action, command=todo) for todo in todos]
 
 

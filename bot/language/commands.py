@@ -1,6 +1,6 @@
 """What a person can ask for. Sentences, buttons and forms all become these."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from typing import Any, Literal
 
@@ -91,6 +91,11 @@ class Add:
     source_url: str | None = None
     for_user: str | None = None  # delegates
     points: bool = False  # "add this"
+
+    def merged(self, other: "Add") -> "Add":
+        """The other, with what it leaves unsaid taken from this one."""
+        said = {name: value for name, value in vars(other).items() if value}
+        return replace(replace(self, **said), tags=self.tags + other.tags, points=False)
 
 
 @dataclass(frozen=True)
@@ -221,7 +226,7 @@ Topic = Literal["help", "greeting", "thanks", "negation", "unclear", "not_yours"
 
 @dataclass(frozen=True)
 class Remark:
-    """Nothing to do but answer. `about` names the kind of command that came nearest, or what was invalid."""
+    """Nothing to do but answer. `about` names the kind of command that came nearest."""
 
     topic: Topic
     about: str = ""

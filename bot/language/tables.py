@@ -37,6 +37,14 @@ NAMED_DAYS = {
     **dict.fromkeys(["day after tomorrow", "day after tmrw", "overmorrow"], 2),
     "yesterday": -1,
 }
+HOLIDAYS = {
+    **dict.fromkeys(["new year's day", "new years day"], (1, 1)),
+    **dict.fromkeys(["valentine's day", "valentines day"], (14, 2)),
+    "halloween": (31, 10),
+    **dict.fromkeys(["christmas eve", "xmas eve"], (24, 12)),
+    **dict.fromkeys(["christmas", "christmas day", "xmas"], (25, 12)),
+    **dict.fromkeys(["new year's eve", "new years eve"], (31, 12)),
+}
 PERIODS = {
     **dict.fromkeys(["morning", "first thing", "breakfast time"], time(9)),
     **dict.fromkeys(["lunchtime", "lunch time"], time(12)),
@@ -47,14 +55,14 @@ PERIODS = {
 UNITS = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], "seconds"),
     **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], "minutes"),
-    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], "hours"),
-    **dict.fromkeys(["d", "day", "days"], "days"),
+    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours", "hour's"], "hours"),
+    **dict.fromkeys(["d", "day", "days", "day's"], "days"),
     **{f"{kind} {day}": "business days" for kind in ("business", "working", "work", "biz") for day in ("day", "days")},
     **dict.fromkeys(["workday", "workdays", "weekdays"], "business days"),
-    **dict.fromkeys(["w", "wk", "wks", "week", "weeks"], "weeks"),
+    **dict.fromkeys(["w", "wk", "wks", "week", "weeks", "week's"], "weeks"),
     **dict.fromkeys(["fortnight", "fortnights"], "fortnights"),
-    **dict.fromkeys(["mo", "mos", "month", "months"], "months"),
-    **dict.fromkeys(["y", "yr", "yrs", "year", "years"], "years"),
+    **dict.fromkeys(["mo", "mos", "month", "months", "month's"], "months"),
+    **dict.fromkeys(["y", "yr", "yrs", "year", "years", "year's"], "years"),
 }
 CADENCES: dict[str, tuple[Frequency, int]] = {
     **dict.fromkeys(["day", "days", "daily", "everyday", "nightly"], ("daily", 1)),
@@ -91,6 +99,7 @@ TABLES: dict[str, Iterable[str]] = {
     "tens": TENS,
     "ordinal_word": ORDINALS,
     "named_day": NAMED_DAYS,
+    "holiday": HOLIDAYS,
     "period": PERIODS,
     "unit": UNITS,
     "cadence": CADENCES,

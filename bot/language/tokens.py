@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     + r"""
   | (?P<tag>(?<![\w&/])\#[^\W\d_](?:[\w-]{0,48}[^\W_])?(?![\w-]))
   | (?P<number>[0-9]+(?:[:./-][0-9]+)*)
+  | (?P<short_with>\b[wW]/(?![\w/]))
   | (?P<meridiem>[aApP]\.[mM]\b\.?)
   | (?P<word>[^\W0-9_]+(?:['’][^\W0-9_]+)*)
   | (?P<joint>(?<=[^\W0-9_])-(?=[^\W0-9_]))
@@ -35,6 +36,7 @@ _NUMBER_SHAPES = {
     "@clock": re.compile(r"\d\d?[:.]\d\d(:\d\d)?"),
     "@amount": re.compile(r"\d{1,4}(\.\d\d?)?|\d/[1-9]"),
     "@date": re.compile(r"\d\d?[/-]\d\d?|\d\d?([/.-])\d\d?\1(\d\d){1,2}|\d{4}([/.-])\d\d?\3\d\d?"),
+    "@day_and_year": re.compile(r"\d\d?[/.-](19|20)\d\d"),
     "@range": re.compile(r"\d{1,9}-\d{1,9}"),
 }
 # On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.
@@ -63,10 +65,16 @@ def tokenize(text: str) -> list[Token]:
         shapes: tuple[str, ...] = (f"@{kind}",)
         if kind == "joint":
             continue
+        if kind == "word" and key in ("one's", "one’s"):
+            tokens.append(Token("one", found.start(), found.end() - 2, shapes))
+            tokens.append(Token("is", found.end() - 2, found.end(), shapes))
+            continue
         if kind == "word":
             key = _plain(key)
         elif kind == "number":
             shapes = tuple(name for name, shape in _NUMBER_SHAPES.items() if shape.fullmatch(key))
+        elif kind == "short_with":
+            key = "with"
         elif kind == "meridiem":
             key = key.replace(".", "")
         elif kind == "mark":

@@ -2,7 +2,8 @@
 
 from bot.conversation.replies import NoteKind
 from bot.language.commands import Remark
-from bot.language.parser import ACTION_LIMIT, MESSAGE_LIMIT
+from bot.language.parser import MESSAGE_LIMIT
+from bot.language.sentences import ACTION_LIMIT
 from bot.wording.message import Line, Message
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT
 
@@ -63,6 +64,7 @@ _REMARKS = {
     "thanks": "Any time.",
     "negation": "OK, I changed nothing.",
     "not_yours": 'Other people\'s lists are private. "what am I waiting on?" shows what you asked of them.',
+    "invalid": "A search, a tag or a length of time in that is too long, so I changed nothing.",
     "too_long": f"A message can have up to {MESSAGE_LIMIT:,} characters, so I changed nothing.",
     "too_many": f"A message can have up to {ACTION_LIMIT} actions, so I changed nothing.",
 }
@@ -77,8 +79,6 @@ def remark(said: Remark) -> Message:
     if said.topic == "unclear":
         hint = f"The nearest I can do: {_quoted(nearest)}" if nearest else 'Say "help" to see what I can do.'
         return [Line(f"I didn't understand that, so I changed nothing. {hint}")]
-    if said.topic == "invalid":
-        return [Line(f"{said.about} I changed nothing.")]
     if said.topic != "help":
         return [Line(_REMARKS[said.topic])]
     if nearest:

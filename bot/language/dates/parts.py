@@ -10,7 +10,7 @@ from dateutil.relativedelta import relativedelta, weekday
 from bot.language.dates.amounts import SATURDAY, Length, length, number
 from bot.language.dates.calendar import named_date, numeric_date
 from bot.language.sentence import Match
-from bot.language.tables import CADENCES, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS, ZONES
+from bot.language.tables import CADENCES, HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS, ZONES
 from todo_mcp.models import Repeat
 
 _FRIDAY = 4
@@ -134,8 +134,15 @@ def _year(found: Match) -> int | None:
 @part
 def _calendar_date(found: Match, today: date) -> Parts | None:
     day, month = number(found["day"]), MONTHS[found["month"].key]
+    if both := found["day_and_year"].key:
+        return {"day": named_date(int(both[:-5]), month, int(both[-4:]), today)}
     # "2 may be enough" and "march 500 miles" are not even wrong dates.
     return {"day": named_date(day, month, _year(found), today)} if 0 < day < 40 else None
+
+
+@part
+def _holiday(found: Match, today: date) -> Parts:
+    return {"day": named_date(*HOLIDAYS[found.span.key], None, today)}
 
 
 @part

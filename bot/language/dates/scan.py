@@ -99,6 +99,8 @@ def is_meant(phrase: Phrase, title: Span, *, framed: bool = False) -> bool:
         return False
     if _is_slight(phrase) and (not introduced or after.key.startswith(("of", "and", "or", "to the", "by"))):
         return False
+    if "clock" in phrase.parts and len(phrase.pieces) == 1 and not (phrase.lead or phrase.pieces[0]["meridiem"]):
+        return not before  # "mix 1:10 with water"
     if not before:
         return introduced or bool(after.prefix("follows_a_date") or after.prefix("task_verb")) or _stands_alone(phrase)
     return bool(after.prefix("follows_a_date")) or (introduced and "for" not in leads and "clock" in phrase.parts)
@@ -194,6 +196,8 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
         return not timely or (parts["clock"].hour > 12 and not piece["hours"]) or bool(before.suffix("number"))
     if words[0].isdecimal() and not phrase.lead and before.suffix("names_a_number", longest=2):
         return alone and not piece["meridiem"].key.endswith("m") and piece.name != "calendar_date"
+    if piece.name == "holiday":
+        return not {"on", "by", "due"} & set(leads)
     if not alone:
         return False
     if piece.name == "whole_month":

@@ -39,13 +39,24 @@ def add(found: Match) -> Command | None:
     title = found["title"]
     if not is_a_todo_list(found) or (found["needs_verb"] and not title.prefix("task_verb")):
         return None
+    if found["after_if"] and found.span.preceding.key != "you":
+        return None
     plainly = found.span.prefix("add_verb") or found.span.prefix("make_verb") or not title
     if not plainly and (
         title.prefix("about_the_list") or (found.span.prefix("asks") and not found.span.find("missing_or_add"))
     ):
         return None
-    if found["unsure"]:
-        return Offer((todo_from(found, title),))
+    if (
+        (found["bare_noun"] and title.prefix("list_word"))
+        or title.match("all_of_it")
+        or (title and not plainly and found.span.prefix("delete") and title.find("all"))
+    ):
+        return None
+    for_another_app = (
+        found["verb"] and not title.prefix("task_verb") and (title.find("elsewhere") or title.match("arithmetic"))
+    )
+    if found["unsure"] or for_another_app:
+        return Offer((todo,)) if (todo := todo_from(found, title)).title else None
     if found["tail"]:
         tail = new_todo(found["tail"], framed=True)
         if tail.title:
@@ -60,7 +71,7 @@ def add(found: Match) -> Command | None:
 @intent
 def add_anyway(found: Match) -> Command | None:
     """ "Don't forget to…" is a command, though it starts as a negation."""
-    asks_a_question = found.span.key.startswith("remember") and not found["link"]
+    asks_a_question = found.span.key.startswith("remember") and not found["link"].key.endswith(("to", ":"))
     return (
         None
         if asks_a_question or found["title"].prefix("asks") or found["title"].prefix("remind_me")
@@ -70,6 +81,8 @@ def add_anyway(found: Match) -> Command | None:
 
 @intent
 def remind(found: Match) -> Command | None:
+    if found["title"].prefix("recalls"):
+        return None
     if found["title"] or not found["rest"]:
         return todo_from(found, found["title"])
     rest = found["rest"].without("title_edge")

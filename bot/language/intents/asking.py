@@ -1,12 +1,11 @@
 """Questions, and sentences that only need an answer. None of them changes a todo."""
 
-from bot.language.commands import Command, Inspect, Instead, More, Remark, Show, Undo, Waiting
-from bot.language.dates.scan import whole_date
+from bot.language.commands import Command, Inspect, More, Remark, Show, Undo, Waiting
 from bot.language.details import literal, tags_in
 from bot.language.filters import describe
 from bot.language.intents.registry import intent
 from bot.language.sentence import Match, Span
-from bot.language.targets import is_explicit, target
+from bot.language.targets import target
 from todo_mcp.arguments import Filter
 
 
@@ -77,8 +76,9 @@ def help_(found: Match) -> Command | None:
 
 
 @intent
-def negation(found: Match) -> Command:
-    return Remark("negation")
+def negation(found: Match) -> Command | None:
+    """ "I can't remember my todos" asks to see them."""
+    return None if found["rest"].prefix("recall") and found["rest"].find("own_todos") else Remark("negation")
 
 
 @intent
@@ -104,11 +104,3 @@ def more(found: Match) -> Command:
 @intent
 def undo(found: Match) -> Command:
     return Undo()
-
-
-@intent
-def instead(found: Match) -> Command | None:
-    """ "No, I meant #3" """
-    opening = found.span.between(0, found.span.start)
-    aim = target(found.span) if opening.find("i_meant") and not whole_date(found.span) else None
-    return Instead(aim) if aim and is_explicit(aim) else None

@@ -72,12 +72,14 @@ def set_priority(found: Match) -> Command | None:
     if not aim:
         return None
     change = Change(aim, Edit(priority=priority_in(found)))
-    says_priority = (
-        found.span.find("priority_mark")
-        or found.span.find("priority_word")
-        or (len(found.captures) == 2 and found["target"].stop == found.span.stop)
+    if found["target"].start == found.span.start and isinstance(aim, Named) and found["target"].find("clause_word"):
+        return None  # "fix the build, it is urgent" is a new todo
+    by_verb_alone = found["target"].stop == found.span.stop
+    return (
+        change
+        if by_verb_alone or found.span.find("priority_mark") or found.span.find("priority_word")
+        else cautious(change)
     )
-    return change if says_priority else cautious(change)
 
 
 @intent

@@ -18,6 +18,8 @@ def aim_of(found: Match) -> Target | None:
     if not words:
         return It()
     aim = target(words)
+    if found["exceptions"] and isinstance(aim, Matching):
+        return replace(aim, excluding=(spared,)) if (spared := target(found["exceptions"])) else None
     after = found.span.after(words)
     if after and (place := after.suffix("list")) and isinstance(aim, Named | Matching):
         # The pattern took the list's name, which the target needs: "take everything off my shopping list".
@@ -54,7 +56,9 @@ def did_it(found: Match) -> Command | None:
     if not (verb.key.endswith("ed") or verb.match("irregular_past")) or verb.match("ends_in_ed"):
         return None
     aim = target(found.span.between(verb.start, found.span.stop))
-    return Change(aim, Edit(status="completed")) if isinstance(aim, Named) else None
+    return (
+        Change(aim, Edit(status="completed")) if isinstance(aim, Named) and not found.span.find("separator") else None
+    )
 
 
 @intent
@@ -88,10 +92,13 @@ def archive(found: Match) -> Command | None:
 
 @intent
 def delete(found: Match) -> Command | None:
+    if found.span.key.startswith(("deleted", "removed")) and found.span.preceding.key != "you":
+        return None  # only after "I would like it if you…"
     if found.span.key == "clear":
         return Delete(Matching(Filter()))
     aim = target(found["list"]) if found["list"] else aim_of(found)
-    if not aim or (found.span.prefix("everyday_removal") and not is_explicit(aim)):
+    everyday = found.span.prefix("everyday_removal") and not found.span.key.startswith("get rid")
+    if not aim or (everyday and not is_explicit(aim)):
         return None  # "take out the trash"
     return Delete(aim)
 

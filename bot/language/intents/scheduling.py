@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.language.commands import Action, Change, Command, Edit, Either, Ids, It, Named, Target
+from bot.language.commands import Action, Change, Command, Delete, Edit, Either, Ids, It, Named, Target
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.intents.adding import todo_from
@@ -93,7 +93,9 @@ def stop_repeating(found: Match) -> Command | None:
 
 @intent
 def stop_reminding(found: Match) -> Command | None:
-    return changing(found, Edit(clear=("remind_at",)))
+    change = changing(found, Edit(clear=("remind_at",)))
+    # A todo that began as "remind me to…" is nothing without its reminder.
+    return Delete(change.target) if change and found["target"].preceding.key == "to" else change
 
 
 @intent

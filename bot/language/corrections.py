@@ -1,0 +1,33 @@
+"""Second thoughts about the todo that was just mentioned: "no, friday", "actually urgent", "I meant #3"."""
+
+from bot.language.clauses import core
+from bot.language.commands import Action, Change, Command, Edit, Instead, It
+from bot.language.dates.scan import whole_date
+from bot.language.details import literal, priority_in
+from bot.language.sentence import Span
+from bot.language.targets import is_explicit, target
+
+
+def correction(words: Span) -> Action | None:
+    rest = words.without("correction")
+    if wrong := rest.prefix("not_this_but"):
+        rest = rest.after(wrong.span).without("correction")
+    opening = words.before(rest)
+    if not opening.without("title_edge") or not (rest := core(rest).without(closing="afterthought")):
+        return None
+    if contrast := rest.find("contrast"):
+        rest = rest.before(contrast.span)
+    command = _corrected(opening, rest)
+    return Action(command, words=words.text) if command else None
+
+
+def _corrected(opening: Span, rest: Span) -> Command | None:
+    if date := whole_date(rest) if not rest.match("id") else None:
+        return Change(It(), Edit(when=date.when))
+    if level := rest.match("priority"):
+        return Change(It(), Edit(priority=priority_in(level)))
+    if opening.find("typo") and opening.find("gives_the_words"):
+        return Change(It(), Edit(title=literal(rest)))
+    pointed = opening.find("i_meant") and (opening.find("title_edge") or opening.find("meant"))
+    aim = target(rest) if pointed and not rest.prefix("writes") else None
+    return Instead(aim) if aim and is_explicit(aim) else None

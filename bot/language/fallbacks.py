@@ -1,0 +1,76 @@
+"""What to make of a sentence that no pattern fits. It never changes a todo on a guess: it shows, offers or asks."""
+
+from dataclasses import replace
+
+from bot.language.clauses import core, first_fit
+from bot.language.commands import Action, Add, Change, Delete, It, Offer, Remark, Show
+from bot.language.dates.scan import date_at_start, dates_in
+from bot.language.details import new_todo
+from bot.language.filters import describe
+from bot.language.intents.asking import nearest_command
+from bot.language.sentence import Span
+from bot.language.targets import is_explicit, target
+
+_MOST_TRIES = 6
+_LONGEST = 80  # tokens; beyond that it is pasted text, not a request with a preamble
+
+
+def after_a_preamble(words: Span) -> Action | None:
+    """ "Tomorrow at 9, remind me to…", "the meeting is off, delete the prep task", "be a pal and add…" """
+    clause = core(words)
+    verbs = [verb.span for verb in clause.find_all("later_verb")] if len(clause) < _LONGEST else []
+    for verb in [verb for verb in verbs if verb.start > clause.start][:_MOST_TRIES]:
+        preamble, rest = clause.before(verb), clause.between(verb.start, clause.stop)
+        if (action := first_fit(rest)) and (trusted := _trusted(preamble, rest, action)):
+            personal = trusted.personal or (True if preamble.find("mine") else None)
+            return replace(trusted, personal=personal, words=clause.text)
+    return None
+
+
+def _trusted(preamble: Span, rest: Span, action: Action) -> Action | None:
+    command, set_off = action.command, bool(preamble.suffix("opening") or preamble.match("on_the_list"))
+    if isinstance(command, Show):
+        return action if rest.find("own_todos") else None
+    if isinstance(command, Add):
+        return _trusted_add(preamble, rest, action, command, set_off)
+    if not isinstance(command, Change | Delete) or (preamble.find("conditional") and not preamble.find("no_longer")):
+        return None
+    if command.target == It():
+        # "It" is whatever the preamble spoke of, not what the last message did.
+        subject = preamble.prefix("subject")
+        aim = target(subject.span if subject else preamble.without(closing="opening"))
+        return replace(action, command=replace(command, target=aim)) if aim and set_off and is_explicit(aim) else None
+    explicit = is_explicit(command.target) or preamble.match("on_the_list")
+    return action if explicit and (set_off or (isinstance(command, Delete) and rest.find("own_todos"))) else None
+
+
+def _trusted_add(preamble: Span, rest: Span, action: Action, todo: Add, set_off: bool) -> Action | None:
+    date = date_at_start(preamble)
+    if date and not preamble.after(date.span).without("opening"):
+        later = next((each for each in dates_in(rest) if each.span.stop == rest.stop and todo.when), None)
+        return replace(action, command=replace(todo, when=((later and date.joined(later)) or date).when))
+    if not todo.title or not (todo.remind or rest.find("names_todos")) or preamble.find("forbids"):
+        return None
+    return action if set_off and not preamble.prefix("asks") else replace(action, command=Offer((todo,)))
+
+
+def without_command(words: Span) -> Action:
+    clause = core(words)
+    if not clause or not clause.without("small_talk"):
+        if words.key == "?" or not words:
+            return Action(Remark("help"))
+        return Action(Remark("greeting" if words.find("greeting") or clause.match("time_greeting") else "thanks"))
+    if clause.find("own_todos") and not clause.find("writes") and not clause.prefix("task_verb"):
+        return Action(Show(describe(clause, asking=True).filter()), True if clause.find("mine") else None, clause.text)
+    failed = (
+        clause.prefix("only_a_command")
+        or clause.prefix("id_with_sign")
+        or clause.match("id")
+        or clause.find("my_todo_list")
+    )
+    if failed or "?" in words.after(clause).key or not any(map(str.isalnum, clause.text)):
+        return Action(Remark("unclear", nearest_command(clause)))
+    if wish := clause.prefix("wish"):
+        clause = clause.after(wish.span)
+    todo = new_todo(clause)
+    return Action(Offer((todo,)) if todo.title else Remark("unclear"), words=words.text)

@@ -1,0 +1,130 @@
+"""Reads one line, which may hold several commands. It is cut only before a real one: "fish and chips" stays whole."""
+
+from dataclasses import dataclass, replace
+
+from bot.language.clauses import command_in, core, holds_own_words
+from bot.language.commands import Action, Add, Answer, Change, Delete, Either, Inspect, It, Named, Remark, Show
+from bot.language.corrections import correction
+from bot.language.fallbacks import after_a_preamble, without_command
+from bot.language.sentence import Span
+
+ACTION_LIMIT = 50
+
+
+@dataclass
+class _Piece:
+    words: Span
+    action: Action
+    sure: bool = True  # false where only the stored titles can tell if the cut before it is right
+    grown: bool = False
+
+
+def actions_in(words: Span) -> list[Action]:
+    if corrected := correction(words):
+        return [corrected]
+    clause = core(words)
+    joints = [
+        joint.span
+        for joint in words.find_all("separator")
+        if joint.span.stop < clause.stop
+        and (clause.start < joint.span.start or words.before(joint.span).match("agreement"))
+    ]
+    is_story = (joints or words.find("story_joint")) and not clause.prefix("opens_plainly") and words.find("story_word")
+    if is_story and (story := command_in(words, "stories")):
+        return [story]
+    joints = [joint for joint in joints if _starts_a_command(words.after(joint))]
+    first = command_in(words.before(joints[0])) if joints else None
+    if not first:
+        return [_whole(words)]
+    if first.command == Remark("negation") and joints[0].key in ("and", "&"):
+        return [first]  # "don't add X and delete Y" forbids both
+    actions = _settled(_cut(words, joints, first))
+    # In one sentence, "my list" holds for all of its commands.
+    return [replace(action, personal=True) for action in actions] if any(each.personal for each in actions) else actions
+
+
+def _whole(words: Span) -> Action:
+    action = command_in(words)
+    is_vague = action is None or action.command == Remark("unclear", getattr(action.command, "about", ""))
+    # "On my list, mark X done" begins like a request to see the list.
+    hides_a_change = (
+        action and isinstance(action.command, Show) and core(words).prefix("on_the_list") and words.find("writes")
+    )
+    return (after_a_preamble(words) if is_vague or hides_a_change else None) or action or without_command(words)
+
+
+def _starts_a_command(words: Span) -> bool:
+    start = words.between(words.start, min(words.stop, words.start + 12)).without("opening")
+    if start.prefix("starts_a_command"):
+        return True
+    mended = start.between(start.start, min(start.stop, start.start + 1)).respelled()
+    return bool(mended and mended.prefix("surely_a_command"))
+
+
+def _cut(words: Span, joints: list[Span], first: Action) -> list[_Piece]:
+    pieces = [_Piece(words.before(joints[0]), first)]
+    for joint, stop in zip(joints, [*(joint.start for joint in joints[1:]), words.stop], strict=True):
+        right, left = words.between(joint.stop, stop), pieces[-1]
+        action = command_in(right)
+        separate = _is_separate(left, joint, core(right), action) if action else False
+        if action and separate is not False:
+            pieces.append(_Piece(right, action, sure=bool(separate)))
+        else:
+            left.words, left.grown = words.between(left.words.start, stop), True
+        if len(pieces) > ACTION_LIMIT:
+            break
+    return pieces
+
+
+def _is_separate(left: _Piece, joint: Span, right: Span, action: Action) -> bool | None:
+    """None where only the stored titles can tell."""
+    first, second = left.action.command, action.command
+    if isinstance(second, Remark | Answer):
+        return second == Remark("negation") and not isinstance(first, Add) and joint.key != "and"
+    if isinstance(second, Inspect) and right.match("id"):
+        return False  # "complete #1, #3 and #4"
+    if holds_own_words(first):
+        return _ends_the_title(left, joint, right, action)
+    names = [getattr(command, "target", None) for command in (first, second)]
+    return None if all(isinstance(name, Named) and not name.explicit for name in names) else True
+
+
+def _ends_the_title(left: _Piece, joint: Span, right: Span, action: Action) -> bool | None:
+    first, second = left.action.command, action.command
+    title = first.title.split() if isinstance(first, Add) else []
+    if right.prefix("number"):
+        return False  # "July 18, 2014 at noon"
+    if len(title) == 1 and left.words.suffix("task_verb") and joint.key in ("and", "&", ","):
+        return False  # "sort and archive old mail"
+    match second:
+        case Show():
+            return not second.filter.search or bool(right.find("names_todos"))
+        case Add():
+            next_step = title[1:2] in (["the"], ["your"]) and right.prefix("add_the") and not second.when
+            return bool(second.remind or right.find("names_todos") or (right.prefix("add_verb") and not next_step))
+        case Change(target=It()) | Delete(target=It()):
+            return bool(right.prefix("acts_on_it"))
+        case Change(target=Named(explicit=False)) | Delete(target=Named(explicit=False)):
+            return True if right.prefix("surely_a_command") else None
+        case Inspect(target=Named(explicit=False) | It()):
+            return False
+    return not right.match("everyday_word")
+
+
+def _settled(pieces: list[_Piece]) -> list[Action]:
+    actions: list[Action] = []
+    for before, piece in zip([None, *pieces], pieces, strict=False):
+        action = _whole(piece.words) if piece.grown else piece.action
+        if before and not piece.sure and not isinstance(actions[-1].command, Either):
+            whole = command_in(piece.words.between(before.words.start, piece.words.stop))
+            if whole and (either := _either(actions[-1], action, whole)):
+                action = Action(either, actions.pop().personal, whole.words)
+        actions.append(action)
+    return actions
+
+
+def _either(left: Action, right: Action, whole: Action) -> Either | None:
+    name, aim = getattr(whole.command, "target", None), getattr(right.command, "target", None)
+    if isinstance(name, Named):
+        return Either(replace(name, parts=()), (whole,), (left, right))
+    return Either(aim, (left, right), (whole,)) if isinstance(aim, Named) else None
