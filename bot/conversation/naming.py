@@ -13,7 +13,7 @@ from todo_mcp.clock import day_of
 from todo_mcp.models import Todo
 from todo_mcp.text import fold
 
-_MOST_PROBES = 8
+_MOST_PROBES = 12
 _MOST_SUGGESTIONS = 3
 _SIMILAR_ENOUGH = 75  # out of 100
 
@@ -38,7 +38,7 @@ async def matching(todos: Todos, name: Named, *, finished_first: bool = False) -
 def among(candidates: Sequence[Todo], name: Named, todos: Todos) -> Matches:
     for spelling in dict.fromkeys([name.verbatim, name.name]):
         if exact := [todo for todo in candidates if spelling and words.is_exactly(spelling, todo.title)]:
-            return Matches(_narrowed(exact, name, todos), exact=True)
+            return Matches(_narrowed(exact, name, todos), exact=True, sure=not name.guessed)
     found, sure = [todo for todo in candidates if words.has_words(todo.title, name.name)], True
     if not found and name.undated:
         found = [todo for todo in candidates if words.has_words(todo.title, name.undated)]
@@ -46,13 +46,15 @@ def among(candidates: Sequence[Todo], name: Named, todos: Todos) -> Matches:
     found = _narrowed(found, name, todos)
     if name.tentative and found:
         sure = sure and words.stems(found[0].title) == words.stems(name.name)
-    return Matches(found, sure=sure)
+    return Matches(found, sure=sure and not name.guessed)
 
 
 async def near(todos: Todos, name: Named) -> tuple[list[Todo], list[Todo]]:
     """For a name that matched nothing: titles that lie whole within it, and those that are only like it."""
     seen: dict[int, Todo] = {}
-    for probe in dict.fromkeys(word[:3] for word in sorted(words.words(name.name), key=len)[-_MOST_PROBES:]):
+    for probe in dict.fromkeys(
+        word[:3] for word in sorted(words.words(name.verbatim or name.name), key=len)[-_MOST_PROBES:]
+    ):
         seen |= {todo.id: todo for todo in (await todos.page(Filter(search=probe), limit=100)).todos}
     within = [todo for todo in seen.values() if words.is_within(todo.title, name.verbatim or name.name)]
 

@@ -76,7 +76,7 @@ def _answer(words: Span) -> Answer | None:
 def _without_reason(clause: Span) -> Span:
     """ "Put milk on my list because we ran out" """
     found = clause.find("list_then_reason")
-    if not found or clause.find("missing_then_add"):
+    if not found or clause.find("missing_then_add") or clause.prefix("opens_with_the_list"):
         return clause
     return clause.before(found["reason"]).without(closing="closing")
 

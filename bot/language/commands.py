@@ -63,6 +63,7 @@ class Named:
     parts: tuple["Target", ...] = ()  # "milk and eggs" may be two todos
     explicit: bool = False  # called a task or quoted, so it is surely about a todo
     tentative: bool = False  # the sentence may not be about a todo, so less than an exact title is confirmed
+    guessed: bool = False  # picked out by cue words alone, so any match is confirmed
 
 
 @dataclass(frozen=True)

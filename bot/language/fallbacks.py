@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from bot.language.clauses import core, first_fit
-from bot.language.commands import Action, Add, Change, Delete, It, Offer, Remark, Show
+from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show
 from bot.language.dates.scan import date_at_start, dates_in
 from bot.language.details import new_todo
-from bot.language.filters import describe
 from bot.language.intents.asking import nearest_command
 from bot.language.sentence import Span
 from bot.language.targets import is_explicit, target
@@ -28,18 +27,22 @@ def after_a_preamble(words: Span) -> Action | None:
 
 
 def _trusted(preamble: Span, rest: Span, action: Action) -> Action | None:
+    if preamble.suffix("negator"):
+        return None
     command, set_off = action.command, bool(preamble.suffix("opening") or preamble.match("on_the_list"))
     if isinstance(command, Show):
         return action if rest.find("own_todos") else None
     if isinstance(command, Add):
         return _trusted_add(preamble, rest, action, command, set_off)
-    if not isinstance(command, Change | Delete) or (preamble.find("conditional") and not preamble.find("no_longer")):
+    if not isinstance(command, Change | Delete) or (preamble.find("conditional")):
         return None
     if command.target == It():
         # "It" is whatever the preamble spoke of, not what the last message did.
         subject = preamble.prefix("subject")
         aim = target(subject.span if subject else preamble.without(closing="opening"))
-        return replace(action, command=replace(command, target=aim)) if aim and set_off and is_explicit(aim) else None
+        if isinstance(aim, Named) and not aim.explicit:
+            aim = None if preamble.find("it") else replace(aim, guessed=True)
+        return replace(action, command=replace(command, target=aim)) if aim and set_off else None
     explicit = is_explicit(command.target) or preamble.match("on_the_list")
     return action if explicit and (set_off or (isinstance(command, Delete) and rest.find("own_todos"))) else None
 
@@ -60,8 +63,6 @@ def without_command(words: Span) -> Action:
         if words.key == "?" or not words:
             return Action(Remark("help"))
         return Action(Remark("greeting" if words.find("greeting") or clause.match("time_greeting") else "thanks"))
-    if clause.find("own_todos") and not clause.find("writes") and not clause.prefix("task_verb"):
-        return Action(Show(describe(clause, asking=True).filter()), True if clause.find("mine") else None, clause.text)
     failed = (
         clause.prefix("only_a_command")
         or clause.prefix("id_with_sign")

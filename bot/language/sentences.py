@@ -6,6 +6,8 @@ from bot.language.clauses import command_in, core, holds_own_words
 from bot.language.commands import Action, Add, Answer, Change, Delete, Either, Inspect, It, Named, Remark, Show
 from bot.language.corrections import correction
 from bot.language.fallbacks import after_a_preamble, without_command
+from bot.language.filters import describe
+from bot.language.gist import gist
 from bot.language.sentence import Span
 
 ACTION_LIMIT = 50
@@ -38,6 +40,12 @@ def actions_in(words: Span) -> list[Action]:
         return [_whole(words)]
     if first.command == Remark("negation") and joints[0].key in ("and", "&"):
         return [first]  # "don't add X and delete Y" forbids both
+    if (
+        first.command == Remark("negation")
+        and words.after(joints[-1]).find("it")
+        and (meant := after_a_preamble(words))
+    ):
+        return [meant]  # "I won't be painting the fence, remove it"
     actions = _settled(_cut(words, joints, first))
     # In one sentence, "my list" holds for all of its commands.
     return [replace(action, personal=True) for action in actions] if any(each.personal for each in actions) else actions
@@ -45,12 +53,10 @@ def actions_in(words: Span) -> list[Action]:
 
 def _whole(words: Span) -> Action:
     action = command_in(words)
-    is_vague = action is None or action.command == Remark("unclear", getattr(action.command, "about", ""))
-    # "On my list, mark X done" begins like a request to see the list.
-    hides_a_change = (
-        action and isinstance(action.command, Show) and core(words).prefix("on_the_list") and words.find("writes")
-    )
-    return (after_a_preamble(words) if is_vague or hides_a_change else None) or action or without_command(words)
+    match action:
+        case None | Action(Remark("unclear")):
+            return after_a_preamble(words) or gist(core(words)) or action or without_command(words)
+    return action
 
 
 def _starts_a_command(words: Span) -> bool:
@@ -98,9 +104,11 @@ def _ends_the_title(left: _Piece, joint: Span, right: Span, action: Action) -> b
         return False  # "sort and archive old mail"
     match second:
         case Show():
-            return not second.filter.search or bool(right.find("names_todos"))
+            return not describe(right, asking=True).unread or bool(right.find("mine"))
         case Add():
-            next_step = title[1:2] in (["the"], ["your"]) and right.prefix("add_the") and not second.when
+            # "Rinse the rice and add water" is one instruction; "call the bank and add milk" is two todos.
+            instruction = title[1:2] == ["the"] and not core(left.words).prefix("add_an_errand")
+            next_step = instruction and not (second.when or (right.prefix("add_a_verb") and " " in second.title))
             return bool(second.remind or right.find("names_todos") or (right.prefix("add_verb") and not next_step))
         case Change(target=It()) | Delete(target=It()):
             return bool(right.prefix("acts_on_it"))

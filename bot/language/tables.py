@@ -41,6 +41,7 @@ HOLIDAYS = {
     **dict.fromkeys(["new year's day", "new years day"], (1, 1)),
     **dict.fromkeys(["valentine's day", "valentines day"], (14, 2)),
     "halloween": (31, 10),
+    "boxing day": (26, 12),
     **dict.fromkeys(["christmas eve", "xmas eve"], (24, 12)),
     **dict.fromkeys(["christmas", "christmas day", "xmas"], (25, 12)),
     **dict.fromkeys(["new year's eve", "new years eve"], (31, 12)),

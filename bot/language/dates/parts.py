@@ -68,6 +68,12 @@ def _weekday(found: Match, today: date) -> Parts:
     return {"weekday": (WEEKDAYS[found["weekday"].key], found["after_next"].key or found["which"].key)}
 
 
+@part
+def _weekdays_ahead(found: Match, today: date) -> Parts:
+    wanted = weekday((WEEKDAYS | PLURAL_WEEKDAYS)[found["plural"].key], number(found["count"]))
+    return {"day": today + timedelta(1) + relativedelta(weekday=wanted)}
+
+
 def _stretch(found: Match, today: date) -> tuple[str, int, date, date]:
     """Its kind, how many ahead it is, and its first and last days."""
     if found["month"]:
@@ -211,7 +217,12 @@ def _clock_face(found: Match) -> Clock | None:
         return None
     if len(found["meridiem"].text) == 1 and found["meridiem"].text.isupper() and not found["clock"]:
         return None  # seat 3A
-    if hour >= 100 and not minute and (half or (found["hour"].key[0] == "0" and len(found["hour"].key) == 4)):
+    following = found.span.between(found.span.stop, len(found.span.sentence.tokens))
+    if (
+        100 <= hour < 2400
+        and not minute
+        and (half or found["hour"].key[0] == "0" or following.prefix("names_a_period"))
+    ):
         hour, minute = divmod(hour, 100)  # 530pm, 0900
     if hour > 23 or minute > 59 or (half == "a" and hour > 12):
         if len(found["meridiem"].key) > 1 or ":" in found["clock"].key:

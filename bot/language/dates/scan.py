@@ -88,6 +88,8 @@ def is_meant(phrase: Phrase, title: Span, *, framed: bool = False) -> bool:
     introduced = bool(phrase.lead.prefix("sure_lead"))
     if _is_number_or_name(phrase, before, introduced) or _is_past(phrase):
         return False
+    if _is_in_a_proper_name(phrase, before, after):
+        return False
     leads = phrase.lead.key.split()
     if not introduced and before.suffix("names_a_thing", longest=2) and not _stands_alone(phrase):
         return False
@@ -97,7 +99,10 @@ def is_meant(phrase: Phrase, title: Span, *, framed: bool = False) -> bool:
         return bool(before) or framed or introduced or _stands_alone(phrase)
     if _is_slight(phrase) and not (after.prefix("task_verb") or after.prefix("follows_a_date")):
         return False
-    if _is_slight(phrase) and (not introduced or after.key.startswith(("of", "and", "or", "to the", "by"))):
+    multiplies = "by" in leads and "clock" in phrase.parts
+    if _is_slight(phrase) and (
+        not introduced or multiplies or after.key.startswith(("of", "and", "or", "to the", "by"))
+    ):
         return False
     if "clock" in phrase.parts and len(phrase.pieces) == 1 and not (phrase.lead or phrase.pieces[0]["meridiem"]):
         return not before  # "mix 1:10 with water"
@@ -179,6 +184,16 @@ def _stands_alone(phrase: Phrase) -> bool:
     return phrase.pieces[0].name in ("offset", "tonight", "named_day") and not phrase.lead.key.endswith("the")
 
 
+def _is_in_a_proper_name(phrase: Phrase, before: Span, after: Span) -> bool:
+    """ "Psychology Today", "Publishers Weekly": capitals where the rest of the title has none."""
+    piece = phrase.pieces[0]
+    if len(phrase.pieces) > 1 or not before or not piece.span.text.istitle() or before.text.istitle():
+        return False
+    if not (piece.span.match("sounds_like_a_name") or piece["adverb"] or (piece["plural"] and not phrase.lead)):
+        return False
+    return bool(after) or before.text.rpartition(" ")[2].istitle()
+
+
 def _is_past(phrase: Phrase) -> bool:
     piece = phrase.pieces[0]
     return not phrase.lead.key.startswith("due") and (
@@ -210,7 +225,4 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
         return "the" not in leads and not introduced
     if piece.name == "period":
         return not (piece["lead"] or introduced or "thing" in words)
-    named = words.istitle() and before.text.rpartition(" ")[2].istitle() and len(before) > 1
-    if piece["adverb"] or piece["plural"]:
-        return named
     return not introduced and words.lower() in _ALSO_WORDS and words.isupper() and not before.text.isupper()

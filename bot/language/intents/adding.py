@@ -52,9 +52,7 @@ def add(found: Match) -> Command | None:
         or (title and not plainly and found.span.prefix("delete") and title.find("all"))
     ):
         return None
-    for_another_app = (
-        found["verb"] and not title.prefix("task_verb") and (title.find("elsewhere") or title.match("arithmetic"))
-    )
+    for_another_app = found["verb"] and not title.prefix("task_verb") and _belongs_elsewhere(title)
     if found["unsure"] or for_another_app:
         return Offer((todo,)) if (todo := todo_from(found, title)).title else None
     if found["tail"]:
@@ -66,6 +64,12 @@ def add(found: Match) -> Command | None:
             todo, when=todo.when or tail.when, priority=todo.priority or tail.priority, tags=todo.tags + tail.tags
         )
     return todo_from(found, title)
+
+
+def _belongs_elsewhere(title: Span) -> bool:
+    """ "Add Sam to my contacts" and "add two minutes to the timer" may be meant for another app."""
+    some_of_something = title.prefix("quantity") and title.suffix("to_something")
+    return bool(title.find("elsewhere") or title.match("arithmetic") or some_of_something)
 
 
 @intent
@@ -81,11 +85,15 @@ def add_anyway(found: Match) -> Command | None:
 
 @intent
 def remind(found: Match) -> Command | None:
-    if found["title"].prefix("recalls"):
+    if found["title"].prefix("recalls") or (
+        found["title"].start == found.span.start and found["title"].suffix("pointer")
+    ):
         return None
+    if found["date"]:
+        return todo_from(found, found["title"], date) if (date := whole_date(found["date"])) else None
     if found["title"] or not found["rest"]:
         return todo_from(found, found["title"])
-    rest = found["rest"].without("title_edge")
+    rest = found["rest"].without("title_edge").without("again")
     if rest.prefix("recalls") or (found.span.prefix("could_be_a_listing") and not rest.prefix("starts_a_title")):
         return None
     date = date_at_start(rest)

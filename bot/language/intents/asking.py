@@ -3,6 +3,7 @@
 from bot.language.commands import Command, Inspect, More, Remark, Show, Undo, Waiting
 from bot.language.details import literal, tags_in
 from bot.language.filters import describe
+from bot.language.gist import wants_a_change
 from bot.language.intents.registry import intent
 from bot.language.sentence import Match, Span
 from bot.language.targets import target
@@ -24,6 +25,8 @@ def show(found: Match) -> Command | None:
         and not words.prefix("show")
     ):
         return None  # "compile email list"
+    if wants_a_change(words):
+        return None
     described = describe(words, asking=True)
     names_todos = words.find("names_todos")
     if not (names_todos or words.find("agenda")) and (described.unread or (found["rest"] and not described.fields)):
@@ -69,16 +72,21 @@ def inspect(found: Match) -> Command | None:
 def help_(found: Match) -> Command | None:
     if not found["about"]:
         return Remark("help")
-    if found.span.key.startswith("can i") and (found["about"].prefix("show") or found["about"].prefix("make")):
-        return None
+    if found.span.key.startswith("can i") and (found["about"].prefix("show") or found.span.find("mention")):
+        return None  # a polite request
     about = nearest_command(found["about"])
     return Remark("help", about) if about or found.span.prefix("how_to") else None
 
 
 @intent
 def negation(found: Match) -> Command | None:
-    """ "I can't remember my todos" asks to see them."""
-    return None if found["rest"].prefix("recall") and found["rest"].find("own_todos") else Remark("negation")
+    """But "I can't remember my todos" asks to see them, and "I don't want X on my list" to remove it."""
+    rest = found["rest"]
+    if rest.find("own_todos") and (
+        rest.prefix("recall") or (found.span.prefix("unwanted") and not rest.find("takes_no_order"))
+    ):
+        return None
+    return Remark("negation")
 
 
 @intent

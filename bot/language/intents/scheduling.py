@@ -124,7 +124,7 @@ def remind_about(found: Match) -> Command | None:
         change = changing(found, Edit(remind_before=_interval(found)))
         return change if change and (is_explicit(change.target) or "about" in found.span.key) else None
     if found["again"]:
-        return snooze(found)
+        return None if found["rest"].find("starts_a_title") and not found["rest"].find("it") else snooze(found)
     if found["explicit"]:
         date, aim = whole_date(found["rest"]), target(found["explicit"])
         return Change(aim, Edit(remind=date.when)) if date and aim and not date.when.repeat else None
