@@ -116,7 +116,7 @@ class Todos:
             self.on_call(tool)
         caller = {"team": self.team, "user": self.user, "timezone": str(self.now.tzinfo), "now": self.now.isoformat()}
         meta = {CALLER_KEY: caller | {"channel": self.channel} if self.channel else caller, **(meta or {})}
-        answer = await self.session.call_tool(tool, to_jsonable_python(arguments), meta=cast(Any, meta))
+        answer = await self.session.session.call_tool(tool, to_jsonable_python(arguments), meta=cast(Any, meta))
         if answer.is_error:
             failure = Failure.model_validate(answer.structured_content)
             raise ToolError(failure.code, failure.message, failure.todo)

@@ -21,13 +21,16 @@ log = logging.getLogger(__name__)
 
 PATIENCE = 2  # seconds to wait for a lock or a connection; Slack wants its acknowledgement in 3
 WORKERS = 8
+_MOST_IN_A_COMMIT = 32
+# A short log is soon reused, and syncing a file that has not grown is a third faster.
+_PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250"
 
 
 def connect(url: URL) -> Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": WORKERS + 1}
     if url.drivername == "sqlite":
         engine = create_engine(url, connect_args={"timeout": 0, "isolation_level": None}, **options)
-        event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = FULL"))
+        event.listen(engine, "connect", lambda connection, _: connection.executescript(_PRAGMAS))
         return engine
     limits = {"connect_timeout": PATIENCE, "tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 1}
     engine = create_engine(url, connect_args=limits, isolation_level="AUTOCOMMIT", **options)
@@ -46,12 +49,45 @@ def begin(db: Connection) -> None:
     db.exec_driver_sql("BEGIN IMMEDIATE" if db.dialect.name == "sqlite" else "BEGIN")
 
 
+class _OnLoop:
+    """Writes that arrive in one pass of the event loop share a commit, and so one wait for the disk."""
+
+    def __init__(self, db: Connection) -> None:
+        self.db = db
+        self._waiting: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]] = []
+
+    def write(self, work: Callable[[Connection], T]) -> "asyncio.Future[T]":
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._flush)
+        self._waiting.append((work, committed := loop.create_future()))
+        return committed
+
+    def _flush(self) -> None:
+        batch, self._waiting = self._waiting[:_MOST_IN_A_COMMIT], self._waiting[_MOST_IN_A_COMMIT:]
+        if self._waiting:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._commit([(work, committed) for work, committed in batch if not committed.cancelled()])
+
+    def _commit(self, batch: list[tuple[Callable[[Connection], Any], "asyncio.Future[Any]"]]) -> None:
+        try:
+            results = _transact(self.db, lambda db: [work(db) for work, _ in batch], writes=True)
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0][1].set_exception(error)
+            for each in batch if len(batch) > 1 else ():
+                self._commit([each])  # all were rolled back, so each gets its own outcome
+        else:
+            for (_, committed), result in zip(batch, results, strict=True):
+                committed.set_result(result)
+
+
 class Database:
     def __init__(self, url: URL) -> None:
         self._engine = connect(url)
         self._workers = ThreadPoolExecutor(WORKERS, "database")
         # A small SQLite transaction takes less time than a hop to a thread, and never waits for a lock.
-        self._on_loop = self._engine.connect() if url.drivername == "sqlite" else None
+        self._on_loop = _OnLoop(self._engine.connect()) if url.drivername == "sqlite" else None
 
     async def run(self, work: Callable[[Connection], T], *, writes: bool = False, slow: bool = False) -> T:
         """Raises `unavailable` if nothing was saved, and `unconfirmed` if there is no telling."""
@@ -60,7 +96,7 @@ class Database:
         while True:
             try:
                 if self._on_loop and not slow:
-                    return _transact(self._on_loop, work, writes)
+                    return await self._on_loop.write(work) if writes else work(self._on_loop.db)
                 return await loop.run_in_executor(self._workers, self._pooled, work, writes)
             except (OperationalError, InterfaceError) as error:
                 if loop.time() > deadline or not (error.connection_invalidated or _is_busy(error)):
@@ -75,7 +111,7 @@ class Database:
     def close(self) -> None:
         self._workers.shutdown()
         if self._on_loop:
-            self._on_loop.close()
+            self._on_loop.db.close()
         self._engine.dispose()
 
 

@@ -128,7 +128,7 @@ class Delegation(Model):
     asker: str
     assignee: str
     title: str
-    due_date: Moment | None
+    due_date: Moment | None = None
     outcome: Outcome
 
 
@@ -155,7 +155,7 @@ class Notice(Model):
 
 class Inbox(Model):
     recipient: str
-    timezone: str | None
+    timezone: str | None = None
     notices: list[Notice]
 
 

@@ -5,19 +5,20 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, literal_column, or_, select
 
 from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
 from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, to_todo
-from todo_mcp.tables import LARGEST_ID, lists, on_list, todos
+from todo_mcp.tables import LARGEST_ID, LIST_SPAN, lists, on_list, todos, trigrams
 from todo_mcp.text import fold
 
 Statement = Select[*tuple[Any, ...]]
 
 MOST_SEARCH_WORDS = 130  # as many as a title can hold
+_MOST_TRIGRAMS = 24
 _ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
 _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "due": (todos.c.due_order, todos.c.rank, todos.c.id),
@@ -25,10 +26,17 @@ _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
 }
 _PENDING = select(lists.c.pending).where(on_list(lists))
 
+_FIRST_ROW = select(lists.c.serial * literal_column(str(LIST_SPAN))).where(on_list(lists)).scalar_subquery()
+_INDEXED = select(trigrams.c.rowid % literal_column(str(LIST_SPAN))).where(
+    trigrams.c.trigrams.op("MATCH")(bindparam("trigrams")),
+    trigrams.c.rowid.between(_FIRST_ROW, _FIRST_ROW + literal_column(str(LARGEST_ID))),
+)
+
 # Each condition applies when the value that it is named after is given.
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "status": todos.c.status == bindparam("status"),
     "ids": todos.c.id.in_(bindparam("ids")),
+    "trigrams": todos.c.id.in_(_INDEXED),
     "rank": todos.c.rank == bindparam("rank"),
     "tag": todos.c.tags.like(bindparam("tag"), escape="/"),
     "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
@@ -97,8 +105,17 @@ def _containing(text: str) -> str:
     return "%" + text.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
 
 
+def _trigram_query(words: list[str]) -> str:
+    """The index only narrows the scan, so a few of each word's trigrams are enough."""
+    pieces = [word[at : at + 3] for word in words for at in range(0, len(word) - 2, 2)]
+    return " ".join(f'"{piece}"' for piece in pieces[:_MOST_TRIGRAMS] if '"' not in piece)
+
+
 def _values(call: Call, wanted: Filter) -> dict[str, Any]:
-    values: dict[str, Any] = {f"word{n}": _containing(word) for n, word in enumerate(search_words(wanted.search))}
+    words = search_words(wanted.search)
+    values: dict[str, Any] = {f"word{n}": _containing(word) for n, word in enumerate(words)}
+    if call.db.dialect.name == "sqlite" and (query := _trigram_query(words)):
+        values["trigrams"] = query
     if wanted.status != "all":
         values["status"] = wanted.status
     if wanted.ids is not None:
@@ -148,6 +165,10 @@ def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement
     where += [todos.c.folded.like(bindparam(name), escape="/") for name in given if name.startswith("word")]
     if sort == "completed":
         where.append(todos.c.completed_at.is_not(None))
-    whole = select(*COLUMNS).where(*where).order_by(*_ORDERS[sort])
+    # Adding zero keeps SQLite from walking the whole list in order when a search has narrowed it to a few ids.
+    order = (
+        [key + literal_column("0") for key in _ORDERS[sort]] if "trigrams" in given and sort == "due" else _ORDERS[sort]
+    )
+    whole = select(*COLUMNS).where(*where).order_by(*order)
     paged = whole.limit(bindparam("limit")).offset(bindparam("offset"))
     return whole, paged, select(func.count()).select_from(todos).where(*where)

@@ -40,18 +40,18 @@ def to_row(todo: Todo, zone: tzinfo) -> dict[str, Any]:
 
 
 def to_todo(row: Row[*tuple[Any, ...]], zone: tzinfo) -> Todo:
+    # Read by place, as reading a row by name would take most of a listing's time.
     fields = dict(zip(_AS_THEY_ARE, row, strict=False))
     *times, rank, due_day, due_at, tags, repeat = row[len(_AS_THEY_ARE) : len(COLUMNS)]
-    for name, moment in zip(_TIMES, times, strict=True):
-        if moment:
-            fields[name] = moment.astimezone(zone)
-    return Todo(
-        priority=RANKS[rank],
-        due_date=due_at.astimezone(zone) if due_at else due_day,
-        tags=tags.split(),
-        repeat=repeat and Repeat.model_validate_json(repeat),
-        **fields,
-    )
+    fields |= {name: moment.astimezone(zone) for name, moment in zip(_TIMES, times, strict=True) if moment}
+    fields["priority"] = RANKS[rank]
+    if due_at or due_day:
+        fields["due_date"] = due_at.astimezone(zone) if due_at else due_day
+    if tags:
+        fields["tags"] = tags.split()
+    if repeat:
+        fields["repeat"] = Repeat.model_validate_json(repeat)
+    return Todo(**fields)
 
 
 def load(call: Call, ids: Collection[int], *, lock: bool = False) -> dict[int, Todo]:

@@ -42,20 +42,20 @@ def build_server(
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in tools.items()])
 
-    async def call_tool(
-        context: ServerRequestContext[None], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    async def call_tool(context: ServerRequestContext[None], params: types.CallToolRequestParams) -> Json:
         failed = False
         try:
             if params.name not in tools:
                 raise ToolError("not_found", "There is no such tool.")
-            result = await _run(database, tools[params.name], params.arguments or {}, context.meta or {}, identify)
+            result = await _run(
+                database, tools[params.name], params.arguments or {}, context.meta or {}, identify, in_process
+            )
         except ToolError as error:
             failure = Failure(code=error.code, message=error.message, todo=error.todo)
             failed, result = True, failure.model_dump(mode="json", exclude=None if error.todo else {"todo"})
-        # Some clients read only the text; the bot never does.
-        text = [] if in_process else [types.TextContent(text=orjson.dumps(result).decode())]
-        return types.CallToolResult(content=[*text], structured_content=result, is_error=failed)
+        # Some clients read only the text. The bot needs neither that nor the fields that are null.
+        text = [] if in_process else [{"type": "text", "text": orjson.dumps(result).decode()}]
+        return {"resultType": "complete", "content": text, "structuredContent": result, "isError": failed}
 
     server: Server[None] = Server(
         "todos",
@@ -63,13 +63,15 @@ def build_server(
         lifespan=lambda _: _pruning(database),
         get_tool_input_schema=lambda name: {"type": "object"},  # spares HTTP calls a listing; no argument is a header
         on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        on_call_tool=cast(Any, call_tool),  # the SDK takes the wire form too, and then has less to convert
     )
     server.middleware.clear()  # tracing that nothing collects, at a third of a call's cost
     return server
 
 
-async def _run(database: Database, tool: Tool, raw: Json, meta: Mapping[str, Any], identify: Identify) -> Json:
+async def _run(
+    database: Database, tool: Tool, raw: Json, meta: Mapping[str, Any], identify: Identify, terse: bool
+) -> Json:
     try:
         caller, arguments = identify(meta), tool.arguments.model_validate(raw)
     except ValidationError as error:
@@ -85,7 +87,7 @@ async def _run(database: Database, tool: Tool, raw: Json, meta: Mapping[str, Any
         result = tool.run(call, arguments)
         if key and not requests.record(call, key, result.id if isinstance(result, Todo) else None):
             raise ToolError("conflict", "That request was made before.")
-        return result.model_dump(mode="json")
+        return result.model_dump(mode="json", exclude_none=terse)
 
     try:
         return await database.run(work, writes=writes, slow=tool.slow)

@@ -19,6 +19,8 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
     bindparam,
+    column,
+    table,
     text,
 )
 
@@ -82,6 +84,11 @@ todos = Table(
 for _name, _keys in {"completed": ("owner", "completed_at"), "assigned": ("assignee",)}.items():
     _filled = text(f"{_keys[-1]} IS NOT NULL")
     Index(f"todos_{_name}", todos.c.team, *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
+
+# On SQLite, triggers keep this index of `todos.folded`. A row's id is its list's serial times LIST_SPAN plus its own,
+# so a search reads one list's part of it.
+trigrams = table("trigrams", column("rowid", BigInteger), column("trigrams", Text))
+LIST_SPAN = 2**32
 
 requests = Table(
     "requests",
@@ -147,6 +154,6 @@ tokens = Table(
 )
 
 
-def on_list(table: Table) -> ColumnElement[bool]:
+def on_list(rows: Table) -> ColumnElement[bool]:
     """Limits a statement to one owner's rows. `Call.scope` has the values."""
-    return (table.c.team == bindparam("list_team")) & (table.c.owner == bindparam("list_owner"))
+    return (rows.c.team == bindparam("list_team")) & (rows.c.owner == bindparam("list_owner"))

@@ -19,6 +19,18 @@ def optional(**kinds: type) -> list[sa.Column]:
     return [sa.Column(name, kind) for name, kind in kinds.items()]
 
 
+ROW = "(SELECT serial FROM lists WHERE team = {0}.team AND owner = {0}.owner) * 4294967296 + {0}.id"
+INDEX = f"INSERT INTO trigrams (rowid, folded) VALUES ({ROW.format('new')}, new.folded);"
+FORGET = f"INSERT INTO trigrams (trigrams, rowid, folded) VALUES ('delete', {ROW.format('old')}, old.folded);"
+SQLITE_SEARCH = [
+    "CREATE VIRTUAL TABLE trigrams USING "
+    "fts5(folded, content = '', tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)",
+    f"CREATE TRIGGER todo_added AFTER INSERT ON todos BEGIN {INDEX} END",
+    f"CREATE TRIGGER todo_deleted AFTER DELETE ON todos BEGIN {FORGET} END",
+    f"CREATE TRIGGER todo_reworded AFTER UPDATE ON todos WHEN old.folded != new.folded BEGIN {FORGET} {INDEX} END",
+]
+
+
 def upgrade() -> None:
     op.create_table(
         "lists",
@@ -73,3 +85,5 @@ def upgrade() -> None:
     )
     op.create_index("tokens_by_digest", "tokens", ["digest"], unique=True)
     op.create_index("tokens_by_owner", "tokens", ["team", "owner"])
+    for statement in SQLITE_SEARCH if op.get_bind().dialect.name == "sqlite" else ():
+        op.execute(statement)

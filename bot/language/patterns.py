@@ -11,11 +11,13 @@ Lattice = Sequence[dict[str, int]]  # for each token, the phrases that start on 
 Captures = tuple[tuple[str, int, int], ...]
 Ends = dict[int, Captures]
 
+_EVERYWHERE = frozenset(["@word", "@int", "the", "a", "my", "to", "on", "at", "in", "of", "for", "i", "add", "show"])
 _MOST_REPEATS = 200  # keeps a scan over a long message linear
 
 
 class Node:
     first: frozenset[str]  # the phrases that it can start with
+    needs: tuple[frozenset[str], ...] = ()  # it cannot match unless the sentence has a phrase from each
     optional = False
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
@@ -25,6 +27,7 @@ class Node:
 class Phrases(Node):
     def __init__(self, phrases: Iterable[str]) -> None:
         self.first = frozenset(phrases)
+        self.needs = (self.first,)
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
         return {end: () for phrase, end in lattice[at].items() if phrase in self.first}
@@ -35,6 +38,9 @@ class OneOf(Node):
         self.options = options
         self.first = frozenset[str]().union(*(option.first for option in options))
         self.optional = optional or any(option.optional for option in options)
+        if not self.optional:
+            rarest = [min(option.needs, key=_commonness) for option in options]
+            self.needs = (frozenset[str]().union(*rarest),)
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
         found: Ends = {}
@@ -67,6 +73,7 @@ class Repeated(Node):
 class Capture(Node):
     def __init__(self, name: str, node: Node) -> None:
         self.name, self.node, self.first, self.optional = name, node, node.first, node.optional
+        self.needs = node.needs
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
         found = self.node.ends(lattice, at)
@@ -76,6 +83,7 @@ class Capture(Node):
 class InOrder(Node):
     def __init__(self, nodes: Sequence[Node]) -> None:
         self.nodes = nodes
+        self.needs = tuple(need for node in nodes for need in node.needs)
         required = next((n for n, node in enumerate(nodes) if not node.optional), len(nodes))
         self.optional = required == len(nodes)
         openers = [node.first for node in nodes[: required + 1]]
@@ -111,6 +119,10 @@ class Pattern:
                 reached = min(reached, at + 1)
             found = _advance(filled, frame, lattice)
         return found.get(stop)
+
+
+def _commonness(phrases: frozenset[str]) -> int:
+    return len(phrases & _EVERYWHERE)
 
 
 def _advance(states: Ends, node: Node, lattice: Lattice) -> Ends:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 import spacy
 from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc
 
 from bot.language.grammar import GRAMMAR
-from bot.language.patterns import Captures, Lattice
+from bot.language.patterns import Captures, Lattice, Pattern
+from bot.language.sieve import Sieve
 from bot.language.spelling import corrected
 from bot.language.tokens import Token, tokenize, without_emphasis
 
@@ -21,6 +23,12 @@ _PHRASES = {_VOCAB.strings[phrase]: phrase for phrase in GRAMMAR.phrases}
 _WORDS = {word for phrase in GRAMMAR.phrases for word in phrase.split()}
 _UNKNOWN = "∅"  # stands in for every other word, so that spaCy's vocabulary never grows
 _NOT_NAMES = GRAMMAR.rules["function_word"].first
+_SIEVE = Sieve()
+_RULES = {name: (_SIEVE.wanted(rule.needs), rule) for name, rule in GRAMMAR.rules.items()}
+_PATTERNS = {
+    file: [(_SIEVE.wanted(need for frame in each.frames for need in frame.needs), each) for each in patterns]
+    for file, patterns in GRAMMAR.patterns.items()
+}
 
 
 @dataclass(frozen=True)
@@ -31,15 +39,16 @@ class Reader:
     day_first: bool = False  # 3/4 is the third of April
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Sentence:
     text: str
     tokens: list[Token]
     lattice: Lattice
+    lacking: int
     reader: Reader
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Span:
     sentence: Sentence
     start: int
@@ -90,32 +99,37 @@ class Span:
 
     def prefix(self, rule: str) -> "Match | None":
         """The longest start of the span that the rule covers."""
-        node, lattice = GRAMMAR.rules[rule], self.sentence.lattice
-        if node.first.isdisjoint(lattice[self.start]):
+        (wanted, node), lattice = _RULES[rule], self.sentence.lattice
+        if wanted & self.sentence.lacking or node.first.isdisjoint(lattice[self.start]):
             return None
         ends = node.ends(lattice, self.start)
         end = max([end for end in ends if self.start < end <= self.stop], default=None)
         return None if end is None else Match(self.between(self.start, end), ends[end])
 
     def suffix(self, rule: str, longest: int = 12) -> "Match | None":
-        first, lattice = GRAMMAR.rules[rule].first, self.sentence.lattice
-        for start in range(max(self.start, self.stop - longest), self.stop):
-            if not first.isdisjoint(lattice[start]) and (found := self.between(start, self.stop).match(rule)):
+        for start in self._starts(rule, max(self.start, self.stop - longest)):
+            if found := self.between(start, self.stop).match(rule):
                 return found
         return None
 
-    def find_all(self, rule: str) -> Iterator["Match"]:
-        first, lattice = GRAMMAR.rules[rule].first, self.sentence.lattice
-        reached = self.start
-        for start in range(self.start, self.stop):
-            if start < reached or first.isdisjoint(lattice[start]):
-                continue
-            if found := self.between(start, self.stop).prefix(rule):
-                reached = found.span.stop
-                yield found
+    def find_all(self, rule: str) -> list["Match"]:
+        found: list[Match] = []
+        for start in self._starts(rule, self.start):
+            if (not found or start >= found[-1].span.stop) and (each := self.between(start, self.stop).prefix(rule)):
+                found.append(each)
+        return found
 
     def find(self, rule: str) -> "Match | None":
-        return next(self.find_all(rule), None)
+        for start in self._starts(rule, self.start):
+            if found := self.between(start, self.stop).prefix(rule):
+                return found
+        return None
+
+    def _starts(self, rule: str, earliest: int) -> list[int]:
+        (wanted, node), lattice = _RULES[rule], self.sentence.lattice
+        if wanted & self.sentence.lacking:
+            return []
+        return [at for at in range(earliest, self.stop) if not node.first.isdisjoint(lattice[at])]
 
     def without(self, opening: str | None = None, closing: str | None = None) -> "Span":
         """Less any number of the one rule at its start and of the other at its end."""
@@ -128,21 +142,21 @@ class Span:
 
     def readings(self, file: str) -> Iterator["Match"]:
         """Each pattern of a grammar file that covers the whole span, in the file's order."""
-        lattice = self.sentence.lattice
-        for pattern in GRAMMAR.patterns[file]:
-            opening = pattern.frames[0]
-            if opening.optional or not opening.first.isdisjoint(lattice[self.start]):
-                captures = pattern.match(lattice, self.start, self.stop)
-                if captures is not None:
-                    yield Match(self, captures, pattern.name)
+        for pattern in self._candidates(file):
+            captures = pattern.match(self.sentence.lattice, self.start, self.stop)
+            if captures is not None:
+                yield Match(self, captures, pattern.name)
+
+    def _candidates(self, file: str) -> list[Pattern]:
+        opening, lacking = tuple(self.sentence.lattice[self.start]), self.sentence.lacking
+        return [pattern for wanted, pattern in _opening_with(opening, file) if not wanted & lacking]
 
     def openings(self, file: str) -> list["Match"]:
         """Every start of the span that a slotless pattern of the file covers, longest first."""
         lattice = self.sentence.lattice
         found = [
             Match(self.between(self.start, end), captures, pattern.name)
-            for pattern in GRAMMAR.patterns[file]
-            if not pattern.frames[0].first.isdisjoint(lattice[self.start])
+            for pattern in self._candidates(file)
             for end, captures in pattern.frames[0].ends(lattice, self.start).items()
             if end <= self.stop
         ]
@@ -152,10 +166,10 @@ class Span:
         """The same words with slips in command words mended, if there are any."""
         text, tokens, reader = self.sentence.text, self.tokens, self.sentence.reader
         mended = _mended(tokens, "command_word")
-        return Span(Sentence(text, mended, _lattice(mended), reader), 0, len(mended)) if mended != tokens else None
+        return _marked(text, mended, reader) if mended != tokens else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Match:
     span: Span
     captures: Captures
@@ -177,8 +191,16 @@ class Match:
 
 def read(line: str, reader: Reader) -> Span:
     text = without_emphasis(line)
-    tokens = _mended(tokenize(text), "distinctive_word")
-    return Span(Sentence(text, tokens, _lattice(tokens), reader), 0, len(tokens))
+    return _marked(text, _mended(tokenize(text), "distinctive_word"), reader)
+
+
+@lru_cache(maxsize=4096)
+def _opening_with(phrases: tuple[str, ...], file: str) -> list[tuple[int, Pattern]]:
+    return [
+        each
+        for each in _PATTERNS[file]
+        if each[1].frames[0].optional or not each[1].frames[0].first.isdisjoint(phrases)
+    ]
 
 
 def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
@@ -190,7 +212,7 @@ def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
     ]
 
 
-def _lattice(tokens: list[Token]) -> Lattice:
+def _marked(text: str, tokens: list[Token], reader: Reader) -> Span:
     lattice: list[dict[str, int]] = [{} for _ in range(len(tokens) + 1)]
     doc = Doc(_VOCAB, words=[token.key if token.key in _WORDS else _UNKNOWN for token in tokens])
     for phrase, start, end in reversed(_MATCHER(doc)):
@@ -199,4 +221,5 @@ def _lattice(tokens: list[Token]) -> Lattice:
         for shape in token.shapes:
             if shape != "@word" or token.key not in _NOT_NAMES:
                 lattice[at][shape] = at + 1
-    return lattice
+    lacking = _SIEVE.lacking({phrase for phrases in lattice for phrase in phrases})
+    return Span(Sentence(text, tokens, lattice, lacking, reader), 0, len(tokens))

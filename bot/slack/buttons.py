@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import orjson
 from pydantic import TypeAdapter
 
-from bot.language.commands import Action, Change, Delete, Inspect, Ref, Show, Undo, Waiting, Withdraw
+from bot.language.commands import Action, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw
+from bot.language.controls import Control, Verb
 from bot.slack.workspace import Json
 from bot.wording.message import Button
 
@@ -41,9 +42,9 @@ def encode(button: Button, origin: Origin) -> str:
         value["answers"] = (button.token, button.option)
     if button.shared:
         value["shared"] = True
-    if button.edits:
-        value["edits"] = (button.edits.id, None, button.edits.channel)
-    if button.action:
+    if isinstance(button.action, Control):
+        value["control"] = tuple(button.action)
+    elif button.action:
         name = type(button.action.command).__name__
         command = _adapter(name).dump_json(button.action.command, exclude_defaults=True)
         whole = orjson.dumps(value | {"does": (name, orjson.Fragment(command), button.action.personal)})
@@ -55,9 +56,18 @@ def encode(button: Button, origin: Origin) -> str:
 def decode(value: str) -> Press:
     fields = orjson.loads(value)
     token, option = fields.get("answers", (None, ""))
-    action = None
+    action: Action | Control | None = Control(*fields["control"]) if "control" in fields else None
     if "does" in fields:
         name, command, personal = fields["does"]
         action = Action(_adapter(name).validate_python(command), personal)
-    edits = Ref(*fields["edits"]) if "edits" in fields else None
-    return Press(Origin(*fields["by"]), Button("", action, token, option, shared="shared" in fields, edits=edits))
+    return Press(Origin(*fields["by"]), Button("", action, token, option, shared="shared" in fields))
+
+
+def encode_option(control: Control) -> str:
+    """A menu's option has room for 75 characters."""
+    return " ".join(str(part or "-") for part in control)
+
+
+def decode_option(value: str) -> Control:
+    verb, id, version, channel, occurrence = (None if part == "-" else part for part in value.split())
+    return Control(cast(Verb, verb), int(id or 0), int(version or 0), channel, occurrence)

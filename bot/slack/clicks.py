@@ -6,15 +6,18 @@ from functools import partial
 from slack_bolt.context.ack.async_ack import AsyncAck
 
 from bot.conversation.replies import Failed, Note, Reply
+from bot.conversation.turn import Occasion
+from bot.language.commands import Action
+from bot.language.controls import Control
 from bot.slack import blocks
-from bot.slack.buttons import Origin, Press, decode
+from bot.slack.buttons import Origin, Press, decode, decode_option, encode_option
 from bot.slack.desk import Desk, Visit, refusal
 from bot.slack.forms import Forms
-from bot.slack.home import Home
-from bot.slack.home_view import chosen_from_menu
+from bot.slack.home import HOME, Home
 from bot.slack.replying import Place, Replies, drawn
 from bot.slack.views import reply_view
 from bot.slack.workspace import Json
+from bot.wording.message import Button
 
 
 class Clicks:
@@ -22,33 +25,40 @@ class Clicks:
         self._desk, self._replies, self._home, self._forms = desk, replies, home, forms
 
     async def on_press(self, ack: AsyncAck, body: Json, action: Json) -> None:
-        press, user = decode(action["value"]), body["user"]["id"]
-        button, origin = press.button, replace(press.origin, user=user)
+        press = decode(action["value"])
+        origin = replace(press.origin, user=body["user"]["id"])
         if not _may_press(press, body):
             self._show(refusal(Note("not_your_button")), origin, body, spends=None)
-        elif button.edits:
-            self._forms.open_edit(body, button.edits)
-        else:
-            # A button with a token works once; any other is a new request each time.
-            request = (
-                f"{button.token}:{button.option}" if button.token else f"{action['action_ts']}:{body['trigger_id']}"
+        elif reply := await self._act(press.button, origin, body):
+            self._show(
+                reply, origin, body, spends=None if _was_refused(reply) else press.button.token or action["value"]
             )
-            visit = Visit("button", origin, request, body["user"].get("team_id"))
-            act = partial(self._desk.agent.press, action=button.action, token=button.token, option=button.option)
-            reply = await self._desk.turn(visit, act)
-            self._show(reply, origin, body, spends=None if _was_refused(reply) else button.token or action["value"])
         await ack()
 
     async def on_row_menu(self, ack: AsyncAck, body: Json, action: Json) -> None:
-        verb, target = chosen_from_menu(action["selected_option"]["value"])
-        ref, user = target.refs[0], body["user"]["id"]
-        if ref.channel and not await self._desk.directory.is_member(user, ref.channel):
-            self._home.announce(user, refusal(Note("not_a_member")))
-        elif verb == "edit":
-            self._forms.open_edit(body, ref)
-        else:
-            await self._home.act_on_row(body, action, verb, target)
+        control, origin = decode_option(action["selected_option"]["value"]), Origin(body["user"]["id"], HOME)
+        if control.channel and not await self._desk.directory.is_member(origin.user, control.channel):
+            self._home.announce(origin.user, refusal(Note("not_a_member")))
+        elif (reply := await self._act(Button("", control), origin, body)) and reply.asked:
+            self._home.open_window(body, reply)  # the top of Home may be scrolled out of sight
+        elif reply:
+            self._home.announce(origin.user, reply)
         await ack()
+
+    async def _act(self, button: Button, origin: Origin, click: Json) -> Reply | None:
+        """None if it opens a form, which then does the work."""
+        does = button.action
+        if isinstance(does, Control) and does.verb == "edit":
+            self._forms.open_edit(click, does.ref)
+            return None
+
+        async def act(occasion: Occasion) -> Reply:
+            action = Action(does.command(occasion.reader.now.date())) if isinstance(does, Control) else does
+            return await self._desk.agent.press(occasion, action, button.token, button.option)
+
+        return await self._desk.turn(
+            Visit("button", origin, _request(button, click), click["user"].get("team_id")), act
+        )
 
     def _show(self, reply: Reply, origin: Origin, click: Json, spends: str | None) -> None:
         """`spends` is in the values of the buttons that this click uses up."""
@@ -69,6 +79,13 @@ class Clicks:
         if spends and (message := click.get("message")):
             kept = blocks.without_buttons(message["blocks"], spends)
             respond({"text": message.get("text", ""), "blocks": kept, "parse": "none"}, replace=True)
+
+
+def _request(button: Button, click: Json) -> str:
+    """The same for a second click on a button, which therefore changes nothing."""
+    if isinstance(button.action, Control):
+        return f"{click['container'].get('message_ts', HOME)}:{encode_option(button.action)}"
+    return f"{button.token}:{button.option}" if button.token else str(click["trigger_id"])
 
 
 def _may_press(press: Press, click: Json) -> bool:

@@ -2,15 +2,12 @@
 
 import asyncio
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
 from functools import partial
 
 from cachetools import TTLCache
 from slack_bolt.context.ack.async_ack import AsyncAck
 
 from bot.conversation.replies import Failed, Reply
-from bot.conversation.turn import Occasion
-from bot.language.commands import Action, Change, Command, Delete, Edit, Exactly, When
 from bot.slack import blocks
 from bot.slack.buttons import Origin
 from bot.slack.desk import Desk, Visit, refusal
@@ -49,10 +46,11 @@ class Home:
             self._publish(event["user"])
 
     async def on_quick_add(self, ack: AsyncAck, body: Json, action: Json) -> None:
-        visit = _visit(body, action)
+        user = body["user"]
+        visit = Visit(HOME, Origin(user["id"], HOME), body["trigger_id"], user.get("team_id"))
         reply = await self._desk.turn(visit, partial(self._desk.agent.hear, text=action["value"] or "", quick_add=True))
         if reply.has_secret:
-            self._open(body, reply)  # Home is kept by Slack; a window is not
+            self.open_window(body, reply)  # Home is kept by Slack; a window is not
         else:
             self.announce(visit.origin.user, reply)
         await ack()
@@ -68,16 +66,6 @@ class Home:
         watcher.news = []
         self._publish(body["user"]["id"])
         await ack()
-
-    async def act_on_row(self, body: Json, action: Json, verb: str, target: Exactly) -> None:
-        async def act(occasion: Occasion) -> Reply:
-            return await self._desk.agent.press(occasion, Action(_command(verb, target, occasion.reader.now.date())))
-
-        reply = await self._desk.turn(_visit(body, action), act)
-        if reply.asked:
-            self._open(body, reply)  # the top of Home may be scrolled out of sight
-        else:
-            self.announce(body["user"]["id"], reply)
 
     def announce(self, user: str, reply: Reply) -> None:
         """Shows a reply at the top of Home."""
@@ -114,7 +102,7 @@ class Home:
         self._watchers[user] = watcher = self._watchers.get(user) or _Watcher()
         return watcher
 
-    def _open(self, trigger: Json, reply: Reply) -> None:
+    def open_window(self, trigger: Json, reply: Reply) -> None:
         view, id = reply_view(reply, Origin(trigger["user"]["id"], HOME)), trigger["trigger_id"]
         self._desk.outbox.send(id, lambda: self._desk.web.views_open(trigger_id=id, view=view))
 
@@ -133,17 +121,3 @@ class Home:
         except ToolError as error:
             view = {"type": "home", "blocks": blocks.draw(watcher.news or worded(refusal(Failed(error))), origin)}
         await self._desk.web.api_call("views.publish", json={"user_id": user, "view": view})
-
-
-def _visit(body: Json, action: Json) -> Visit:
-    user = body["user"]
-    return Visit(HOME, Origin(user["id"], HOME), f"{action['action_ts']}:{body['trigger_id']}", user.get("team_id"))
-
-
-def _command(verb: str, target: Exactly, today: date) -> Command:
-    edits = {
-        "complete": Edit(status="completed"),
-        "reopen": Edit(status="pending"),
-        "snooze": Edit(snooze=When(today + timedelta(1))),
-    }
-    return Change(target, edits[verb]) if verb in edits else Delete(target)

@@ -1,12 +1,12 @@
 """What App Home shows. It is read afresh each time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from bot.language.commands import Exactly, Ref
+from bot.language.controls import Control, Verb
 from bot.slack import blocks, markup
 from bot.slack.blocks import aside, heading, plain_text
-from bot.slack.buttons import Origin
+from bot.slack.buttons import Origin, encode_option
 from bot.slack.directory import Directory
 from bot.slack.views import option
 from bot.slack.workspace import Json
@@ -16,7 +16,7 @@ from bot.wording.message import Message
 from bot.wording.phrases import FIRST_STEPS
 from bot.wording.team import request_row
 from todo_mcp.arguments import Filter
-from todo_mcp.models import Todo, read_moment
+from todo_mcp.models import Todo
 
 ROW_MENU, QUICK_ADD, TAG_FILTER, GO_TO, NEW = "home_row", "home_add", "home_tag", "home_go", "home_new"
 ALL_TAGS = "*"
@@ -27,6 +27,13 @@ _MOST_CHANNELS = 6
 _MOST_TAGS = 99
 _WAITING, _DONE = "Waiting on others", "Recently done"
 _RECENT = timedelta(7)
+_DONE_MENU: dict[Verb, str] = {"reopen": "Reopen", "delete": "Delete"}
+_PENDING_MENU: dict[Verb, str] = {
+    "complete": "Complete",
+    "edit": "Edit",
+    "tomorrow": "Snooze until tomorrow",
+    "delete": "Delete",
+}
 
 
 @dataclass(frozen=True)
@@ -111,18 +118,11 @@ async def _channel_sections(todos: Todos, directory: Directory, at: Position, li
 
 def _row(todo: Todo, channel: str | None, now: datetime, section: str) -> list[Json]:
     row = wording.row(todo, channel, now)
-    verbs = {"complete": "Complete", "edit": "Edit", "snooze": "Snooze until tomorrow", "delete": "Delete"}
+    verbs = _PENDING_MENU
     if section == _DONE and todo.status != "pending":
-        row, verbs = replace(row, details=""), {"reopen": "Reopen", "delete": "Delete"}
-    seen = f"{todo.id} {channel or '-'} {todo.due_date.isoformat() if todo.repeat and todo.due_date else '-'}"
-    options = [option(label, f"{verb} {seen}") for verb, label in verbs.items()]
+        row.details, verbs = "", _DONE_MENU
+    options = [option(label, encode_option(Control.on(todo, channel, verb))) for verb, label in verbs.items()]
     return blocks.row(row, {"type": "overflow", "action_id": ROW_MENU, "options": options})
-
-
-def chosen_from_menu(value: str) -> tuple[str, Exactly]:
-    verb, id, channel, due = value.split()
-    ref = Ref(int(id), channel=None if channel == "-" else channel)
-    return verb, Exactly((ref,), occurrence=None if due == "-" else read_moment(due))
 
 
 def _quick_add() -> Json:

@@ -11,6 +11,7 @@ _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LIVE = re.compile(
     r"(<@[UW][A-Z0-9]{1,30}>|<#[CG][A-Z0-9]{1,30}(?:\|[^<>\n]{0,80})?>|https?://[^\s<>|]*[^\s<>|.,;:!?')])"
 )
+_SPECIAL = re.compile(r"[&<>*_~`]|://")
 _FORMATTING = re.compile(r"(?<![^\W_])([*_~])\S[^\n]*\1|`")
 
 
@@ -42,6 +43,8 @@ def _pieces(text: str) -> list[str]:
 
 def mrkdwn(text: str) -> str | None:
     """None if Slack would take some of it for formatting, which mrkdwn has no way to escape."""
+    if not _SPECIAL.search(text):
+        return text
     pieces = _pieces(text)
     if _FORMATTING.search("x".join(pieces[::2])):
         return None

@@ -65,6 +65,7 @@ class Messages:
             self._replies.post(reply, visit.origin, place)
         if reply.answered:
             self._replies.retire_prompt(reply.answered, place)
+        await asyncio.sleep(0)  # people wait for the reply and not for the acknowledgement, so it leaves first
 
     async def on_command(self, ack: AsyncAck, command: Json) -> None:
         started = time.monotonic()

@@ -3,28 +3,28 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.language.commands import Action, Ref
+from bot.language.commands import Action
+from bot.language.controls import Control
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Button:
     label: str
-    action: Action | None = None  # what it can do with no conversation behind it
+    action: Action | Control | None = None  # what it can do with no conversation behind it
     token: str | None = None  # the question that it answers; it then works once
     option: str = ""
     style: Literal["primary", "danger"] | None = None
     shared: bool = False  # anyone who sees it may press it
-    edits: Ref | None = None  # it opens this todo in a form
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Line:
     text: str
     style: Literal["plain", "aside", "code"] = "plain"
     link: str | None = None  # to the message that a todo came from
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     id: int | None
     title: str
@@ -33,7 +33,7 @@ class Row:
     link: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Buttons:
     buttons: tuple[Button, ...]
 

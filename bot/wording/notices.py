@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from bot.conversation.context import new_token
-from bot.language.commands import Edit, When
 from bot.wording.message import Button, Buttons, Line, Message, count, mention
-from bot.wording.todos import acting_on, details, done_button, people, row
+from bot.wording.todos import control, details, done_button, people, row
 from todo_mcp.models import Delegation, NoticeKind, Page, Todo
 
 _MOST_WITH_BUTTONS = 20
@@ -22,15 +20,7 @@ def _buttons(*buttons: Button | None) -> Buttons:
 
 
 def reminder(todo: Todo, channel: str | None, now: datetime) -> Message:
-    waits: dict[str, When | timedelta] = {
-        "Snooze 1 hour": timedelta(hours=1),
-        "Tomorrow": When(now.date() + timedelta(1)),
-    }
-    token = new_token()
-    snoozes = (
-        Button(label, acting_on(todo, channel, Edit(snooze=wait)), token, label, shared=bool(channel))
-        for label, wait in waits.items()
-    )
+    snoozes = control("Snooze 1 hour", "hour", todo, channel), control("Tomorrow", "tomorrow", todo, channel)
     whose = f" for {mention(todo.assignee)}" if channel and todo.assignee else ""
     # A minute back, so that a todo is not called overdue in the message that says it is due.
     facts = _facts(todo, now - timedelta(minutes=1) if now.minute or now.hour else now)
@@ -60,6 +50,6 @@ def request_news(kind: NoticeKind, request: Delegation, todo: Todo | None, now: 
         return [Line(f"{mention(request.asker)} withdrew '{request.title}', so I archived it.")]
     if not todo or todo.status != "pending":
         return []
-    decline = Button("Decline", acting_on(todo, None, Edit(status="archived")))
+    decline = control("Decline", "archive", todo, None)
     headline = Line(f"{mention(request.asker)} asked you to do '{todo.title}'")
     return [headline, _facts(todo, now), _buttons(done_button(todo, None), decline)]

@@ -61,6 +61,6 @@ def worded(reply: Reply) -> Message:
             message += [part for outcome in outcomes for part in _WORDING[type(outcome)](outcome, reply.now)]
     if reply.undo and not reply.asked:
         only = reply.outcomes[0] if len(reply.outcomes) == 1 else None
-        edit = (todos.edit_button(only.todo, only.channel),) if isinstance(only, Created) else ()
+        edit = (todos.control("Edit", "edit", only.todo, only.channel),) if isinstance(only, Created) else ()
         message.append(Buttons((Button("Undo", Action(reply.undo), reply.undo.token), *edit)))
     return message

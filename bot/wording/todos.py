@@ -3,14 +3,13 @@
 from datetime import datetime
 
 from bot.conversation.replies import Inspected, Listed
-from bot.language.commands import Action, Change, Edit, Exactly, Ref
+from bot.language.commands import Action
+from bot.language.controls import Control, Verb
 from bot.wording import dates
 from bot.wording.message import Button, Buttons, Line, Message, Row, count, mention
 from todo_mcp.arguments import Filter
 from todo_mcp.clock import is_overdue, same
 from todo_mcp.models import Todo
-
-_COMPLETE = Edit(status="completed")
 
 
 def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
@@ -47,19 +46,12 @@ def people(todo: Todo, channel: str | None) -> list[str]:
     return [f"assigned to {mention(todo.assignee)}" if channel else f"from {mention(todo.creator)}"]
 
 
-def acting_on(todo: Todo, channel: str | None, edit: Edit) -> Action:
-    seen = Exactly((Ref(todo.id, todo.version, channel),), occurrence=todo.due_date if todo.repeat else None)
-    return Action(Change(seen, edit))
+def control(label: str, verb: Verb, todo: Todo, channel: str | None) -> Button:
+    return Button(label, Control.on(todo, channel, verb), shared=bool(channel))
 
 
 def done_button(todo: Todo, channel: str | None) -> Button | None:
-    return (
-        Button("Done", acting_on(todo, channel, _COMPLETE), shared=bool(channel)) if todo.status == "pending" else None
-    )
-
-
-def edit_button(todo: Todo, channel: str | None) -> Button:
-    return Button("Edit", edits=Ref(todo.id, channel=channel), shared=bool(channel))
+    return control("Done", "complete", todo, channel) if todo.status == "pending" else None
 
 
 def row(todo: Todo, channel: str | None, now: datetime, button: Button | None = None) -> Row:
@@ -120,4 +112,7 @@ def inspected(outcome: Inspected, now: datetime) -> Message:
     message: Message = [Line(f"'{todo.title}' is {state}"), Line(" · ".join(facts), "aside", todo.source_url)]
     if todo.description:
         message.append(Line(todo.description))
-    return [*message, Buttons(tuple(filter(None, [done_button(todo, channel), edit_button(todo, channel)])))]
+    return [
+        *message,
+        Buttons(tuple(filter(None, [done_button(todo, channel), control("Edit", "edit", todo, channel)]))),
+    ]

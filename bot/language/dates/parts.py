@@ -53,9 +53,10 @@ def part(reader: PartReader) -> PartReader:
 
 
 @part
-def _named_day(found: Match, today: date) -> Parts:
-    days = {name.replace("2", "2 "): ahead for name, ahead in NAMED_DAYS.items()}
-    return {"day": today + timedelta(days[found["day"].key])}
+def _named_day(found: Match, today: date) -> Parts | None:
+    if found["day"].text.startswith("2 "):
+        return None  # "2day", but not "2 day passes"
+    return {"day": today + timedelta(NAMED_DAYS[found["day"].key])}
 
 
 @part

@@ -41,7 +41,7 @@ def reword(found: Match) -> Command | None:
 
 def _renaming(pair: Span) -> Change | None:
     readings = []
-    for joint in list(pair.find_all("joins_a_pair"))[:_MOST_READINGS]:
+    for joint in pair.find_all("joins_a_pair")[:_MOST_READINGS]:
         aim, title = target(pair.before(joint.span)), literal(pair.after(joint.span))
         if aim and title:
             if not isinstance(aim, Named):

@@ -1,0 +1,38 @@
+"""What a button or a menu beside one todo asks for. Small enough for any control to carry."""
+
+from datetime import date, timedelta
+from typing import Literal, NamedTuple
+
+from bot.language.commands import Change, Command, Delete, Edit, Exactly, Ref, When
+from todo_mcp.models import Todo, read_moment
+
+Verb = Literal["complete", "reopen", "archive", "delete", "hour", "tomorrow", "edit"]
+
+
+class Control(NamedTuple):
+    verb: Verb
+    id: int
+    version: int
+    channel: str | None
+    occurrence: str | None  # the due date, if the todo repeats
+
+    @classmethod
+    def on(cls, todo: Todo, channel: str | None, verb: Verb) -> "Control":
+        return cls(
+            verb, todo.id, todo.version, channel, todo.due_date.isoformat() if todo.repeat and todo.due_date else None
+        )
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.id, self.version, self.channel)
+
+    def command(self, today: date) -> Command:
+        target = Exactly((self.ref,), occurrence=read_moment(self.occurrence) if self.occurrence else None)
+        edits = {
+            "complete": Edit(status="completed"),
+            "reopen": Edit(status="pending"),
+            "archive": Edit(status="archived"),
+            "hour": Edit(snooze=timedelta(hours=1)),
+            "tomorrow": Edit(snooze=When(today + timedelta(1))),
+        }
+        return Delete(target) if self.verb == "delete" else Change(target, edits[self.verb])
