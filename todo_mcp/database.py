@@ -6,17 +6,14 @@ import random
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event
-from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import OperationalError
 
 from todo_mcp.models import ToolError
 
 T = TypeVar("T")
-InsertInto = Callable[[Table], sqlite.Insert | postgresql.Insert]
 log = logging.getLogger(__name__)
 
 PATIENCE = 2  # seconds to wait for a lock or a connection; Slack wants its acknowledgement in 3
@@ -29,7 +26,7 @@ _PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250"
 def connect(url: URL) -> Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": WORKERS + 1}
     if url.drivername == "sqlite":
-        engine = create_engine(url, connect_args={"timeout": 0, "isolation_level": None}, **options)
+        engine = create_engine(url, connect_args={"timeout": 0, "isolation_level": None}, paramstyle="named", **options)
         event.listen(engine, "connect", lambda connection, _: connection.executescript(_PRAGMAS))
         return engine
     limits = {"connect_timeout": PATIENCE, "tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 1}
@@ -38,15 +35,13 @@ def connect(url: URL) -> Engine:
     return engine
 
 
-def upsert(build: Callable[[InsertInto], Executable]) -> Callable[[Connection], Executable]:
-    """Builds an INSERT … ON CONFLICT once for each dialect, as SQLAlchemy has no common spelling."""
-    for_dialect = cache(lambda name: build(sqlite.insert if name == "sqlite" else postgresql.insert))
-    return lambda db: for_dialect(db.dialect.name)
-
-
 def begin(db: Connection) -> None:
     """Connections autocommit, which saves a read two round trips. A write opens its own transaction."""
-    db.exec_driver_sql("BEGIN IMMEDIATE" if db.dialect.name == "sqlite" else "BEGIN")
+    db.connection.cursor().execute("BEGIN IMMEDIATE" if db.dialect.name == "sqlite" else "BEGIN")
+
+
+class _Disconnected(Exception):
+    """The connection died before any commit, so the work can be tried again on a new one."""
 
 
 class _OnLoop:
@@ -71,7 +66,7 @@ class _OnLoop:
 
     def _commit(self, batch: list[tuple[Callable[[Connection], Any], "asyncio.Future[Any]"]]) -> None:
         try:
-            results = _transact(self.db, lambda db: [work(db) for work, _ in batch], writes=True)
+            results = _transact(self.db, lambda db: [work(db) for work, _ in batch])
         except Exception as error:
             if len(batch) == 1:
                 batch[0][1].set_exception(error)
@@ -85,6 +80,8 @@ class _OnLoop:
 class Database:
     def __init__(self, url: URL) -> None:
         self._engine = connect(url)
+        driver = self._engine.dialect.loaded_dbapi
+        self._outages: tuple[type[Exception], ...] = (OperationalError, driver.OperationalError, _Disconnected)
         self._workers = ThreadPoolExecutor(WORKERS, "database")
         # A small SQLite transaction takes less time than a hop to a thread, and never waits for a lock.
         self._on_loop = _OnLoop(self._engine.connect()) if url.drivername == "sqlite" else None
@@ -98,15 +95,24 @@ class Database:
                 if self._on_loop and not slow:
                     return await self._on_loop.write(work) if writes else work(self._on_loop.db)
                 return await loop.run_in_executor(self._workers, self._pooled, work, writes)
-            except (OperationalError, InterfaceError) as error:
-                if loop.time() > deadline or not (error.connection_invalidated or _is_busy(error)):
-                    log.warning("database unavailable", extra={"fields": {"cause": type(error.orig).__name__}})
+            except self._outages as error:
+                cause = getattr(error, "orig", error)
+                if loop.time() > deadline or not (isinstance(error, _Disconnected) or _is_busy(cause)):
+                    log.warning("database unavailable", extra={"fields": {"cause": type(cause).__name__}})
                     raise ToolError("unavailable", "The database is unavailable. Nothing was saved.") from None
             await asyncio.sleep(random.uniform(0.001, 0.005))
 
     def _pooled(self, work: Callable[[Connection], T], writes: bool) -> T:
         with self._engine.connect() as db:
-            return _transact(db, work, writes)
+            driver = db.connection.driver_connection
+            try:
+                return _transact(db, work) if writes else work(db)
+            except Exception as error:
+                if getattr(driver, "closed", False):
+                    db.invalidate()
+                    if not isinstance(error, ToolError):
+                        raise _Disconnected from None
+                raise
 
     def close(self) -> None:
         self._workers.shutdown()
@@ -115,29 +121,25 @@ class Database:
         self._engine.dispose()
 
 
-def _transact(db: Connection, work: Callable[[Connection], T], writes: bool) -> T:
-    if not writes:
-        return work(db)
+def _transact(db: Connection, work: Callable[[Connection], T]) -> T:
+    driver: Any = db.connection.driver_connection
+    begin(db)
     try:
-        begin(db)
         result = work(db)
-        _commit(db)
+        try:
+            driver.commit()
+        except Exception:
+            if getattr(driver, "closed", False):
+                raise ToolError(
+                    "unconfirmed", "The connection broke while saving, so it may have been saved."
+                ) from None
+            raise
     except BaseException:
-        db.rollback()
+        if not getattr(driver, "closed", False):
+            driver.rollback()
         raise
     return result
 
 
-def _commit(db: Connection) -> None:
-    try:
-        db.commit()
-    except DBAPIError as error:
-        if error.connection_invalidated:
-            raise ToolError("unconfirmed", "The connection broke while saving, so it may have been saved.") from None
-        if driver := db.connection.dbapi_connection:
-            driver.rollback()  # SQLAlchemy counts a failed commit as the transaction's end; SQLite may not
-        raise
-
-
-def _is_busy(error: DBAPIError) -> bool:
-    return isinstance(error.orig, sqlite3.Error) and error.orig.sqlite_errorname.startswith("SQLITE_BUSY")
+def _is_busy(error: object) -> bool:
+    return isinstance(error, sqlite3.Error) and error.sqlite_errorname.startswith("SQLITE_BUSY")

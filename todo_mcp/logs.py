@@ -25,6 +25,7 @@ class _JsonLines(logging.Formatter):
 
 
 def start_logging(level: int = logging.INFO) -> None:
+    logging._srcfile = None  # the documented way to skip finding the caller, which no line shows
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

@@ -1,5 +1,6 @@
 """Brings a database to the current schema, safely when several processes start together."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,7 +28,7 @@ def migrate(url: URL, revision: str = REVISION) -> None:
                 )
             if current != revision:
                 _upgrade(db, revision)
-    except (DBAPIError, OSError) as error:
+    except (DBAPIError, OSError, sqlite3.Error) as error:
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
         place = url.set(query={}).render_as_string()
         raise CannotStart(f"Can't open the database {place} ({cause}). Check it and DATABASE_URL.") from None

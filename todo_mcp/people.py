@@ -4,36 +4,38 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Executable, bindparam, delete, select, update
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, delete, select, update
 
 from todo_mcp.arguments import SyncPerson, UpdatePerson
 from todo_mcp.caller import Call
 from todo_mcp.clock import MORNING, at
-from todo_mcp.database import InsertInto, upsert
 from todo_mcp.models import Count, Person, Repeat
 from todo_mcp.schedule import schedule
-from todo_mcp.tables import on_list, people, todos, tokens
+from todo_mcp.statements import InsertInto, Statement
+from todo_mcp.tables import on_list, parameters, people, todos, tokens
 
 _SATURDAY = 5
-_FIND = select(*people.c["timezone", "digest_time", "digest_days"]).where(
-    people.c.team == bindparam("list_team"), people.c.user == bindparam("list_owner")
+_FIND = Statement(
+    select(*people.c["timezone", "digest_time", "digest_days"]).where(
+        people.c.team == bindparam("list_team"), people.c.user == bindparam("list_owner")
+    )
 )
 
 
-@upsert
-def _enrol(insert: InsertInto) -> Executable:
-    return insert(people).on_conflict_do_nothing().returning(people.c.user)
+@Statement
+def _enrol(insert: InsertInto) -> ClauseElement:
+    return insert(people).values(parameters(people)).on_conflict_do_nothing().returning(people.c.user)
 
 
 def find(call: Call) -> Person | None:
     """The owner of the list, unless that is a channel or a stranger."""
-    row = call.db.execute(_FIND, call.scope).first()
-    return Person(**row._asdict()) if row else None
+    rows = _FIND.rows(call.db, call.scope)
+    return Person(**dict(zip(Person.model_fields, rows[0], strict=True))) if rows else None
 
 
 def enrol(call: Call) -> None:
     person = Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily")
-    if call.db.scalar(_enrol(call.db), {"team": call.team, "user": call.user, **vars(person)}):
+    if _enrol.scalar(call.db, {"team": call.team, "user": call.user, **vars(person)}):
         plan_digest(call, person)
 
 

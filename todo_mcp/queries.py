@@ -5,17 +5,16 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, bindparam, func, literal_column, or_, select
 
 from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
-from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, to_todo
+from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, possible, to_todo
+from todo_mcp.statements import Statement, among
 from todo_mcp.tables import LARGEST_ID, LIST_SPAN, lists, on_list, todos, trigrams
 from todo_mcp.text import fold
-
-Statement = Select[*tuple[Any, ...]]
 
 MOST_SEARCH_WORDS = 130  # as many as a title can hold
 _MOST_TRIGRAMS = 24
@@ -24,7 +23,7 @@ _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "due": (todos.c.due_order, todos.c.rank, todos.c.id),
     "completed": (todos.c.completed_at.desc(), todos.c.id.desc()),
 }
-_PENDING = select(lists.c.pending).where(on_list(lists))
+_PENDING = Statement(select(lists.c.pending).where(on_list(lists)))
 
 _FIRST_ROW = select(lists.c.serial * literal_column(str(LIST_SPAN))).where(on_list(lists)).scalar_subquery()
 _INDEXED = select(trigrams.c.rowid % literal_column(str(LIST_SPAN))).where(
@@ -35,7 +34,7 @@ _INDEXED = select(trigrams.c.rowid % literal_column(str(LIST_SPAN))).where(
 # Each condition applies when the value that it is named after is given.
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "status": todos.c.status == bindparam("status"),
-    "ids": todos.c.id.in_(bindparam("ids")),
+    "ids": among(todos.c.id, "ids"),
     "trigrams": todos.c.id.in_(_INDEXED),
     "rank": todos.c.rank == bindparam("rank"),
     "tag": todos.c.tags.like(bindparam("tag"), escape="/"),
@@ -66,17 +65,17 @@ def page(call: Call, arguments: ListTodos) -> Page:
     values = _values(call, arguments)
     _, paged, count = _statements(tuple(values), arguments.sort)
     window = {"limit": arguments.limit, "offset": arguments.offset}
-    found = [to_todo(row, call.zone) for row in call.db.execute(paged, call.scope | values | window).all()]
+    found = [to_todo(row, call.zone) for row in paged.rows(call.db, call.scope | values | window)]
     total = arguments.offset + len(found)
     if len(found) == arguments.limit or (arguments.offset and not found):
-        total = call.db.scalar(_PENDING if values == {"status": "pending"} else count, call.scope | values) or 0
+        total = (_PENDING if values == {"status": "pending"} else count).scalar(call.db, call.scope | values) or 0
     return Page(todos=found, total=total)
 
 
 def everything(call: Call, arguments: Filter) -> Page:
     values = _values(call, arguments)
     whole, _, _ = _statements(tuple(values), arguments.sort)
-    found = [to_todo(row, call.zone) for row in call.db.execute(whole, call.scope | values).all()]
+    found = [to_todo(row, call.zone) for row in whole.rows(call.db, call.scope | values)]
     return Page(todos=found, total=len(found))
 
 
@@ -119,7 +118,7 @@ def _values(call: Call, wanted: Filter) -> dict[str, Any]:
     if wanted.status != "all":
         values["status"] = wanted.status
     if wanted.ids is not None:
-        values["ids"] = [id for id in wanted.ids if 0 < id <= LARGEST_ID]
+        values["ids"] = str(possible(wanted.ids))
     if wanted.priority:
         values["rank"] = RANKS.index(wanted.priority)
     if wanted.tag:
@@ -171,4 +170,4 @@ def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement
     )
     whole = select(*COLUMNS).where(*where).order_by(*order)
     paged = whole.limit(bindparam("limit")).offset(bindparam("offset"))
-    return whole, paged, select(func.count()).select_from(todos).where(*where)
+    return Statement(whole), Statement(paged), Statement(select(func.count()).select_from(todos).where(*where))

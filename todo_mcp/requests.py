@@ -3,12 +3,12 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam, delete, select
+from sqlalchemy import ClauseElement, Connection, bindparam, delete, select
 
 from todo_mcp.caller import Call
-from todo_mcp.database import InsertInto, upsert
 from todo_mcp.rows import load
-from todo_mcp.tables import requests
+from todo_mcp.statements import InsertInto, Statement
+from todo_mcp.tables import parameters, requests
 
 KEPT_FOR = timedelta(hours=48)
 LONGEST_KEY = 200
@@ -16,15 +16,15 @@ _FIND = select(requests.c.todo_id).where(*(column == bindparam(column.name) for 
 _PRUNE = delete(requests).where(requests.c.created_at < bindparam("oldest"))
 
 
-@upsert
-def _record(insert: InsertInto) -> Executable:
-    return insert(requests).on_conflict_do_nothing().returning(requests.c.key)
+@Statement
+def _record(insert: InsertInto) -> ClauseElement:
+    return insert(requests).values(parameters(requests)).on_conflict_do_nothing().returning(requests.c.key)
 
 
 def record(call: Call, key: str, todo_id: int | None) -> bool:
     """False if the key was used before, in which case the transaction must not commit."""
     row = {"team": call.team, "user": call.user, "key": key, "todo_id": todo_id, "created_at": datetime.now(UTC)}
-    return call.db.scalar(_record(call.db), row) is not None
+    return _record.scalar(call.db, row) is not None
 
 
 def replay(call: Call, key: str) -> dict[str, Any] | None:

@@ -1,14 +1,15 @@
 """Todos as rows, and back."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, time, tzinfo
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import bindparam, select
 
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Priority, Repeat, Todo
+from todo_mcp.statements import Statement, among
 from todo_mcp.tables import LARGEST_ID, on_list, todos
 from todo_mcp.text import fold
 
@@ -18,11 +19,14 @@ _AS_THEY_ARE = ("id", "version", "title", "description", "status", "creator", "a
 _TIMES = ("remind_at", "snoozed_until", "created_at", "completed_at")
 COLUMNS = todos.c[(*_AS_THEY_ARE, *_TIMES, "rank", "due_day", "due_at", "tags", "repeat")]
 
+_SOME = select(*COLUMNS).where(on_list(todos), among(todos.c.id, "ids")).order_by(todos.c.id)
 _ONE = select(*COLUMNS).where(on_list(todos), todos.c.id == bindparam("id"))
-# Locked in order of id, so that two bulk changes cannot deadlock.
-_SOME = select(*COLUMNS).where(on_list(todos), todos.c.id.in_(bindparam("ids"))).order_by(todos.c.id)
-_LOCKING = {statement: statement.with_for_update() for statement in (_ONE, _SOME)}
-_BATCH = 5000  # well under either engine's limit on parameters
+# Rows are locked in order of id, so that two bulk changes cannot deadlock.
+_LOAD = {
+    (many, lock): Statement(statement.with_for_update() if lock else statement)
+    for many, statement in ((False, _ONE), (True, _SOME))
+    for lock in (False, True)
+}
 
 
 def to_row(todo: Todo, zone: tzinfo) -> dict[str, Any]:
@@ -39,8 +43,7 @@ def to_row(todo: Todo, zone: tzinfo) -> dict[str, Any]:
     }
 
 
-def to_todo(row: Row[*tuple[Any, ...]], zone: tzinfo) -> Todo:
-    # Read by place, as reading a row by name would take most of a listing's time.
+def to_todo(row: Sequence[Any], zone: tzinfo) -> Todo:
     fields = dict(zip(_AS_THEY_ARE, row, strict=False))
     *times, rank, due_day, due_at, tags, repeat = row[len(_AS_THEY_ARE) : len(COLUMNS)]
     fields |= {name: moment.astimezone(zone) for name, moment in zip(_TIMES, times, strict=True) if moment}
@@ -56,11 +59,13 @@ def to_todo(row: Row[*tuple[Any, ...]], zone: tzinfo) -> Todo:
 
 def load(call: Call, ids: Collection[int], *, lock: bool = False) -> dict[int, Todo]:
     """Those of the ids that are on the list."""
-    wanted = sorted(id for id in ids if 0 < id <= LARGEST_ID)
-    found = {}
-    for start in range(0, len(wanted), _BATCH):
-        batch = wanted[start : start + _BATCH]
-        statement, values = (_ONE, {"id": batch[0]}) if len(batch) == 1 else (_SOME, {"ids": batch})
-        for row in call.db.execute(_LOCKING[statement] if lock else statement, {**call.scope, **values}):
-            found[row.id] = to_todo(row, call.zone)
-    return found
+    if not (wanted := possible(ids)):
+        return {}
+    many = len(wanted) > 1
+    rows = _LOAD[many, lock].rows(call.db, {**call.scope, **({"ids": str(wanted)} if many else {"id": wanted[0]})})
+    return {row[0]: to_todo(row, call.zone) for row in rows}
+
+
+def possible(ids: Iterable[int]) -> list[int]:
+    """Postgres would refuse to compare a larger number with an id."""
+    return [id for id in ids if 0 < id <= LARGEST_ID]

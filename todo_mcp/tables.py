@@ -1,9 +1,11 @@
 """The schema as it is now. Each change here needs a migration in `alembic/versions`."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    BindParameter,
     Column,
     ColumnElement,
     Date,
@@ -157,3 +159,8 @@ tokens = Table(
 def on_list(rows: Table) -> ColumnElement[bool]:
     """Limits a statement to one owner's rows. `Call.scope` has the values."""
     return (rows.c.team == bindparam("list_team")) & (rows.c.owner == bindparam("list_owner"))
+
+
+def parameters(rows: Table, *, keys: bool = True) -> dict[str, BindParameter[Any]]:
+    """Each column's value, from a parameter of the same name."""
+    return {each.name: bindparam(each.name) for each in rows.c if keys or not each.primary_key}

@@ -3,28 +3,30 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Executable, bindparam, delete, insert, update
+from sqlalchemy import ClauseElement, bindparam, delete, insert, update
 
 from todo_mcp import people, rules
 from todo_mcp.arguments import CreateTodo, DeleteMany, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant, same
-from todo_mcp.database import InsertInto, upsert
 from todo_mcp.models import Page, Todo, ToolError, Updated, UpdatedMany
 from todo_mcp.outcomes import report_outcome
 from todo_mcp.queries import not_found
 from todo_mcp.rows import load, to_row
 from todo_mcp.schedule import schedule
-from todo_mcp.tables import lists, on_list, todos
+from todo_mcp.statements import InsertInto, Statement
+from todo_mcp.tables import lists, on_list, parameters, todos
 
 _THIS_TODO = on_list(todos) & (todos.c.id == bindparam("todo_id"))
-_INSERT, _UPDATE, _DELETE = insert(todos), update(todos).where(_THIS_TODO), delete(todos).where(_THIS_TODO)
-_RECOUNT = update(lists).where(on_list(lists)).values(pending=lists.c.pending + bindparam("difference"))
+_INSERT = Statement(insert(todos).values(parameters(todos)))
+_UPDATE = Statement(update(todos).where(_THIS_TODO).values(parameters(todos, keys=False)))
+_DELETE = Statement(delete(todos).where(_THIS_TODO))
+_RECOUNT = Statement(update(lists).where(on_list(lists)).values(pending=lists.c.pending + bindparam("difference")))
 _TIMING = ("status", "due_date", "remind_at", "snoozed_until", "repeat")
 
 
-@upsert
-def _next_id(insert: InsertInto) -> Executable:
+@Statement
+def _next_id(insert: InsertInto) -> ClauseElement:
     counted = {"last_id": lists.c.last_id + 1, "pending": lists.c.pending + 1}
     first = insert(lists).values(team=bindparam("list_team"), owner=bindparam("list_owner"), last_id=1, pending=1)
     return first.on_conflict_do_update(index_elements=["team", "owner"], set_=counted).returning(lists.c.last_id)
@@ -33,9 +35,9 @@ def _next_id(insert: InsertInto) -> Executable:
 def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Todo:
     fields = rules.stated(arguments, call.now)
     fields |= rules.repeating(fields, None, call.now)
-    id = call.db.execute(_next_id(call.db), call.scope).scalar_one()
+    id = _next_id.scalar(call.db, call.scope)
     todo = Todo(id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, **fields)
-    call.db.execute(_INSERT, to_row(todo, call.zone) | {"team": call.team, "owner": call.owner})
+    _INSERT.run(call.db, [to_row(todo, call.zone) | {"team": call.team, "owner": call.owner}])
     if reminder := rules.next_reminder(todo, call.now):
         schedule(call, "reminder", {id: reminder})
     if id == 1 and call.owner == call.user:
@@ -63,20 +65,14 @@ def delete_many(call: Call, arguments: DeleteMany) -> Page:
 def _update(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
     pairs = [(todo, _revised(call, todo, each)) for todo, each in zip(_locked(call, wanted), wanted, strict=True)]
     if changed := [(old, new) for old, new in pairs if new.previous]:
-        call.db.execute(_UPDATE, [_changed_row(call, new) for _, new in changed])
+        _UPDATE.run(call.db, [to_row(new, call.zone) | call.scope | {"todo_id": new.id} for _, new in changed])
         _follow_up(call, changed)
     return [new for _, new in pairs]
 
 
-def _changed_row(call: Call, todo: Todo) -> dict[str, object]:
-    row = to_row(todo, call.zone)
-    row["todo_id"] = row.pop("id")
-    return row | call.scope
-
-
 def _delete(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
     if found := _locked(call, wanted):
-        call.db.execute(_DELETE, [{**call.scope, "todo_id": todo.id} for todo in found])
+        _DELETE.run(call.db, [{**call.scope, "todo_id": todo.id} for todo in found])
         _follow_up(call, [(todo, None) for todo in found])
     return found
 
@@ -122,9 +118,10 @@ def _follow_up(call: Call, changed: Sequence[tuple[Todo, Todo | None]]) -> None:
             reminders[old.id] = rules.next_reminder(new, call.now) if new else None
         if old.assignee == call.owner:
             report_outcome(call, old, new)
-    schedule(call, "reminder", reminders)
+    if reminders:
+        schedule(call, "reminder", reminders)
     if difference:
-        call.db.execute(_RECOUNT, {**call.scope, "difference": difference})
+        _RECOUNT.run(call.db, [{**call.scope, "difference": difference}])
 
 
 def _may_remind(todo: Todo) -> bool:

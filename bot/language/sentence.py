@@ -22,6 +22,7 @@ for _phrase in GRAMMAR.phrases:
 _PHRASES = {_VOCAB.strings[phrase]: phrase for phrase in GRAMMAR.phrases}
 _WORDS = {word for phrase in GRAMMAR.phrases for word in phrase.split()}
 _UNKNOWN = "∅"  # stands in for every other word, so that spaCy's vocabulary never grows
+_SHORT = 20  # tokens
 _NOT_NAMES = GRAMMAR.rules["function_word"].first
 _SIEVE = Sieve()
 _RULES = {name: (_SIEVE.wanted(rule.needs), rule) for name, rule in GRAMMAR.rules.items()}
@@ -213,13 +214,17 @@ def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
 
 
 def _marked(text: str, tokens: list[Token], reader: Reader) -> Span:
-    lattice: list[dict[str, int]] = [{} for _ in range(len(tokens) + 1)]
-    doc = Doc(_VOCAB, words=[token.key if token.key in _WORDS else _UNKNOWN for token in tokens])
-    for phrase, start, end in reversed(_MATCHER(doc)):
-        lattice[start][_PHRASES[phrase]] = end
-    for at, token in enumerate(tokens):
-        for shape in token.shapes:
-            if shape != "@word" or token.key not in _NOT_NAMES:
-                lattice[at][shape] = at + 1
-    lacking = _SIEVE.lacking({phrase for phrases in lattice for phrase in phrases})
+    outline = tuple([(token.key if token.key in _WORDS else _UNKNOWN, token.shapes) for token in tokens])
+    lattice, lacking = (_lattice if len(tokens) <= _SHORT else _lattice.__wrapped__)(outline)
     return Span(Sentence(text, tokens, lattice, lacking, reader), 0, len(tokens))
+
+
+@lru_cache(maxsize=512)
+def _lattice(outline: tuple[tuple[str, tuple[str, ...]], ...]) -> tuple[Lattice, int]:
+    """An outline has only the grammar's own words, so "add ∅ ∅" recurs and is worth keeping."""
+    lattice: list[dict[str, int]] = [{} for _ in range(len(outline) + 1)]
+    for phrase, start, end in reversed(_MATCHER(Doc(_VOCAB, words=[word for word, _ in outline]))):
+        lattice[start][_PHRASES[phrase]] = end
+    for at, (word, shapes) in enumerate(outline):
+        lattice[at] |= {shape: at + 1 for shape in shapes if shape != "@word" or word not in _NOT_NAMES}
+    return lattice, _SIEVE.lacking({phrase for phrases in lattice for phrase in phrases})
