@@ -113,7 +113,8 @@ async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
         return actions if about_it else []
     is_a_command = any(not isinstance(each.command, Remark) for each in actions)
     if question and is_a_command and question.asked_at <= turn.now:
-        _drop(turn, question)
+        turn.context.open_question = None
+        questions.drop_paused(turn, question)
     return [each for each in actions if not isinstance(each.command, Answer)] or actions
 
 
@@ -139,16 +140,8 @@ def _settle(turn: Turn, question: Question, chosen: Sequence[Action]) -> list[Ac
     if turn.context.open_question is question:
         turn.context.open_question = None
     if not chosen:
-        turn.reply.outcomes.append(Note("cancelled"))
+        turn.reply.outcomes.insert(0, Note("cancelled"))
     return [*chosen, *question.paused]
-
-
-def _drop(turn: Turn, question: Question) -> None:
-    turn.context.open_question = None
-    if question.paused:
-        turn.reply.outcomes.append(Dropped([action.words for action in question.paused]))
-        turn.reply.private |= question.private
-        question.paused = ()
 
 
 async def _run(turn: Turn, actions: Sequence[Action]) -> None:

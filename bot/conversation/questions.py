@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.conversation import naming
 from bot.conversation.context import CONFIRMATION_LIMIT, Question
 from bot.conversation.references import retargeted, surviving
+from bot.conversation.replies import Dropped
 from bot.conversation.turn import Turn
 from bot.language import answers
 from bot.language.commands import (
@@ -40,7 +41,9 @@ def is_answerable(question: Question, turn: Turn) -> bool:
 async def answered(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     """The actions to run in the message's place: none for a refusal, and None if it is no answer at all."""
     first = actions[0].command
-    if first == Answer(yes=False) or (first == Remark("negation") and question.kind == "confirm"):
+    if (isinstance(first, Answer) and not first.yes) or (first == Remark("negation") and question.kind == "confirm"):
+        if first != Answer(yes=False):
+            drop_paused(turn, question)
         return [action for action in actions[1:] if not isinstance(action.command, Remark)]
     if first == Answer(yes=True) and "yes" in question.options:
         return [*question.options["yes"], *actions[1:]]
@@ -58,6 +61,13 @@ async def answered(turn: Turn, question: Question, text: str, actions: Actions) 
             return None if own is None else question.options["mine" if own else "channel"]
         case _:
             return await _chosen(turn, question, text, actions)
+
+
+def drop_paused(turn: Turn, question: Question) -> None:
+    if question.paused:
+        turn.reply.outcomes.append(Dropped([action.words for action in question.paused]))
+        turn.reply.private |= question.private
+        question.paused = ()
 
 
 def _instead_of_confirming(question: Question, actions: Actions) -> Actions | None:

@@ -183,6 +183,8 @@ async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
 
 
 async def _matching(turn: Turn, target: Matching) -> Found:
+    if target.words and (await naming.matching(turn.todos(turn.channel), Named(target.words))).todos:
+        return await _by_name(turn, Named(target.words))
     if wanted := target.filter:
         if is_reopening(turn) and "status" not in wanted.model_fields_set:
             wanted = wanted.model_copy(update={"status": "completed"})

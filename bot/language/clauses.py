@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.language.commands import Action, Add, Answer, Change, Command, Delete, Inspect, Named, Remark
 from bot.language.intents import BUILDERS
-from bot.language.sentence import Span
+from bot.language.sentence import Match, Span
 from bot.language.targets import is_explicit
 
 # Patterns that fit almost anything, so a mended typo is tried before them.
@@ -55,10 +55,18 @@ def first_fit(clause: Span, file: str = "commands", mend: bool = True) -> Action
             mend = False
             if action := _mended_fit(clause, file):
                 return action
-        if command := BUILDERS[found.name](found):
+        if (command := BUILDERS[found.name](found)) and not _misreads_a_question(found, command):
             personal = "mine" in found or (not holds_own_words(command) and clause.find("mine"))
             return Action(command, True if personal else None, clause.text)
     return _mended_fit(clause, file) if mend else None
+
+
+def _misreads_a_question(found: Match, command: Command) -> bool:
+    """ "Which tasks are urgent" has the shape of "the report is urgent", and "show completed" of "report completed"."""
+    if not isinstance(command, Change | Delete):
+        return False
+    opens_with_a_slot = any(found[slot].start == found.span.start for slot in ("target", "stated"))
+    return bool(found.span.prefix("plainly_asks") or (opens_with_a_slot and found.span.prefix("plainly_shows")))
 
 
 def _mended_fit(clause: Span, file: str) -> Action | None:
@@ -69,7 +77,7 @@ def _mended_fit(clause: Span, file: str) -> Action | None:
 def _answer(words: Span) -> Answer | None:
     for yes, rule in ((True, "agreement"), (False, "refusal")):
         if (found := words.prefix(rule)) and not (rest := words.after(found.span)).without("closing"):
-            return None if yes and "?" in rest.key else Answer(yes)
+            return None if yes and "?" in rest.key else Answer(yes, abandons=bool(words.find("abandons")))
     return None
 
 
@@ -104,7 +112,7 @@ def _is_wished_of_us(command: Command, clause: Span) -> bool:
         case Add(title=title, remind=remind):
             return remind or not title or bool(clause.find("names_todos") or clause.find("add_a_verb"))
         case Change(target=aim, edit=edit):
-            plans = edit.status == "completed" and not clause.find("tick")
+            plans = edit.status == "completed" and not clause.find("tick") and not clause.prefix("wants_to")
             return is_explicit(aim) and not plans and not clause.prefix("intends")
         case Delete(target=aim) | Inspect(target=aim):
             return is_explicit(aim)

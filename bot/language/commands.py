@@ -73,6 +73,7 @@ class Matching:
     filter: Filter | None = None
     excluding: tuple["Target", ...] = ()
     one: bool = False  # "the overdue one"
+    words: str = ""  # if they could as well be a title: "all hands meeting", "packing list"
 
 
 Target = Exactly | Ids | Positions | It | Named | Matching
@@ -204,6 +205,7 @@ class More:
 @dataclass(frozen=True)
 class Answer:
     yes: bool
+    abandons: bool = False  # "never mind", which also drops what the question had paused
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _without_priority(words: Span, cut: Sequence[Span]) -> tuple[Span, Priority 
         bare = aside.span.match("priority_mark") or aside.span.key.startswith(("a ", "as "))
         if aside.span.is_whole_words() or not bare:
             describes = bare and rest.suffix("takes_adjective") and aside.span.key != "asap"
-            if not describes and not (aside.span.key.startswith("as ") and rest.key.startswith(("mark", "flag"))):
+            if not describes and not (aside.span.key.startswith("as ") and rest.find("judges")):
                 return _trimmed(rest, cut), priority_in(aside)
     if (heading := words.prefix("priority_heading")) and (rest := words.after(heading.span)):
         adjective = heading.span.suffix("everyday_adjective") or not rest.is_whole_words()

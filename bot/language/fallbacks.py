@@ -6,6 +6,7 @@ from bot.language.clauses import core, first_fit
 from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show
 from bot.language.dates.scan import date_at_start, dates_in
 from bot.language.details import new_todo
+from bot.language.gist import wants_a_change
 from bot.language.intents.asking import nearest_command
 from bot.language.sentence import Span
 from bot.language.targets import is_explicit, target
@@ -31,7 +32,9 @@ def _trusted(preamble: Span, rest: Span, action: Action) -> Action | None:
         return None
     command, set_off = action.command, bool(preamble.suffix("opening") or preamble.match("on_the_list"))
     if isinstance(command, Show):
-        return action if rest.find("own_todos") else None
+        return (
+            action if rest.find("own_todos") and not wants_a_change(rest.between(preamble.start, rest.stop)) else None
+        )
     if isinstance(command, Add):
         return _trusted_add(preamble, rest, action, command, set_off)
     if not isinstance(command, Change | Delete) or (preamble.find("conditional")):
@@ -52,6 +55,8 @@ def _trusted_add(preamble: Span, rest: Span, action: Action, todo: Add, set_off:
     if date and not preamble.after(date.span).without("opening"):
         later = next((each for each in dates_in(rest) if each.span.stop == rest.stop and todo.when), None)
         return replace(action, command=replace(todo, when=((later and date.joined(later)) or date).when))
+    if preamble.match("tags_only"):
+        return replace(action, command=new_todo(preamble).merged(todo))
     if not todo.title or not (todo.remind or rest.find("names_todos")) or preamble.find("forbids"):
         return None
     return action if set_off and not preamble.prefix("asks") else replace(action, command=Offer((todo,)))
@@ -63,6 +68,8 @@ def without_command(words: Span) -> Action:
         if words.key == "?" or not words:
             return Action(Remark("help"))
         return Action(Remark("greeting" if words.find("greeting") or clause.match("time_greeting") else "thanks"))
+    if clause.prefix("chat") and (words.before(clause).find("small_talk") or clause.prefix("about_us")):
+        return Action(Remark("thanks") if words.find("thanks") else Remark("unclear"))
     failed = (
         clause.prefix("only_a_command")
         or clause.prefix("id_with_sign")

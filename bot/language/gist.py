@@ -40,10 +40,10 @@ def _listing(clause: Span) -> Show | None:
 
 def _cue(clause: Span) -> Match | None:
     """The surest cue that is not negated, and is not just a word in the name of a list."""
-    for rule in ("sure_cue", "likely_cue"):
+    for rule in ("sure_cue",) if clause.prefix("surely_looks") else ("sure_cue", "likely_cue"):
         for cue in clause.find_all(rule):
             negated = clause.before(cue.span).suffix("negator")
-            if not negated and not ("complete" in cue and clause.after(cue.span).prefix("mention")):
+            if not negated and not ("complete" in cue and clause.after(cue.span).prefix("todos_or_list")):
                 return cue
     return None
 

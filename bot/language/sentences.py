@@ -113,7 +113,8 @@ def _ends_the_title(left: _Piece, joint: Span, right: Span, action: Action) -> b
         case Change(target=It()) | Delete(target=It()):
             return bool(right.prefix("acts_on_it"))
         case Change(target=Named(explicit=False)) | Delete(target=Named(explicit=False)):
-            return True if right.prefix("surely_a_command") else None
+            maybe_a_verb = len(title) == 1 or (len(title) == 2 and left.words.suffix("particle"))
+            return True if right.prefix("surely_a_command") and not maybe_a_verb else None
         case Inspect(target=Named(explicit=False) | It()):
             return False
     return not right.match("everyday_word")

@@ -92,7 +92,8 @@ def _matching(found: Match) -> Target | None:
         return None
     # A word that is not understood narrows the search, so that a bulk change never reaches further than was meant.
     search = " ".join(filter(None, [described.fields.get("search"), *map(literal, described.unread)]))
-    return Matching(described.filter(search=search) if search else described.filter())
+    wanted = described.filter(search=search or None)
+    return Matching(wanted, words=literal(found.span) if search or found["list_name"] else "")
 
 
 def _named(found: Match) -> Target | None:

@@ -37,6 +37,7 @@ _NUMBER_SHAPES = {
     "@amount": re.compile(r"\d{1,4}(\.\d\d?)?|\d/[1-9]"),
     "@date": re.compile(r"\d\d?[/-]\d\d?|\d\d?([/.-])\d\d?\1(\d\d){1,2}|\d{4}([/.-])\d\d?\3\d\d?"),
     "@day_and_year": re.compile(r"\d\d?[/.-](19|20)\d\d"),
+    "@fraction": re.compile(r"\d/[1-9]"),
     "@range": re.compile(r"\d{1,9}-\d{1,9}"),
 }
 # On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.

@@ -222,7 +222,7 @@ def _clock_face(found: Match) -> Clock | None:
     if (
         100 <= hour < 2400
         and not minute
-        and (half or found["hour"].key[0] == "0" or following.prefix("names_a_period"))
+        and (half or found["hour"].key[0] == "0" or following.prefix("names_a_period") or found["military"])
     ):
         hour, minute = divmod(hour, 100)  # 530pm, 0900
     if hour > 23 or minute > 59 or (half == "a" and hour > 12):
@@ -233,6 +233,8 @@ def _clock_face(found: Match) -> Clock | None:
         return Clock(hour % 12 + 12 * (half == "p"), minute, True)
     plain = not (":" in found["clock"].key or "clock" in found.span.key or (found["hours"] and found["minute"]))
     leading_zero = (found["clock"] or found["hour"]).key.startswith("0")
+    if found["military"] and len(found["hour"].key) < 3 and not found["clock"]:
+        return None  # "at 3 hours"
     return Clock(hour, minute, hour > 12 or leading_zero or bool(found["hours"]), plain)
 
 

@@ -106,6 +106,9 @@ def is_meant(phrase: Phrase, title: Span, *, framed: bool = False) -> bool:
         return False
     if "clock" in phrase.parts and len(phrase.pieces) == 1 and not (phrase.lead or phrase.pieces[0]["meridiem"]):
         return not before  # "mix 1:10 with water"
+    piece = phrase.pieces[0]
+    if not before and not introduced and (piece["adverb"] or piece["plural"] or phrase.span.key in _ALSO_WORDS):
+        return bool(after.prefix("title_edge"))  # "daily standup notes", "sun cream"
     if not before:
         return introduced or bool(after.prefix("follows_a_date") or after.prefix("task_verb")) or _stands_alone(phrase)
     return bool(after.prefix("follows_a_date")) or (introduced and "for" not in leads and "clock" in phrase.parts)
@@ -211,6 +214,9 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
         return not timely or (parts["clock"].hour > 12 and not piece["hours"]) or bool(before.suffix("number"))
     if words[0].isdecimal() and not phrase.lead and before.suffix("names_a_number", longest=2):
         return alone and not piece["meridiem"].key.endswith("m") and piece.name != "calendar_date"
+    clock = parts.get("clock")
+    if clock and alone and not (phrase.lead or clock.settled) and clock.minute % 5:
+        return True  # John 3:16
     if piece.name == "holiday":
         return not {"on", "by", "due"} & set(leads)
     if not alone:

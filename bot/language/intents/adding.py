@@ -39,6 +39,12 @@ def add(found: Match) -> Command | None:
     title = found["title"]
     if not is_a_todo_list(found) or (found["needs_verb"] and not title.prefix("task_verb")):
         return None
+    if (
+        found["noun"]
+        and title
+        and not (found["article"] or found.span.prefix("new_by_name") or title.preceding.match("remind_link"))
+    ):
+        return None  # "make task 3 urgent"
     if found["after_if"] and found.span.preceding.key != "you":
         return None
     plainly = found.span.prefix("add_verb") or found.span.prefix("make_verb") or not title
@@ -88,6 +94,8 @@ def remind(found: Match) -> Command | None:
     if found["title"].prefix("recalls") or (
         found["title"].start == found.span.start and found["title"].suffix("pointer")
     ):
+        return None
+    if found.span.key == "reminders":
         return None
     if found["date"]:
         return todo_from(found, found["title"], date) if (date := whole_date(found["date"])) else None

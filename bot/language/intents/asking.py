@@ -82,6 +82,8 @@ def help_(found: Match) -> Command | None:
 def negation(found: Match) -> Command | None:
     """But "I can't remember my todos" asks to see them, and "I don't want X on my list" to remove it."""
     rest = found["rest"]
+    if found.span.prefix("dont_forget"):
+        return None
     if rest.find("own_todos") and (
         rest.prefix("recall") or (found.span.prefix("unwanted") and not rest.find("takes_no_order"))
     ):

@@ -68,6 +68,8 @@ def not_finished(found: Match) -> Command:
 
 @intent
 def set_status(found: Match) -> Command | None:
+    if found["target"].suffix("is_") and found.span.prefix("task_verb"):
+        return None  # "change the bulb is done" starts with the title's verb
     return changing(found, Edit(status=next(status for status in _STATUSES if status in found)))
 
 
