@@ -1,5 +1,6 @@
 """Runs a turn: parse, answer or ask, call the tools, and collect what came of it."""
 
+import asyncio
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
@@ -32,6 +33,8 @@ from bot.todos import AlreadyDone
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, ToolError
 
 log = logging.getLogger(__name__)
+
+_LONG_TEXT = 500  # characters; from here, parsing could keep other people waiting
 
 
 async def _say(turn: Turn, remark: Remark) -> Outcome:
@@ -102,7 +105,9 @@ class Agent:
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
-    actions = [_in_its_thread(action, turn) for action in parse(text, turn.occasion.reader)]
+    reader = turn.occasion.reader
+    parsed = parse(text, reader) if len(text) < _LONG_TEXT else await asyncio.to_thread(parse, text, reader)
+    actions = [_in_its_thread(action, turn) for action in parsed]
     question = turn.context.open_question
     if question and questions.is_answerable(question, turn):
         answer = await questions.answered(turn, question, text, actions)

@@ -25,7 +25,7 @@ async def show(turn: Turn, command: Show) -> Outcome:
     next_page = replace(reading, offset=reached) if reached < page.total else None
     whole = shown if page.total == len(shown) else searched
     turn.context.last_listed_todos = Listing(turn.now, turn.channel, shown, whole, next_page)
-    if page.total == 1:
+    if page.total == 1 or reading.filter.search:
         turn.refer_to(page.todos, turn.channel)
     return Listed(page, reading, turn.channel, next_page)
 

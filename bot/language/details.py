@@ -113,6 +113,6 @@ def _joined(words: Span, cut: Sequence[Span]) -> str:
         piece = words.before(part) if part else words
         if not inner:
             return literal(piece)
-        title += piece.text if piece.text[:1] in ",.;:" else f" {piece.text}"
+        title += piece.text if piece.prefix("title_edge") and piece.text[0] != "-" else f" {piece.text}"
         words = words.after(part) if part else words
     return " ".join(title.replace(",,", ",").split())

@@ -72,7 +72,7 @@ def without_command(words: Span) -> Action:
         return Action(Remark("thanks") if words.find("thanks") else Remark("unclear"))
     failed = (
         clause.prefix("only_a_command")
-        or clause.prefix("id_with_sign")
+        or (clause.find("id_with_sign") and (clause.find("writes") or clause.prefix("id")))
         or clause.match("id")
         or clause.find("my_todo_list")
     )

@@ -12,7 +12,7 @@ Captures = tuple[tuple[str, int, int], ...]
 Ends = dict[int, Captures]
 
 _EVERYWHERE = frozenset(["@word", "@int", "the", "a", "my", "to", "on", "at", "in", "of", "for", "i", "add", "show"])
-_MOST_REPEATS = 200  # keeps a scan over a long message linear
+_MOST_REPEATS = 60  # keeps a scan over a long message linear
 
 
 class Node:

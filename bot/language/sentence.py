@@ -146,7 +146,7 @@ class Span:
         for pattern in self._candidates(file):
             captures = pattern.match(self.sentence.lattice, self.start, self.stop)
             if captures is not None:
-                yield Match(self, captures, pattern.name)
+                yield Match(self, captures, pattern)
 
     def _candidates(self, file: str) -> list[Pattern]:
         opening, lacking = tuple(self.sentence.lattice[self.start]), self.sentence.lacking
@@ -156,7 +156,7 @@ class Span:
         """Every start of the span that a slotless pattern of the file covers, longest first."""
         lattice = self.sentence.lattice
         found = [
-            Match(self.between(self.start, end), captures, pattern.name)
+            Match(self.between(self.start, end), captures, pattern)
             for pattern in self._candidates(file)
             for end, captures in pattern.frames[0].ends(lattice, self.start).items()
             if end <= self.stop
@@ -174,7 +174,11 @@ class Span:
 class Match:
     span: Span
     captures: Captures
-    name: str = ""
+    pattern: Pattern | None = None
+
+    @property
+    def name(self) -> str:
+        return self.pattern.name if self.pattern else ""
 
     def __contains__(self, label: str) -> bool:
         return any(name == label for name, _, _ in self.captures)

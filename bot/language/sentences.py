@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from bot.language.clauses import command_in, core, holds_own_words
 from bot.language.commands import Action, Add, Answer, Change, Delete, Either, Inspect, It, Named, Remark, Show
 from bot.language.corrections import correction
+from bot.language.dates.scan import whole_date
 from bot.language.fallbacks import after_a_preamble, without_command
 from bot.language.filters import describe
 from bot.language.gist import gist
 from bot.language.sentence import Span
 
 ACTION_LIMIT = 50
+_MOST_JOINTS = 6 * ACTION_LIMIT
 
 
 @dataclass
@@ -34,8 +36,8 @@ def actions_in(words: Span) -> list[Action]:
     is_story = (joints or words.find("story_joint")) and not clause.prefix("opens_plainly") and words.find("story_word")
     if is_story and (story := command_in(words, "stories")):
         return [story]
-    joints = [joint for joint in joints if _starts_a_command(words.after(joint))]
-    first = command_in(words.before(joints[0])) if joints else None
+    joints = [joint for joint in joints[:_MOST_JOINTS] if _starts_a_command(words.after(joint))]
+    first = command_in(words.before(joints[0])) if joints and not whole_date(core(words.before(joints[0]))) else None
     if not first:
         return [_whole(words)]
     if first.command == Remark("negation") and joints[0].key in ("and", "&"):

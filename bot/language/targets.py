@@ -97,7 +97,7 @@ def _matching(found: Match) -> Target | None:
 
 
 def _named(found: Match) -> Target | None:
-    name = found["name"]
+    name = found["name"].without("article") or found["name"]
     date = found["date"] and whole_date(found["date"])
     if found["date"] and not (date or _is_possessive_day(found["date"]) or found["date"].match("kind")):
         return None

@@ -91,11 +91,16 @@ class Service:
 
 async def serve(settings: Settings) -> None:
     stopping = asyncio.Event()
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
+    gc.freeze()  # what is loaded by now lives for ever, so collections need not walk it
+    await serve_until(settings, stopping)
+
+
+async def serve_until(settings: Settings, stopping: asyncio.Event) -> None:
     async with http_session() as http:
         web = web_client(settings, http)
         workspace, socket_url = await verify(web, settings)
-        for stop in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
         async with open_session(settings.url()) as session, AsyncExitStack() as extras:
             vote = election(settings.url(), workspace.team)
             desk = Desk(Agent(session), web, workspace, vote.is_leading)
@@ -106,5 +111,4 @@ async def serve(settings: Settings) -> None:
                 await extras.enter_async_context(
                     monitoring(desk, service.state, settings.monitor_host, settings.monitor_port)
                 )
-            gc.freeze()  # what is loaded by now lives for ever, so collections need not walk it
             await service.run(stopping)

@@ -87,16 +87,23 @@ def named(todos: Sequence[Todo]) -> str:
 def deeds(done: Sequence[Deed], now: datetime) -> Message:
     """One sentence for a few of them, else a line each."""
     if len(done) > _MOST_IN_A_SENTENCE:
-        return [Line(" · ".join(filter(None, [_sentence(deed, now), _facts(deed, now)]))) for deed in done]
+        return [Line(" · ".join([_sentence(deed, now), *_facts(deed, now)])) for deed in done]
     sentences = [_sentence(deed, now, brief=len(done) > 1) for deed in done]
-    headline = joined([sentences[0], *(each[0].lower() + each[1:] for each in sentences[1:])])
-    facts = [(_facts(deed, now), deed.todo.source_url if isinstance(deed, Created) else None) for deed in done]
-    return [Line(headline), *(Line(text, "aside", link) for text, link in facts if text)]
+    message: Message = [Line(joined([sentences[0], *(each[0].lower() + each[1:] for each in sentences[1:])]))]
+    for id, deed in {_subjects(deed)[0].id: deed for deed in done}.items():
+        link = deed.todo.source_url if isinstance(deed, Created) else None
+        if (facts := _facts(deed, now)) or link:
+            message.append(Line(" · ".join([f"#{id}", *facts] if len(done) > 1 or not facts else facts), "aside", link))
+    return message
+
+
+def _subjects(deed: Deed) -> Sequence[Todo]:
+    return [deed.todo] if isinstance(deed, Created) else deed.todos
 
 
 def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
     if isinstance(deed, Created):
-        return f"Created '{deed.todo.title}'"
+        return f"Created '{deed.todo.title}' (#{deed.todo.id})"
     if isinstance(deed, Deleted):
         return f"Deleted {named(deed.todos)}"
     changed, first = [todo for todo in deed.todos if todo.previous], deed.todos[0]
@@ -115,22 +122,20 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
     return verb(deed.edit, now).done.format(subject)
 
 
-def _facts(deed: Deed, now: datetime) -> str:
-    todos = [deed.todo] if isinstance(deed, Created) else deed.todos
-    if isinstance(deed, Deleted) or len(todos) > 1:
-        return ""
-    todo = todos[0]
-    facts = details(todo, now, in_full=True) if todo.status == "pending" else []
-    if isinstance(deed, Changed) and todo.repeat and facts and (deed.edit.status == "completed" or deed.edit.skip):
+def _facts(deed: Deed, now: datetime) -> list[str]:
+    todo, *others = _subjects(deed)
+    if isinstance(deed, Deleted) or others or todo.status != "pending":
+        return []
+    facts = details(todo, now, in_full=True)
+    if isinstance(deed, Changed) and todo.repeat and (deed.edit.status == "completed" or deed.edit.skip):
         facts[0] = f"next {facts[0]}"
-    return " · ".join([f"#{todo.id}", *facts])
+    if isinstance(deed, Changed) and "remind_at" in deed.edit.clear and isinstance(todo.due_date, datetime):
+        facts.append("its due time will still remind you")
+    return facts
 
 
 def undone(outcome: Undone, now: datetime) -> Message:
     said = [f"removed {named(outcome.removed)}"] if outcome.removed else []
     said += [f"put {named(outcome.restored)} back as before"] if outcome.restored else []
-    message: Message = [Line(f"Undone: {joined(said)}")]
-    if len(outcome.restored) == 1:
-        todo = outcome.restored[0]
-        message.append(Line(" · ".join([f"#{todo.id}", *details(todo, now, in_full=True)]), "aside"))
-    return message
+    facts = details(outcome.restored[0], now, in_full=True) if len(outcome.restored) == 1 else []
+    return [Line(f"Undone: {joined(said)}"), *([Line(" · ".join(facts), "aside")] if facts else [])]

@@ -194,7 +194,7 @@ def _shift(found: Match, today: date) -> Parts:
 @part
 def _clock(found: Match, today: date) -> Parts | None:
     if found["half"] and not (found["hour"] or found["clock"] or found["noon"]):
-        return {"clock": Clock(number(found["half"]), 30, False, plain=True)}
+        return {"clock": Clock(hour, 30, False, plain=True)} if 0 < (hour := number(found["half"])) <= 12 else None
     if not (face := _clock_face(found)):
         return None
     minutes = 15 if found["quarter"] else 30 if found["half"] else number(found["minutes"])
@@ -289,7 +289,8 @@ def _every_weekday(found: Match, today: date) -> Parts:
 @part
 def _every_nth_weekday(found: Match, today: date) -> Parts:
     rule = {"frequency": "monthly", "interval": _interval(found), "weekdays": _weekdays(found), "week": _nth(found)}
-    return {"repeat": Repeat.model_validate(rule)}
+    yearly = {"frequency": "yearly", "month": MONTHS[found["month"].key]} if found["month"] else {}
+    return {"repeat": Repeat.model_validate(rule | yearly)}
 
 
 @part

@@ -125,6 +125,8 @@ def _rule(parts: Parts, now: datetime) -> Repeat:
     unpinned = not (rule.month_day or rule.week or rule.from_completion)
     if rule.frequency == "monthly" and unpinned and "month_day" in parts:
         fields["month_day"] = parts["month_day"]
+    elif rule.frequency == "yearly" and unpinned and "day" in parts:
+        fields |= {"month": parts["day"].month, "month_day": parts["day"].day}
     else:
         fields["start"] = _day(parts, now)
     return Repeat.model_validate(fields)

@@ -1,0 +1,57 @@
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from bot.conversation.replies import Confirming, Failed, Note, NotFound, Offering
+from bot.language.commands import Remark
+from bot.language.parser import parse
+from bot.language.sentence import Reader
+from bot.slack.buttons import Origin
+from bot.slack.replying import drawn
+from bot.wording.phrases import EXAMPLES
+from tests.block_kit import faults
+from tests.conftest import WEDNESDAY
+from tests.language.tables import table
+
+SENTENCES = [row[0].replace("⏎", "\n") for name in ("adding", "changing", "asking", "several") for row in table(name)]
+TITLES = ["buy milk", "expense report", "status report", "call mom", "pay rent", "the audit", "buy groceries"]
+pytestmark = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_no_run_of_messages_deletes_or_bulk_changes_unconfirmed(person, seed):
+    chance, asked = random.Random(seed), None
+    for _ in range(250):
+        if len(await person.stored()) < 4:
+            for title in TITLES:
+                await person.todos.create({"title": title})
+        said = chance.choice(["yes", "no", "the first one", "both", "undo"] if chance.random() < 0.3 else SENTENCES)
+        before = await person.stored()
+        reply = await person.reply_to(said)
+        after = await person.stored()
+        touched = {id for id, todo in before.items() if after.get(id) != todo}
+        confirmed = {todo.id for todo in asked.todos} if asked and reply.answered == asked.question.token else set()
+        if not {"undo", "instead"} & set(reply.intents):
+            assert before.keys() - after.keys() <= confirmed, said
+            assert len(touched - confirmed) <= reply.intents.count("change"), said
+        assert not any(kind.startswith("crashed") for kind in reply.kinds), said
+        assert faults(drawn(reply, Origin("U1", "D1:"))) == [], said
+        asked = next((each for each in reply.outcomes if isinstance(each, Confirming)), asked)
+
+
+async def test_every_example_in_help_works(person):
+    for example in (example for kind, examples in EXAMPLES.items() if kind != "assign" for example in examples):
+        for outcome in (await person.reply_to(example)).outcomes:
+            assert not isinstance(outcome, Remark | Note | Failed | NotFound | Offering), example
+
+
+def test_every_example_in_the_docs_is_understood(database_url):
+    page = (Path(__file__).parents[2] / "docs/what-to-say.md").read_text(encoding="utf-8")
+    rows = [line.split("|")[1] for line in page.partition("## Dates")[0].splitlines() if line.startswith("| `")]
+    examples = [example for row in rows for example in re.findall(r"`([^`]+)`", row)] + EXAMPLES["assign"]
+    assert len(examples) > 50
+    for example in examples:
+        for action in parse(example.replace("@someone", "<@U2>"), Reader(WEDNESDAY)):
+            assert type(action.command).__name__ not in ("Remark", "Offer") or example == "help", example

@@ -1,0 +1,48 @@
+import pytest
+
+
+@pytest.fixture
+def calls(session, monkeypatch):
+    """Watches the one session; the real tools still run."""
+    seen, call_tool = [], session.session.call_tool
+    monkeypatch.setattr(
+        session.session, "call_tool", lambda *call, **more: seen.append(call) or call_tool(*call, **more)
+    )
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        (["Add buy groceries"], [("todos.create", {"title": "buy groceries"})]),
+        (["Show my tasks"], [("todos.list", {})]),
+        (["Mark task 3 as done"], [("todos.update", {"id": 3, "status": "completed"})]),
+        (["Delete the milk task"], [("todos.list", {"search": "milk"})]),
+        (
+            ["Delete the milk task", "yes"],
+            [("todos.list", {"search": "milk"}), ("todos.delete", {"id": 2, "expected_version": 1})],
+        ),
+        (["What's urgent?"], [("todos.list", {"priority": "high"})]),
+    ],
+)
+async def test_a_sentence_makes_exactly_these_calls(person, calls, said, expected):
+    for title in ("call mom", "buy milk", "pay rent"):
+        await person.todos.create({"title": title})
+    calls.clear()
+    for sentence in said:
+        await person.says(sentence)
+    assert calls == expected
+
+
+async def test_a_message_delivered_twice_acts_once(person):
+    await person.says("add buy milk and add call mom", request="m1")
+    assert (
+        await person.says("add buy milk and add call mom", request="m1")
+        == ["That was already done, so I changed nothing."] * 2
+    )
+    assert len(await person.stored()) == 2
+
+
+async def test_an_overlong_title_refuses_the_whole_message(person):
+    assert "255" in (await person.says(f"add buy milk\nadd {'x' * 256}"))[0]
+    assert await person.stored() == {}

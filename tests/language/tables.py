@@ -1,0 +1,55 @@
+"""The tables in `phrases`: one sentence a line, then what it means on Wednesday 10 March 2027 at 10:00 in New York."""
+
+from dataclasses import fields, is_dataclass
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from bot.language.commands import Action, Add, Edit, When
+from bot.language.parser import parse
+from bot.language.sentence import Reader
+from tests.conftest import NEW_YORK, WEDNESDAY
+
+_UNSHOWN = {"words", "verbatim", "explicit", "time_alone", "span", "parts"}
+
+
+def table(name):
+    lines = (Path(__file__).with_name("phrases") / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [
+        tuple(cell.strip() for cell in line.split("  =>  ")) for line in lines if line and not line.startswith("//")
+    ]
+
+
+def meaning(text, reader=None):
+    return "; ".join(map(brief, parse(text.replace("⏎", "\n"), reader or Reader(WEDNESDAY))))
+
+
+def date_meaning(phrase, reader=None):
+    [action] = parse(f"add renew lease {phrase}", reader or Reader(WEDNESDAY))
+    assert isinstance(action.command, Add)
+    return brief(action.command.when) if action.command.title == "renew lease" else "in the title"
+
+
+def brief(value):
+    """A command in few words: its type, and the fields that are not at their defaults."""
+    match value:
+        case Action():
+            return brief(value.command) + (" on my list" if value.personal else "")
+        case BaseModel():
+            return ", ".join(f"{name}={brief(each)}" for name, each in value.model_dump(exclude_defaults=True).items())
+        case _ if is_dataclass(value):
+            said = [f for f in fields(value) if getattr(value, f.name) != f.default and f.name not in _UNSHOWN]
+            bare = ("title", "target", "edit", "filter", "name", "ids", "due", "topic", "adds", "yes", "indexes")
+            named = (
+                (f.name not in bare or isinstance(value, Edit), f.name, brief(getattr(value, f.name))) for f in said
+            )
+            inside = ", ".join(f"{name}={text}" if shown else text for shown, name, text in named if text)
+            return inside if isinstance(value, Edit | When) else f"{type(value).__name__}({inside})"
+        case tuple():
+            return f"[{', '.join(map(brief, value))}]"
+        case datetime():
+            return f"{value.astimezone(NEW_YORK):%Y-%m-%d %H:%M}"
+        case date() | time() | timedelta():
+            return str(value)
+    return repr(value)

@@ -1,0 +1,78 @@
+import asyncio
+import re
+from contextlib import suppress
+
+import aiohttp
+import pytest
+from mcp import Client
+from mcp.client.oauth import BearerAuth
+
+from tests.loopback import TEAM, eventually
+from tests.people import Person
+from tests.postgres import free_port
+
+
+async def status(url, token=None):
+    headers = {"Accept": "application/json, text/event-stream"} | (
+        {"Authorization": f"Bearer {token}"} if token else {}
+    )
+    ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+    async with aiohttp.ClientSession() as http, http.post(url, json=ping, headers=headers) as response:
+        return response.status
+
+
+async def comes_to(wanted, url, token=None):
+    async with asyncio.timeout(30):
+        while True:
+            with suppress(aiohttp.ClientConnectionError):
+                if await status(url, token) == wanted:
+                    return True
+            await asyncio.sleep(0.05)
+
+
+@pytest.fixture
+def start_server(commands):
+    async def start():
+        await commands.start("todo-mcp", "--http", "--port", str(port := free_port()))
+        await comes_to(401, url := f"http://127.0.0.1:{port}/mcp")
+        return url
+
+    return start
+
+
+async def token_of(person):
+    return re.search(r"todo_\S+", (await person.commands("token")).text)[0]
+
+
+async def test_a_token_reaches_its_owners_todos_on_any_server_and_no_one_elses(
+    slack, ana, commands, start_bot, start_server
+):
+    await start_bot()
+    ben, token = Person(slack), await token_of(ana)
+    await ben.says("add his secret")
+    posing = {"todo/caller": {"team": TEAM, "user": ben.id}}
+    for url in await asyncio.gather(start_server(), start_server()):
+        async with Client(url, auth=BearerAuth(token)) as client:
+            await client.call_tool(
+                "todos.create", {"title": "from an agent", "due_date": "2030-01-01T09:00"}, meta=posing
+            )
+            assert "secret" not in str(await client.call_tool("todos.list", {}, meta=posing))
+            assert (await client.call_tool("tokens.issue", {})).is_error
+    assert (await ana.says("list")).text.count("from an agent\ndue Tue, Jan 1, 2030 at 9:00 AM") == 2
+    assert await status(url, "todo_guess") == 401
+    assert token not in commands.log
+
+
+async def test_a_token_dies_when_revoked_or_when_its_owner_is_deactivated(slack, start_bot, start_server):
+    bot, url = await asyncio.gather(start_bot(), start_server())
+    revoker, leaver, unnoticed = people = [Person(slack) for _ in range(3)]
+    tokens = [await token_of(person) for person in people]
+    assert [await status(url, token) for token in tokens] == [200] * 3
+    await revoker.commands("revoke token 1")
+    await leaver.changes_profile(deleted=True)
+    assert [await comes_to(401, url, token) for token in tokens[:2]] == [True, True]
+    bot.kill()
+    await eventually(lambda: not slack.sockets)
+    unnoticed.profile["deleted"] = True
+    await start_bot()
+    assert await comes_to(401, url, tokens[2])

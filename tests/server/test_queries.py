@@ -1,0 +1,71 @@
+import random
+from datetime import timedelta
+
+from tests.conftest import WEDNESDAY
+from tests.server.conftest import titles
+
+
+async def test_lists_go_by_due_date_then_priority_then_id(call):
+    await call("todos.create", title="undated")
+    await call("todos.create", title="undated, high", priority="high")
+    await call("todos.create", title="all day", due_date="2027-03-11")
+    await call("todos.create", title="evening", due_date="2027-03-11T22:00", priority="low")
+    await call("todos.create", title="later", due_date="2027-03-12T01:00")
+    assert await titles(call) == ["evening", "all day", "later", "undated, high", "undated"]
+    page = await call("todos.list", limit=2, offset=2)
+    assert ([todo["id"] for todo in page["todos"]], page["total"]) == ([5, 2], 5)
+    assert (await call("todos.list", offset=50))["total"] == 5
+
+
+async def test_an_all_day_date_stays_put_and_is_overdue_from_the_viewers_midnight(call):
+    await call("todos.create", title="a", due_date="2027-03-10")
+    auckland = {"timezone": "Pacific/Auckland"}
+    assert (await call("todos.get", id=1, who=auckland))["due_date"] == "2027-03-10"
+    assert await titles(call, overdue=True, who=auckland) == ["a"]
+    assert await titles(call, overdue=True, now=WEDNESDAY + timedelta(hours=13, minutes=59)) == []
+    assert await titles(call, overdue=True, now=WEDNESDAY + timedelta(hours=14)) == ["a"]
+
+
+async def test_filters(call):
+    await call("todos.create", title="a", due_date="2027-03-11T23:30", tags=["to_do"])
+    await call("todos.create", title="b", due_date="2027-03-12", tags=["toxdo"], priority="low")
+    await call("todos.create", title="c")
+    await call("todos.create", title="d")
+    await call("todos.update", id=4, status="completed")
+    assert await titles(call, due_from="2027-03-11", due_to="2027-03-11") == ["a"]
+    assert await titles(call, tag="to_do") == ["a"]
+    assert await titles(call, priority="low") == ["b"]
+    assert await titles(call, dated=False) == ["c"]
+    assert await titles(call, ids=[3, 1, 2**40]) == ["a", "c"]
+    assert await titles(call, status="all", completed_from="2027-03-10", sort="completed") == ["d"]
+    assert await call("todos.tags") == {"tags": ["to_do", "toxdo"]}
+
+
+async def test_search_ignores_case_and_accents_and_takes_signs_literally(call):
+    for title in ("Résumé", "STRASSE", "100% sure", "100 x", 'say "hi"', "Привет"):
+        await call("todos.create", title=title)
+    await call("todos.create", title="plain", description="Cafe\u0301 notes")
+    wanted = {"resume": "Résumé", "straße": "STRASSE", "100%": "100% sure", '"hi"': 'say "hi"', "ПРИВ": "Привет"}
+    for search, title in (wanted | {"notes CAFÉ": "plain"}).items():
+        assert await titles(call, search=search) == [title]
+
+
+async def test_search_and_counts_agree_with_a_plain_reading_after_any_changes(call):
+    chance, stored = random.Random(7), {}
+
+    def word():
+        return "".join(chance.choices("abc_", k=chance.randint(1, 6)))
+
+    for _ in range(120):
+        title, id = f"{word()} {word()}", chance.choice([None, None, *list(stored)[-3:]])
+        if id is None:
+            stored[(await call("todos.create", title=title))["id"]] = title
+        elif chance.random() < 0.3:
+            await call(*chance.choice([("todos.delete",), ("todos.update",)]), id=id)
+            await call("todos.update", id=id, status="archived")
+            del stored[id]
+        else:
+            stored[id] = (await call("todos.update", id=id, title=title))["title"]
+        search = word()
+        assert await titles(call, search=search, limit=100) == [title for title in stored.values() if search in title]
+        assert (await call("todos.list", limit=1))["total"] == len(stored)

@@ -1,0 +1,93 @@
+import asyncio
+
+from tests.loopback import eventually
+
+
+async def test_a_first_visit_teaches_three_things(ana):
+    assert (await ana.opens_home()).text.count("• ") == 3
+
+
+async def test_sections(ana, ben):
+    await ana.says(
+        f"add late due yesterday\nadd now today\nadd soon tomorrow\nadd someday\nadd old\ndone 5\nask {ben} to sign"
+    )
+    text = (await ana.opens_home()).text
+    order = ["Overdue", "late", "Today", "now", "Upcoming", "soon", "No date", "someday", "Waiting on others", "sign"]
+    places = [text.index(word) for word in [*order, "Recently done", "old"]]
+    assert places == sorted(places)
+
+
+async def test_quick_add_and_each_rows_menu(ana):
+    home = await ana.enters(await ana.opens_home(), "call the bank #work")
+    assert "Created 'call the bank'" in home.text
+    assert "Snoozed" in (await ana.clicks(home, "Snooze until tomorrow")).text
+    home = await ana.clicks(home, "Complete")
+    assert "Recently done" in home.text
+    home = await ana.clicks(home, "Reopen")
+    prompt = await ana.clicks(home, "Delete", opens="modal")
+    assert "Delete 'call the bank'? This cannot be undone." in prompt.text
+    assert "Deleted 'call the bank'" in (await ana.clicks(prompt, "Delete")).text
+
+
+async def test_tags_filter_and_long_sections_page(ana):
+    await ana.says("\n".join(f'add "*chore* x{n}" #{"odd" if n % 2 else "even"}' for n in range(50)))
+    home = await ana.clicks(await ana.opens_home(), "Show all")
+    home = await ana.clicks(home, "Next")
+    assert "Showing 31 to 50 of 50" in home.text
+    home = await ana.clicks(home, "#odd")
+    assert ("x49" in home.text, "x48" in home.text) == (True, False)
+
+
+async def test_a_burst_of_changes_refreshes_home_once_and_only_for_those_looking(slack, ana, ben):
+    await ana.opens_home()
+    await asyncio.gather(
+        *(slack.deliver(*who.envelope(who.message(f"add x{n}"))) for n in range(10) for who in (ana, ben))
+    )
+    assert "No date  ·  10" in (await slack.next_in(f"home:{ana.id}", 1)).text
+    assert slack.calls["views.publish"] == 2
+
+
+async def test_an_assigned_todo_shows_only_while_they_are_in_the_channel(slack, ana, ben):
+    slack.members["C1"] = {ana.id, ben.id}
+    await ana.mentions("C1", f"add ship the build\nassign #1 to {ben}")
+    home = await ben.opens_home()
+    assert ("#launch" in home.text, "ship the build" in home.text) == (True, True)
+    assert "no todos" in (await ben.says("delete everything")).text
+    slack.members["C1"].remove(ben.id)
+    after = await ben.clicks(home, "Complete")
+    assert ("no longer in" in after.text, "ship the build" in after.text) == (True, False)
+    assert f"assigned to {ben}" in (await ana.mentions("C1", "list")).text
+
+
+async def test_the_form_edits_every_field_and_can_be_undone(slack, ana):
+    form = await ana.clicks(await ana.says("add gym"), "Edit", opens="modal")
+    fields = {"title": "swim", "description": "goggles", "date": "2030-01-01", "time": "07:30", "priority": "high"}
+    assert await ana.submits(form, **fields, tags="#Health, fun", repeat="every other tuesday") is None
+    saved = await slack.next_in(ana.dm, 1)
+    assert (
+        "due Tue, Jan 1, 2030 at 7:30 AM · repeats every 2 weeks on Tuesday · high priority · #health #fun"
+        in saved.text
+    )
+    assert "'gym'" in (await ana.clicks(saved, "Undo")).text
+
+
+async def test_saving_an_untouched_form_changes_nothing(slack, ana):
+    form = await ana.clicks(await ana.says("add gym every 31st at 7am #fit, note: shoes"), "Edit", opens="modal")
+    assert await ana.submits(form) is None
+    assert "already" in (await slack.next_in(ana.dm, 1)).text
+
+
+async def test_errors_show_on_their_fields(ana):
+    form = await ana.uses_shortcut("new_todo")
+    errors = await ana.submits(form, title=" ", time="09:00", tags="9lives")
+    assert errors.keys() == {"title", "date", "tags"}
+    assert (await ana.submits(form, title="a", repeat="whenever")).keys() == {"repeat"}
+    assert await ana.submits(form, title="call mom tomorrow") is None
+    assert "Created 'call mom tomorrow'" in (await eventually(lambda: ana.inbox))[0].text
+
+
+async def test_an_edit_made_meanwhile_is_reported_not_overwritten(ana, ben):
+    form = await ana.clicks(await ana.mentions("C1", "add ship it"), "Edit", opens="modal")
+    await ben.mentions("C1", "rename #1 to ship it safely")
+    assert "just modified" in (await ana.submits(form, title="ship it now"))["title"]
+    assert "ship it safely" in (await ben.mentions("C1", "list")).text
