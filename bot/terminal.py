@@ -19,11 +19,11 @@ from bot.conversation.context import new_token
 from bot.conversation.replies import Exported
 from bot.conversation.turn import Occasion
 from bot.export import exported
-from bot.language.commands import Ref
+from bot.language.commands import Action, Ref
 from bot.language.sentence import Reader
 from bot.notifier import Notifier, Recipient
 from bot.todos import Todos, open_session
-from bot.wording.message import Buttons, Line, Message, Row
+from bot.wording.message import Button, Buttons, Line, Message, Row
 from bot.wording.reply import worded
 from todo_mcp.caller import Caller
 from todo_mcp.models import Delivery, Inbox
@@ -37,13 +37,16 @@ def draw(message: Message) -> None:
         match part:
             case Line(text, style, link):
                 typer.secho(_inert(f"{text} {link}" if link else text), dim=style == "aside")
-            case Row(id, title, details):
+            case Row(id, title, details, late=late):
                 number = typer.style(f"#{id}".rjust(5) if id else "    •", fg="cyan")
-                late = "overdue" in details
                 facts = typer.style(_inert(details), fg="red" if late else None, dim=not late)
                 typer.echo(f"{number} {_inert(' '.join(title.split()))}" + (f"  {facts}" if details else ""))
-            case Buttons(buttons) if any(button.label == "More" for button in buttons):
+            case Buttons(buttons) if any(_pages(button) for button in buttons):
                 typer.secho('Say "more" for the next page.', dim=True)
+
+
+def _pages(button: Button) -> bool:
+    return bool(isinstance(button.action, Action) and getattr(button.action.command, "offset", 0))
 
 
 def _inert(text: str) -> str:

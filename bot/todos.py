@@ -46,19 +46,19 @@ class Todos:
     on_call: Callable[[str], None] | None = None
 
     async def page(self, wanted: Filter, **window: int) -> Page:
-        return await self._read("todos.list", Page, wanted.model_dump(exclude_defaults=True) | window)
+        return await self._call("todos.list", Page, wanted.model_dump(exclude_defaults=True) | window)
 
     async def select(self, wanted: Filter) -> list[Todo]:
-        return (await self._read("todos.select", Page, wanted.model_dump(exclude_defaults=True))).todos
+        return (await self._call("todos.select", Page, wanted.model_dump(exclude_defaults=True))).todos
 
     async def get(self, id: int) -> Todo:
-        return await self._read("todos.get", Todo, {"id": id})
+        return await self._call("todos.get", Todo, {"id": id})
 
     async def tags(self) -> list[str]:
-        return (await self._read("todos.tags", models.Tags, {})).tags
+        return (await self._call("todos.tags", models.Tags, {})).tags
 
     async def assigned(self) -> dict[str, list[Todo]]:
-        return (await self._read("todos.assigned", models.Assignments, {})).by_channel
+        return (await self._call("todos.assigned", models.Assignments, {})).by_channel
 
     async def create(self, fields: Fields) -> Todo:
         return await self._write("todos.create", Todo, fields)
@@ -78,7 +78,7 @@ class Todos:
         return await self._write("delegations.create", models.Delegation, arguments)
 
     async def waiting(self, **arguments: object) -> models.Delegations:
-        return await self._read("delegations.list", models.Delegations, arguments)
+        return await self._call("delegations.list", models.Delegations, arguments)
 
     async def withdraw(self, id: int) -> models.Delegation:
         return await self._write("delegations.withdraw", models.Delegation, {"id": id})
@@ -90,7 +90,7 @@ class Todos:
         await self._write("people.sync", models.Count, {"active": active})
 
     async def due_notices(self, recipients: int, busy: Sequence[str]) -> list[models.Inbox]:
-        return (await self._read("notices.due", models.Inboxes, {"recipients": recipients, "busy": busy})).inboxes
+        return (await self._call("notices.due", models.Inboxes, {"recipients": recipients, "busy": busy})).inboxes
 
     async def settle(self, recipient: str, notices: Sequence[models.Notice], delivery: models.Delivery) -> None:
         receipts = [{"kind": each.kind, "subject": each.subject, "at": each.at} for each in notices]
@@ -101,17 +101,17 @@ class Todos:
         return await self._write("tokens.issue", models.Token, {})
 
     async def tokens(self, *, whole_team: bool = False) -> list[models.Token]:
-        return (await self._read("tokens.list_team" if whole_team else "tokens.list", models.Tokens, {})).tokens
+        return (await self._call("tokens.list_team" if whole_team else "tokens.list", models.Tokens, {})).tokens
 
     async def revoke_tokens(self, id: int | None) -> int:
         return (await self._write("tokens.revoke", models.Count, {"id": id})).count
 
     async def _write(self, tool: str, result: type[Result], arguments: Fields) -> Result:
-        return await self._read(
+        return await self._call(
             tool, result, arguments, {REQUEST_KEY: self.request_key()} if self.request_key else None
         )
 
-    async def _read(self, tool: str, result: type[Result], arguments: Fields, meta: Fields | None = None) -> Result:
+    async def _call(self, tool: str, result: type[Result], arguments: Fields, meta: Fields | None = None) -> Result:
         if self.on_call:
             self.on_call(tool)
         caller = {"team": self.team, "user": self.user, "timezone": str(self.now.tzinfo), "now": self.now.isoformat()}

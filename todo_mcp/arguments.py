@@ -99,6 +99,7 @@ class UpdateTodo(Details, Versioned):
     assignee: Name | None = Field(None, description="On a channel's list only")
     completed_at: Moment | None = Field(None, description="For undo; completing sets it")
     skip: StrictBool = Field(False, description="Move a repeating todo to its next occurrence without completing it")
+    expected_status: Status | None = Field(None, description="Fail with `conflict` if the status is another")
     expected_due_date: Moment | None = Field(None, description="Fail with `conflict` if the due date is another")
 
 

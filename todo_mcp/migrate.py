@@ -13,6 +13,7 @@ from todo_mcp.database import begin, connect
 from todo_mcp.settings import CannotStart
 from todo_mcp.tables import REVISION
 
+_OLDEST_POSTGRES = 14  # the election needs idle_session_timeout
 _PACKAGED = Path(__file__).parent / "_migrations"
 SCRIPTS = _PACKAGED if _PACKAGED.exists() else Path(__file__).parent.parent / "alembic"
 
@@ -50,6 +51,8 @@ def _alone(url: URL) -> Iterator[Connection]:
                     yield db
         else:
             with engine.connect() as db:
+                if (db.dialect.server_version_info or ()) < (_OLDEST_POSTGRES,):
+                    raise CannotStart(f"This Postgres is too old. Upgrade it to version {_OLDEST_POSTGRES} or later.")
                 db.exec_driver_sql("SET lock_timeout = 0")
                 db.exec_driver_sql("SELECT pg_advisory_lock(hashtext('todo-bot migrations'))")
                 yield db

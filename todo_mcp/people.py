@@ -60,7 +60,10 @@ def sync(call: Call, arguments: SyncPerson) -> Count:
     _save(call, person.model_copy(update={"timezone": str(call.zone)}))
     repeating = select(todos.c.id, todos.c.repeat).where(on_list(todos), todos.c.repeat.is_not(None))
     for id, stored in call.db.execute(repeating.order_by(todos.c.id).with_for_update(), call.scope).all():
-        rule = Repeat.model_validate_json(stored).model_copy(update={"timezone": str(call.zone)})
+        rule = Repeat.model_validate_json(stored)
+        if rule.timezone != person.timezone:
+            continue  # "every day at 9 Pacific" stays Pacific
+        rule = rule.model_copy(update={"timezone": str(call.zone)})
         moved = update(todos).where(on_list(todos), todos.c.id == id).values(repeat=rule.model_dump_json())
         call.db.execute(moved, call.scope)
     return Count(count=1)

@@ -31,8 +31,7 @@ def anchored(rule: Repeat, due: date | None, now: datetime) -> tuple[Repeat, dat
     start = rule.start or (day_of(due, zone) if due else today)
     rule = rule.model_copy(update={"timezone": zone.key, "time": rule.time or time_of(due, zone)})
     names_days = rule.weekdays or rule.month_day
-    if not rule.from_completion:
-        rule = rule.model_copy(update=_days_implied(rule, start))
+    rule = with_its_days(rule, start)
     # "Every other Tuesday" begins on the coming Tuesday, whichever week that falls in.
     for day in _days(rule.model_copy(update={"interval": 1}) if names_days else rule, start):
         first = on_day(day, rule.time, zone)
@@ -51,10 +50,17 @@ def following(rule: Repeat, due: date | None, now: datetime) -> Iterator[date]:
             yield on_day(day, rule.time, zone)
         return
     start = rule.start or today
-    for day in _days(rule, start):
+    for day in _days(rule, _caught_up(rule, start, max(today, day_of(due or today, zone)))):
         occurrence = on_day(day, rule.time, zone)
         if day > start and all(_is_after(occurrence, moment, zone) for moment in (now, due or now)):
             yield occurrence
+
+
+def _caught_up(rule: Repeat, start: date, latest: date) -> date:
+    """The start, moved on by whole intervals to a little before `latest`, as rrule would walk every day between."""
+    interval = _STEPS[rule.frequency] * rule.interval
+    longest = interval.days + 31 * interval.months + 366 * interval.years
+    return start + interval * max((latest - start).days // longest - 1, 0)
 
 
 def _is_after(occurrence: date, moment: date, zone: ZoneInfo) -> bool:
@@ -63,7 +69,7 @@ def _is_after(occurrence: date, moment: date, zone: ZoneInfo) -> bool:
     return day_of(occurrence, zone) > day_of(moment, zone)
 
 
-def _days_implied(rule: Repeat, start: date) -> dict[str, object]:
+def with_its_days(rule: Repeat, start: date) -> Repeat:
     """Written into the rule, so that one short month cannot pull the 31st back to the 28th for good."""
     implied: dict[str, object] = {}
     if rule.frequency == "weekly":
@@ -72,7 +78,7 @@ def _days_implied(rule: Repeat, start: date) -> dict[str, object]:
         implied["month_day"] = rule.month_day or start.day
     if rule.frequency == "yearly":
         implied["month"] = rule.month or start.month
-    return implied
+    return rule if rule.from_completion else rule.model_copy(update=implied)
 
 
 def _last_day(rule: Repeat) -> date:

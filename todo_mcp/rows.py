@@ -1,7 +1,7 @@
 """Todos as rows, and back."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime, time, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -29,7 +29,9 @@ _LOAD = {
 }
 
 
-def to_row(todo: Todo, zone: tzinfo) -> dict[str, Any]:
+def to_row(todo: Todo, call: Call) -> dict[str, Any]:
+    # On a channel's list, one date must sort in one place, whoever wrote it.
+    zone = call.zone if call.owner == call.user or todo.assignee == call.owner else UTC
     due = todo.due_date
     timed = isinstance(due, datetime)
     return {name: getattr(todo, name) for name in (*_AS_THEY_ARE, *_TIMES)} | {

@@ -28,9 +28,11 @@ def stated(arguments: Details, now: datetime) -> Fields:
 
 def repeating(fields: Fields, due: date | None, now: datetime) -> Fields:
     """Ties a new rule to the calendar. A due date given with it stands as its first occurrence."""
-    rule, due = fields.get("repeat"), fields.get("due_date", due)
-    if rule is None or (rule.start and rule.timezone and due):
+    rule, had_due, due = fields.get("repeat"), due is not None, fields.get("due_date", due)
+    if rule is None:
         return {}
+    if rule.start and rule.timezone and had_due:  # as the server gave it out, so this is an undo
+        return {"repeat": repeats.with_its_days(rule, rule.start)}
     rule, first = repeats.anchored(rule, due, now)
     if due and "due_date" in fields:
         start = day_of(due, repeats.zone_of(rule))
@@ -58,7 +60,9 @@ def changes(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
 
 def _status_changed(todo: Todo, was: str, now: datetime) -> Fields:
     if todo.status == "completed":
-        return {"completed_at": now, **(_next_occurrence(todo, now) if was == "pending" else {})}
+        if was == "archived":
+            return {"completed_at": todo.completed_at or now}
+        return {"completed_at": now, **_next_occurrence(todo, now)}
     return {"completed_at": None} if todo.status == "pending" and not todo.repeat else {}
 
 

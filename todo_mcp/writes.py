@@ -37,7 +37,7 @@ def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> To
     fields |= rules.repeating(fields, None, call.now)
     id = _next_id.scalar(call.db, call.scope)
     todo = Todo(id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, **fields)
-    _INSERT.run(call.db, [to_row(todo, call.zone) | {"team": call.team, "owner": call.owner}])
+    _INSERT.run(call.db, [to_row(todo, call) | {"team": call.team, "owner": call.owner}])
     if reminder := rules.next_reminder(todo, call.now):
         schedule(call, "reminder", {id: reminder})
     if id == 1 and call.owner == call.user:
@@ -65,7 +65,7 @@ def delete_many(call: Call, arguments: DeleteMany) -> Page:
 def _update(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
     pairs = [(todo, _revised(call, todo, each)) for todo, each in zip(_locked(call, wanted), wanted, strict=True)]
     if changed := [(old, new) for old, new in pairs if new.previous]:
-        _UPDATE.run(call.db, [to_row(new, call.zone) | call.scope | {"todo_id": new.id} for _, new in changed])
+        _UPDATE.run(call.db, [to_row(new, call) | call.scope | {"todo_id": new.id} for _, new in changed])
         _follow_up(call, changed)
     return [new for _, new in pairs]
 
@@ -95,6 +95,8 @@ def _conflict(todo: Todo) -> ToolError:
 
 
 def _revised(call: Call, todo: Todo, arguments: UpdateTodo) -> Updated:
+    if arguments.expected_status not in (None, todo.status):
+        raise _conflict(todo)
     due = arguments.expected_due_date
     if due and not same(instant(due, call.zone) if isinstance(due, datetime) else due, todo.due_date):
         raise _conflict(todo)

@@ -6,12 +6,17 @@ from bot.language.commands import Digest, Tokens
 
 
 async def digest(turn: Turn, command: Digest) -> Outcome:
-    return DigestSet(await turn.todos(None).digest(digest_time=command.at, digest_days=command.days))
+    person = await turn.todos(None).digest(digest_time=command.at, digest_days=command.days)
+    if command != Digest():
+        turn.remember_for_good("other")
+    return DigestSet(person)
 
 
 async def tokens(turn: Turn, command: Tokens) -> Outcome:
     todos = turn.todos(None)
-    if command.do == "issue":
-        return TokensShown([await todos.issue_token()])
-    revoked = await todos.revoke_tokens(command.id) if command.do == "revoke" else None
-    return TokensShown(await todos.tokens(), revoked)
+    if command.do == "list":
+        return TokensShown(await todos.tokens())
+    issued = [await todos.issue_token()] if command.do == "issue" else None
+    revoked = None if issued else await todos.revoke_tokens(command.id)
+    turn.remember_for_good("other")
+    return TokensShown(issued or await todos.tokens(), revoked)

@@ -5,7 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from mcp import Client
 
@@ -116,8 +116,10 @@ async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
     if overheard:
         about_it = turn.occasion.reminder and all(getattr(each.command, "target", None) == It() for each in actions)
         return actions if about_it else []
-    is_a_command = any(not isinstance(each.command, Remark) for each in actions)
-    if question and is_a_command and question.asked_at <= turn.now:
+    # What was not understood may have been an attempt to narrow a confirmation, so a later "yes" must not stand.
+    harmless = ("greeting", "thanks") if turn.context.pending_confirmation else get_args(commands.Topic)
+    moves_on = any(not isinstance(each.command, Remark) or each.command.topic not in harmless for each in actions)
+    if question and moves_on and question.asked_at <= turn.now:
         turn.context.open_question = None
         questions.drop_paused(turn, question)
     return [each for each in actions if not isinstance(each.command, Answer)] or actions
@@ -153,6 +155,7 @@ async def _run(turn: Turn, actions: Sequence[Action]) -> None:
     outcomes = turn.reply.outcomes
     if refusal := next(filter(None, (_over_a_limit(action.command) for action in actions)), None):
         outcomes.append(refusal)
+        _leave_unanswered(turn)
         return
     queue = deque(actions)
     while queue:
@@ -181,6 +184,7 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
             pending = any(todo.status == "pending" for todo in found)
             turn.action, *rest = either.if_found if pending else either.otherwise
             queue.extendleft(reversed(rest))
+        turn.reply.intents.append(type(turn.action.command).__name__.lower())
         return await _HANDLERS[type(turn.action.command)](turn, turn.action.command)
     except Stop as stop:
         return stop.outcome
@@ -197,7 +201,7 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
 
 def _crashed(turn: Turn) -> Note:
     log.exception("turn failed")
-    return Note("crashed_saved" if turn.wrote else "crashed_unsaved")
+    return Note("crashed_saved" if turn.reply.wrote else "crashed_unsaved")
 
 
 def _is_fatal(outcome: Outcome) -> bool:
@@ -206,8 +210,8 @@ def _is_fatal(outcome: Outcome) -> bool:
 
 
 def _leave_unanswered(turn: Turn) -> None:
-    """So that the same answer can be given again when the database is back."""
-    if not turn.wrote and (question := turn.context.questions.get(turn.reply.answered or "")):
+    """So that the question can be answered again, after an answer that could not be carried out."""
+    if not turn.reply.wrote and (question := turn.context.questions.get(turn.reply.answered or "")):
         question.answered, turn.reply.answered, turn.context.open_question = False, None, question
 
 

@@ -91,7 +91,7 @@ async def delete(turn: Turn, command: Delete) -> Outcome:
     if not _is_confirmed(command.target):
         return await _confirm(turn, found, command.target, None)
     deleted = await turn.todos(found.channel).delete([_which(ref, command.target) for ref in found.refs])
-    turn.remember_delete()
+    turn.remember_for_good("delete")
     turn.refer_to([], None)
     return Deleted(deleted)
 
@@ -109,9 +109,10 @@ def _is_confirmed(target: Target) -> bool:
 def _which(ref: Ref, target: Target) -> Fields:
     if _is_confirmed(target):
         return {"id": ref.id, "expected_version": ref.version}
-    if isinstance(target, Exactly) and target.occurrence:
-        return {"id": ref.id, "expected_due_date": target.occurrence}
-    return {"id": ref.id}
+    if not isinstance(target, Exactly):
+        return {"id": ref.id}
+    seen = {"expected_due_date": target.occurrence, "expected_status": "pending" if target.while_pending else None}
+    return {"id": ref.id} | {name: value for name, value in seen.items() if value}
 
 
 async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) -> Confirming:

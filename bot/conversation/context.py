@@ -1,4 +1,6 @@
-"""What a conversation remembers. It lives in this process, expires, and holds no todo's text."""
+"""What a conversation remembers. It lives in this process and expires. Of a todo it keeps the id and version,
+and for undo the values that a change replaced.
+"""
 
 import secrets
 import time
@@ -54,11 +56,12 @@ class Reference:
 
 @dataclass
 class Undoable:
-    """One message's changes. With none, it marks a delete, which undo cannot pass."""
+    """One message's changes, or a mark for one that undo cannot take back."""
 
     at: datetime
     reversals: list[Reversal]
     edit: Edit | None = None
+    mark: Literal["delete", "other"] | None = None
     token: str = field(default_factory=new_token)
 
 
@@ -77,7 +80,10 @@ class SessionContext:
         return self.open_question if self.open_question and self.open_question.kind == "confirm" else None
 
     def ask(self, question: Question) -> None:
-        self.open_question = self.questions[question.token] = question
+        self.questions[question.token] = question
+        # One raised by a message that came late keeps only its buttons, or it would take the "yes" meant for another.
+        if not self.open_question or self.open_question.asked_at <= question.asked_at:
+            self.open_question = question
         if len(self.questions) > MOST_REMEMBERED:
             del self.questions[next(iter(self.questions))]
 

@@ -5,8 +5,9 @@ from datetime import date, datetime, timedelta
 from bot.conversation.replies import Note
 from bot.conversation.turn import Stop
 from bot.language.commands import ME, Add, Edit, When
+from bot.language.length import Length
 from bot.todos import Fields
-from todo_mcp.clock import MORNING, at, day_of, instant, on_day, time_of
+from todo_mcp.clock import MORNING, at, day_of, instant, on_day, same, time_of
 from todo_mcp.models import Todo
 
 _AS_THEY_ARE = ("status", "title", "description", "priority", "add_tags", "remove_tags", "skip")
@@ -28,8 +29,9 @@ def for_new(add: Add, now: datetime) -> Fields:
 
 
 def needs_todo(edit: Edit) -> bool:
-    """Whether the change is relative to the todo's current due date."""
-    return bool((edit.when and edit.when.due and not edit.whole_date) or edit.postpone or edit.remind_before)
+    """Whether the change depends on what the todo has now."""
+    moves = edit.when and edit.when.due and not edit.from_form
+    return bool(moves or edit.postpone or edit.remind_before or edit.appends or edit.all_day)
 
 
 def for_change(edit: Edit, todo: Todo | None, user: str, now: datetime) -> Fields:
@@ -42,32 +44,41 @@ def for_change(edit: Edit, todo: Todo | None, user: str, now: datetime) -> Field
         fields["assignee"] = user if edit.assignee == ME else edit.assignee
     if "remind_at" in edit.clear:
         fields["snoozed_until"] = None
-    return fields | _timing(edit, todo.due_date if todo else None, now)
+    if todo and edit.appends and todo.description:
+        fields["description"] = f"{todo.description}\n{edit.description}"
+    return fields | _due(edit, todo, now) | _reminders(edit, todo.due_date if todo else None, now)
 
 
-def _timing(edit: Edit, due: date | None, now: datetime) -> Fields:
+def _due(edit: Edit, todo: Todo | None, now: datetime) -> Fields:
     assert now.tzinfo
-    fields: Fields = {}
-    if edit.when and edit.when.repeat:
-        fields["repeat"] = edit.when.repeat
-    if edit.when and edit.when.due:
-        fields["due_date"] = _moved(edit.when, edit.when.due, due, now)
-    if edit.postpone:
-        # "By 2 hours" on an all-day todo can only count from now.
-        start = due if due and (isinstance(due, datetime) or not edit.postpone.seconds) else None
-        start = start.astimezone(now.tzinfo) if isinstance(start, datetime) else start
-        fields["due_date"] = (start or (now if edit.postpone.seconds else now.date())) + edit.postpone
+    due, when = todo.due_date if todo else None, edit.when or When()
+    fields: Fields = {"repeat": when.repeat} if when.repeat else {}
+    if when.due and edit.of_reminder and todo and todo.remind_at and not same(todo.remind_at, due):
+        return {"remind_at": _moved(when, when.due, todo.remind_at, now), "snoozed_until": None}
+    if when.due:
+        fields["due_date"] = _moved(when, when.due, due, now)
+    if edit.all_day and due:
+        fields["due_date"] = day_of(due, now.tzinfo)
+    if (by := edit.postpone) and isinstance(due, datetime):
+        fields["due_date"] = by.after(due.astimezone(now.tzinfo))
+    elif by:  # "by 2 hours" on an all-day todo can only count from now
+        fields["due_date"] = by.after(now) if by.seconds else by.after_day(due or now.date())
+    return fields
+
+
+def _reminders(edit: Edit, due: date | None, now: datetime) -> Fields:
+    assert now.tzinfo
     if edit.remind_before:
         if not due:
             raise Stop(Note("no_due_date"))
-        fields["remind_at"] = _ahead(instant(due, now.tzinfo, MORNING) - edit.remind_before, now)
+        return {"remind_at": _ahead((-edit.remind_before).after(instant(due, now.tzinfo, MORNING)), now)}
     if edit.remind and edit.remind.due:
-        fields |= {"remind_at": _ahead(_reminder(edit.remind.due, now), now), "snoozed_until": None}
-    if isinstance(edit.snooze, timedelta):
-        fields["snoozed_until"] = datetime.fromtimestamp(now.timestamp() + edit.snooze.total_seconds(), now.tzinfo)
-    elif edit.snooze and edit.snooze.due:
-        fields["snoozed_until"] = _ahead(_reminder(edit.snooze.due, now), now)
-    return fields
+        return {"remind_at": _ahead(_reminder(edit.remind.due, now), now), "snoozed_until": None}
+    if isinstance(edit.snooze, Length):
+        return {"snoozed_until": edit.snooze.after(now)}
+    if edit.snooze and edit.snooze.due:
+        return {"snoozed_until": _ahead(_reminder(edit.snooze.due, now), now)}
+    return {}
 
 
 def _moved(when: When, new: date, old: date | None, now: datetime) -> date:

@@ -14,27 +14,33 @@ from todo_mcp.models import TAG_LIMIT, Page
 
 async def show(turn: Turn, command: Show) -> Outcome:
     for reading in _readings(command):
-        searched = _with(reading, search=words.search_text(reading.filter.search)) if reading.filter.search else reading
         window = {"offset": reading.offset} if reading.offset else {}
-        page = await turn.todos(turn.channel).page(searched.filter, **window)
+        page = await turn.todos(turn.channel).page(reading.filter, **window)
         if page.total:
             break
     if command.offset and not page.todos:
         return Note("no_more")
     shown, reached = refs(page.todos, turn.channel), reading.offset + len(page.todos)
     next_page = replace(reading, offset=reached) if reached < page.total else None
-    whole = shown if page.total == len(shown) else searched
+    whole = shown if page.total == len(shown) else reading
     turn.context.last_listed_todos = Listing(turn.now, turn.channel, shown, whole, next_page)
     if page.total == 1 or reading.filter.search:
         turn.refer_to(page.todos, turn.channel)
+    if reading.filter.search and not command.offset:  # in their words, not by its roots
+        reading = _with(reading, search=command.filter.search or command.topic or "")
     return Listed(page, reading, turn.channel, next_page)
 
 
 def _readings(command: Show) -> list[Show]:
-    if not (topic := command.topic) or command.filter.search:
-        return [replace(command, topic=None)]
-    could_be_a_tag = topic.isalpha() and len(topic) <= TAG_LIMIT and not command.filter.tag
-    return [*([_with(command, tag=topic.lower())] if could_be_a_tag else []), _with(command, search=topic)]
+    """The filters to try, until one finds something."""
+    search, topic = command.filter.search or command.topic, command.topic
+    if not search:
+        return [command]
+    could_be_a_tag = topic and topic.isalpha() and len(topic) <= TAG_LIMIT and not command.filter.tag
+    tagged = [_with(command, tag=search.lower())] if could_be_a_tag and search == topic else []
+    # Plain words are searched by their roots; "C++" as it is.
+    roots = words.search_text(search) if search.replace(" ", "").replace("'", "").isalnum() else search
+    return [*tagged, _with(command, search=roots if len(roots) > 2 else search)]
 
 
 def _with(command: Show, **fields: str) -> Show:

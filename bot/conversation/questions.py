@@ -22,7 +22,6 @@ from bot.language.commands import (
     Matching,
     Named,
     Offer,
-    Positions,
     Remark,
     Show,
     Undo,
@@ -42,14 +41,14 @@ async def answered(turn: Turn, question: Question, text: str, actions: Actions) 
     """The actions to run in the message's place: none for a refusal, and None if it is no answer at all."""
     first = actions[0].command
     if (isinstance(first, Answer) and not first.yes) or (first == Remark("negation") and question.kind == "confirm"):
-        if first != Answer(yes=False):
+        if not isinstance(first, Answer) or first.abandons:
             drop_paused(turn, question)
         return [action for action in actions[1:] if not isinstance(action.command, Remark)]
     if first == Answer(yes=True) and "yes" in question.options:
         return [*question.options["yes"], *actions[1:]]
     match question.kind:
         case "confirm":
-            return _instead_of_confirming(question, actions)
+            return _instead_of_confirming(turn, question, text, actions)
         case "offer":
             return _offer_taken(question, actions)
         case "title":
@@ -70,7 +69,14 @@ def drop_paused(turn: Turn, question: Question) -> None:
         question.paused = ()
 
 
-def _instead_of_confirming(question: Question, actions: Actions) -> Actions | None:
+def _instead_of_confirming(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
+    """Each of these is confirmed afresh, apart from archiving."""
+    whole = getattr(question.action.command, "target", None)
+    only, spared = answers.as_narrowing(text, turn.occasion.reader)
+    if only:
+        return [retargeted(question.action, only)]
+    if spared and isinstance(whole, Matching):
+        return [retargeted(question.action, replace(whole, excluding=(*whole.excluding, spared)))]
     match actions:
         case [Action(Change(It() | Matching(None), Edit(status="archived")))]:
             return question.options.get("archive")
@@ -94,14 +100,13 @@ def _offer_taken(question: Question, actions: Actions) -> Actions | None:
 
 def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     first = actions[0].command
-    if first in (Show(), Undo()) or (isinstance(first, Remark) and first.topic in ("too_long", "too_many")):
-        return None
-    if first == Remark("help") or isinstance(first, Answer):
+    by_id = isinstance(getattr(first, "target", None), Ids)
+    is_a_title = isinstance(first, Remark) and first.topic in ("unclear", "negation") and "?" not in text
+    if first in (Show(), Undo()) or by_id or (isinstance(first, Answer | Remark) and not is_a_title):
         return None
     untitled = question.action.command
     assert isinstance(untitled, Add)
-    lines = [line for line in text.splitlines() if line.strip()]
-    todos = (untitled.merged(answers.as_title(line, turn.occasion.reader)) for line in lines)
+    todos = (untitled.merged(todo) for todo in answers.as_titles(text, turn.occasion.reader))
     return [replace(question.action, command=todo) for todo in todos]
 
 
@@ -123,30 +128,29 @@ def redated(action: Action, when: When) -> Action:
 
 
 async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
+    candidates, first = question.candidates, actions[0].command
+    if question.kind == "show_list" and not candidates:
+        return None
     choice = answers.as_choice(text, turn.occasion.reader)
-    no_command = len(actions) == 1 and isinstance(actions[0].command, Offer | Remark | Instead)
-    if question.kind == "show_list" and not question.candidates:
-        return None
-    if isinstance(choice, Named) and question.candidates:
-        todos = await surviving(turn, question.candidates)
-        matches = naming.among(todos, choice, turn.todos(question.candidates[0].channel))
-        if len(matches.todos) == 1:
-            return [
-                retargeted(
-                    question.action, Exactly(tuple(r for r in question.candidates if r.id == matches.todos[0].id))
-                )
-            ]
-        if not matches.todos and not choice.parts:
+    match choice:
+        case Named() if candidates:
+            todos = await surviving(turn, candidates)
+            ids = [todo.id for todo in naming.among(todos, choice, turn.todos(candidates[0].channel)).todos]
+            if len(ids) == 1:
+                choice = Exactly(tuple(ref for ref in candidates if ref.id in ids))
+            elif not (ids or choice.parts) or not isinstance(first, Offer | Remark | Instead):
+                return None
+        case Named() if not isinstance(first, Offer | Instead):
             return None
-    elif isinstance(choice, Named) and isinstance(actions[0].command, Remark):
-        return None
-    if isinstance(choice, Ids) and question.candidates:
-        named = tuple(ref for ref in question.candidates if ref.id in choice.ids)
-        # A number that is no choice's id may have meant a row, so the question is put again.
-        return [retargeted(question.action, Exactly(named))] if len(named) == len(choice.ids) else [question.action]
-    if isinstance(choice, Matching) and question.candidates and text.strip().lower() in ("all", "everything"):
-        choice = Matching()
-    if isinstance(choice, Positions | Ids) or choice == Matching() or (isinstance(choice, Named) and no_command):
-        assert choice
-        return [retargeted(question.action, choice)]
-    return None
+        case Ids() if candidates:
+            named = tuple(ref for ref in candidates if ref.id in choice.ids)
+            if len(named) < len(choice.ids):
+                return [question.action]  # a number that is no choice's id may have meant a row, so ask again
+            choice = Exactly(named)
+        case Matching(None) if candidates:
+            pass
+        case Matching() if candidates and text.strip().lower() in ("all", "everything"):
+            choice = Matching()
+        case Matching() | It() | None:
+            return None
+    return [retargeted(question.action, choice)]

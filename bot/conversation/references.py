@@ -14,6 +14,7 @@ from bot.language.commands import (
     Exactly,
     Ids,
     Inspect,
+    Instead,
     It,
     Matching,
     Named,
@@ -42,7 +43,7 @@ class Found:
 
 def retargeted(action: Action, target: Target) -> Action:
     command = action.command
-    assert isinstance(command, Change | Delete | Inspect)
+    assert isinstance(command, Change | Delete | Inspect | Instead)
     return replace(
         action, command=Change(target, command.edit) if isinstance(command, Change) else replace(command, target=target)
     )
@@ -166,13 +167,23 @@ async def _by_name(turn: Turn, name: Named) -> Found:
     raise Stop(not_found(turn, name.name, similar))
 
 
+async def _without_choosing(turn: Turn, part: Target) -> Found:
+    """For one part of a target. The answer to "which one?" would take the place of the whole target."""
+    try:
+        return await resolve(turn, part)
+    except Stop as stop:
+        if isinstance(stop.outcome, Asking) and stop.outcome.question.kind == "which_list":
+            raise
+        raise Stop(not_found(turn)) from None
+
+
 async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
     """ "Milk and eggs" as two todos, if each part names exactly one."""
     found: dict[int, Todo] = {}
     for part in parts:
         if isinstance(part, Named):
             todos = (await naming.matching(turn.todos(turn.channel), part, finished_first=is_reopening(turn))).todos
-        elif (each := await resolve(turn, part)).channel == turn.channel:
+        elif (each := await _without_choosing(turn, part)).channel == turn.channel:
             todos = await fetched(turn, each)
         else:
             return None
@@ -201,13 +212,12 @@ async def _matching(turn: Turn, target: Matching) -> Found:
         todos = [todo for todo in todos if todo.id not in spared]
     if not todos:
         turn.refer_to([], None)
-        raise Stop(
-            Listed(Page(todos=[], total=0), Show(wanted or Filter()), channel)
-            if wanted and not target.excluding
-            else not_found(turn)
-        )
-    if target.one and len(todos) > 1:
+        nothing = Listed(Page(todos=[], total=0), Show(wanted or Filter()), channel)
+        raise Stop(Note("nothing_left") if target.excluding else nothing)
+    if target.count == 1 and len(todos) > 1:
         raise choose(turn, "that", todos, channel)
+    if target.count and len(todos) != target.count:
+        raise _unclear(turn)
     return Found.of(todos, channel)
 
 
@@ -227,8 +237,8 @@ async def _passing(turn: Turn, wanted: Filter) -> list[Todo]:
 async def _spared(turn: Turn, exception: Target, todos: Sequence[Todo]) -> set[int]:
     """An exception that matches nothing stops the change, which would otherwise take what it meant to spare."""
     if not isinstance(exception, Named):
-        found = await resolve(turn, exception)
-        return {todo.id for todo in await fetched(turn, found)}
+        whole = replace(exception, count=None) if isinstance(exception, Matching) else exception
+        return {todo.id for todo in await fetched(turn, await _without_choosing(turn, whole))}
     if spared := {todo.id for todo in naming.among(todos, exception, turn.todos(turn.channel)).todos}:
         return spared
     if not exception.parts:

@@ -17,6 +17,8 @@ NoteKind = Literal[
     "nothing_to_answer",
     "nothing_to_undo",
     "undo_stops_at_delete",
+    "cannot_undo",
+    "nothing_left",
     "no_more",
     "no_such_position",
     "no_due_date",
@@ -182,6 +184,8 @@ class Reply:
     now: datetime
     outcomes: list[Outcome] = field(default_factory=list)
     private: bool = False  # it tells of a personal list
+    wrote: bool = False
+    refused: bool = False  # it never reached the conversation
     undo: Undo | None = None
     asked: str | None = None  # the token of the question that it asks
     answered: str | None = None  # and of the one that it settles

@@ -50,5 +50,5 @@ async def withdraw(turn: Turn, command: Withdraw) -> Outcome:
         id = named[0].id
     assert isinstance(id, int)
     request = await todos.withdraw(id)
-    turn.wrote = True
+    turn.remember_for_good("other")
     return Delegated(request)

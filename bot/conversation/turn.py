@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Protocol
+from typing import Literal, Protocol
 
 from mcp import Client
 
@@ -51,7 +51,6 @@ class Turn:
     reply: Reply
     action: Action = field(init=False)
     undoable: Undoable | None = None
-    wrote: bool = False
     _index: int = -1
     _writes: int = 0
 
@@ -66,7 +65,6 @@ class Turn:
 
     def begin(self, action: Action) -> None:
         self.action, self._index, self._writes = action, self._index + 1, 0
-        self.reply.intents.append(type(action.command).__name__.lower())
         self.reply.private |= bool(action.personal)
 
     def todos(self, channel: str | None) -> Todos:
@@ -89,7 +87,7 @@ class Turn:
 
     def remember(self, reversals: Sequence[Reversal]) -> None:
         """Adds to what undo would revert. Two changes to one todo become one."""
-        self.wrote = True
+        self.reply.wrote = True
         if self.undoable is None:
             self.undoable = Undoable(self.now, [])
             self.context.undoable.append(self.undoable)
@@ -102,9 +100,10 @@ class Turn:
             merged[key] = new
         self.undoable.reversals = list(merged.values())
 
-    def remember_delete(self) -> None:
-        self.wrote, self.undoable = True, None
-        self.context.undoable.append(Undoable(self.now, []))
+    def remember_for_good(self, mark: Literal["delete", "other"]) -> None:
+        """So that undo does not reach past this change to an earlier one."""
+        self.reply.wrote, self.undoable = True, None
+        self.context.undoable.append(Undoable(self.now, [], mark=mark))
 
 
 def refs(todos: Sequence[Todo], channel: str | None) -> tuple[Ref, ...]:

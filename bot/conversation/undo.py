@@ -28,12 +28,14 @@ async def undo(turn: Turn, command: Undo) -> Outcome:
 async def instead(turn: Turn, command: Instead) -> Outcome:
     """Moves the last change from the wrong todo to the right one."""
     history = turn.context.undoable
-    if not history or not (edit := history[-1].edit) or len(history[-1].reversals) != 1:
+    last = history[-1] if history else None
+    if not last or not last.edit or len(last.reversals) != 1 or not last.reversals[0].previous:
         return Remark("unclear")
-    turn.action = replace(turn.action, command=Change(command.target, edit))
     found = await resolve(turn, command.target)
+    if len(found.refs) > 1 or not found.sure:
+        return Remark("unclear")
     turn.reply.outcomes.append(await undo(turn, Undo()))
-    return await changes.change(turn, Change(Exactly(found.refs), edit))
+    return await changes.change(turn, Change(Exactly(found.refs), last.edit))
 
 
 def _find(turn: Turn, command: Undo) -> Undoable:
@@ -46,8 +48,11 @@ def _find(turn: Turn, command: Undo) -> Undoable:
         return Undoable(turn.now, [command.reversal])
     if not history or history[-1].at > turn.now:
         raise Stop(Note("nothing_to_undo"))
-    if not history[-1].reversals:
+    if history[-1].mark == "delete":
         raise Stop(Note("undo_stops_at_delete"))
+    if history[-1].mark:
+        history.pop()
+        raise Stop(Note("cannot_undo"))
     return history[-1]
 
 
@@ -73,7 +78,7 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
             except ToolError:
                 turn.reply.outcomes += [Undone(restored, removed)] if restored else []
                 raise
-        turn.wrote = True
+        turn.reply.wrote = True
         turn.refer_to([] if removed else restored, channel)
     outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
     outcomes += [Delegated(await turn.todos(None).withdraw(each.ref.id)) for each in reversals if each.request]

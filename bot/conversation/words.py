@@ -39,9 +39,9 @@ def search_text(name: str) -> str:
     """A search that every title with these words would pass: "groceries" gives "grocer"."""
     roots = []
     for word in words(name):
-        root = _stem(word)[: Prefix.similarity(_IRREGULAR.get(word, word), _stem(word))]
+        root = word[: Prefix.similarity(word, _stem(word))]
         roots.append(root[:-1] if len(root) > 2 and root[-1] in "iy" and _stem(word).endswith("i") else root)
-    return " ".join(roots) or name
+    return " ".join(filter(None, roots)) if roots else name
 
 
 def is_exactly(name: str, title: str) -> bool:

@@ -4,6 +4,7 @@ from bot.language.clauses import command_in, core
 from bot.language.commands import Add, Target, When
 from bot.language.dates.scan import whole_date
 from bot.language.details import new_todo
+from bot.language.parser import BULLET
 from bot.language.sentence import Reader, Span, read
 from bot.language.targets import target
 
@@ -12,15 +13,26 @@ def _words(text: str, reader: Reader) -> Span:
     return read(" ".join(text.split()), reader)
 
 
-def as_title(text: str, reader: Reader) -> Add:
-    words = _words(text, reader)
-    if (
-        words.without("opening").prefix("add_verb")
-        and (action := command_in(words))
-        and isinstance(action.command, Add)
-    ):
-        return action.command
-    return new_todo(words.without("names_it", "title_closing"))
+def as_titles(text: str, reader: Reader) -> list[Add]:
+    """One todo to each line."""
+    return [_title(_words(BULLET.sub("", line, count=1), reader)) for line in text.splitlines() if line.strip()]
+
+
+def _title(words: Span) -> Add:
+    action = command_in(words) if words.without("opening").prefix("add_verb") else None
+    return (
+        action.command
+        if action and isinstance(action.command, Add)
+        else new_todo(words.without("names_it", "title_closing"))
+    )
+
+
+def as_narrowing(text: str, reader: Reader) -> tuple[Target | None, Target | None]:
+    """The todos of "only #1", and those of "except #1"."""
+    words = _words(text, reader).without("correction", "closing")
+    found = words.prefix("narrows")
+    aim = target(words.after(found.span)) if found else None
+    return (aim, None) if found and "only" in found else (None, aim)
 
 
 def as_date(text: str, reader: Reader) -> When | None:

@@ -17,7 +17,7 @@ def core(words: Span) -> Span:
         words = words.after(opening.span)
     while closing := words.suffix("closing", longest=5):
         before = words.before(closing.span)
-        if (before.suffix("takes_thanks") and closing.span.match("thanks")) or (
+        if (before.suffix("takes_thanks") and (closing.span.match("thanks") or before.key.endswith("say"))) or (
             closing.span.match("tick_mark") and before.match("id")
         ):
             break

@@ -1,9 +1,10 @@
 """What a person can ask for. Sentences, buttons and forms all become these."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date, time, timedelta
+from datetime import date, time
 from typing import Any, Literal
 
+from bot.language.length import Length
 from todo_mcp.arguments import Filter
 from todo_mcp.models import DigestDays, Moment, Priority, Repeat, Status
 
@@ -36,6 +37,7 @@ class Exactly:
     refs: tuple[Ref, ...]
     confirmed: bool = False  # acts at once, and only on the versions in `refs`
     occurrence: Moment | None = None  # the due date that a button saw on a repeating todo
+    while_pending: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Matching:
 
     filter: Filter | None = None
     excluding: tuple["Target", ...] = ()
-    one: bool = False  # "the overdue one"
+    count: int | None = None  # 1 for "the overdue one", 2 for "both"
     words: str = ""  # if they could as well be a title: "all hands meeting", "packing list"
 
 
@@ -107,17 +109,20 @@ class Edit:
     description: str | None = None
     priority: Priority | None = None
     when: When | None = None
-    postpone: timedelta | None = None
+    postpone: Length | None = None
     remind: When | None = None
-    remind_before: timedelta | None = None
-    snooze: When | timedelta | None = None
+    remind_before: Length | None = None
+    snooze: When | Length | None = None
     tags: tuple[str, ...] | None = None
     add_tags: tuple[str, ...] = ()
     remove_tags: tuple[str, ...] = ()
     skip: bool = False
     assignee: str | None = None
     clear: tuple[str, ...] = ()  # names of fields
-    whole_date: bool = False  # from a form: `when` replaces the time of day too
+    appends: bool = False  # the description is added to any that it has
+    all_day: bool = False  # drops the time of day
+    of_reminder: bool = False  # `when` moves the reminder, if that is apart from the due date
+    from_form: bool = False  # every field is given, so `when` replaces the time of day too
 
 
 ME = "me"  # as an assignee

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from bot.language.commands import Change, Command, Delete, Edit, Exactly, Ref, When
+from bot.language.length import Length
 from todo_mcp.models import Todo, read_moment
 
 Verb = Literal["complete", "reopen", "archive", "delete", "hour", "tomorrow", "edit"]
@@ -27,12 +28,13 @@ class Control(NamedTuple):
         return Ref(self.id, self.version, self.channel)
 
     def command(self, today: date) -> Command:
-        target = Exactly((self.ref,), occurrence=read_moment(self.occurrence) if self.occurrence else None)
+        seen = read_moment(self.occurrence) if self.occurrence else None
+        target = Exactly((self.ref,), occurrence=seen, while_pending=self.verb != "reopen")
         edits = {
             "complete": Edit(status="completed"),
             "reopen": Edit(status="pending"),
             "archive": Edit(status="archived"),
-            "hour": Edit(snooze=timedelta(hours=1)),
+            "hour": Edit(snooze=Length(seconds=3600)),
             "tomorrow": Edit(snooze=When(today + timedelta(1))),
         }
         return Delete(target) if self.verb == "delete" else Change(target, edits[self.verb])

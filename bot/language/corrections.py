@@ -13,7 +13,9 @@ def correction(words: Span) -> Action | None:
     if wrong := rest.prefix("not_this_but"):
         rest = rest.after(wrong.span).without("correction")
     opening = words.before(rest)
-    if not opening.without("title_edge") or not (rest := core(rest).without(closing="afterthought")):
+    if (not opening.without("title_edge") and not words.match("just_a_time")) or not (
+        rest := core(rest).without(closing="afterthought")
+    ):
         return None
     if contrast := rest.find("contrast"):
         rest = rest.before(contrast.span)
@@ -22,7 +24,11 @@ def correction(words: Span) -> Action | None:
 
 
 def _corrected(opening: Span, rest: Span) -> Command | None:
-    if date := whole_date(rest) if not rest.match("id") else None:
+    if (
+        date := whole_date(rest)
+        if not (rest.match("id") and (opening.find("meant") or not rest.match("number")))
+        else None
+    ):
         return Change(It(), Edit(when=date.when))
     if level := rest.match("priority"):
         return Change(It(), Edit(priority=priority_in(level)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.language.commands import Add
 from bot.language.dates.scan import Phrase, dates_in, is_meant
 from bot.language.sentence import Match, Span
-from bot.language.tables import PRIORITIES
+from bot.language.tables import PERIODS, PRIORITIES
 from todo_mcp.models import TAG_LIMIT, TITLE_LIMIT, Priority
 
 _SAME_LIST = {"groceries": "grocery", "buy": "shopping", "chores": "chore", "errands": "errand"}
@@ -50,6 +50,8 @@ def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -
     if not priority:
         words, priority = _without_priority(_trimmed(words, cut), cut)
     words = _trimmed(words, cut)
+    if date and (hint := words.find("hints_at_period")) and "clock" in date.parts:  # "dinner friday at 8"
+        date = replace(date, parts={"period": PERIODS["evening" if "evening" in hint else "morning"]} | date.parts)
     if date and date.span.stop <= words.start:
         words = words.after(link.span) if (link := words.prefix("after_a_date")) else words
     todo = Add("", description, priority, date.when if date else None, tuple(dict.fromkeys(tags)))

@@ -53,6 +53,8 @@ def describe(words: Span, *, asking: bool = False) -> Description:
     dates = [phrase for phrase in dates_in(words) if _is_a_date(phrase)]
     for phrase in dates:
         described.take(phrase.span)
+        if phrase.span.preceding.match("range_word"):
+            described.take(phrase.span.preceding)
     if day := words.find("possessive_day"):
         described.take(day.span)
         dates += dates_in(read(day.span.key.removesuffix("'s"), words.sentence.reader))
@@ -60,7 +62,11 @@ def describe(words: Span, *, asking: bool = False) -> Description:
     for word in sorted(words.find_all("filter_word"), key=lambda each: "any" not in each):
         described.take(word.span, _fields(word))
     if dates:
-        described.fields |= _range(dates[0], described.fields)
+        # Of two dates, the range takes in both. "Today or overdue" has no start.
+        first, last = (_range(phrase, described.fields) for phrase in (dates[0], dates[-1]))
+        described.fields |= first | {name: last[name] for name in last.keys() & {"due_to", "completed_to"}}
+        if described.fields.get("overdue") and words.find("or_overdue"):
+            described.fields |= {"overdue": None, "due_from": None}
     for word in words.find_all("idle_word"):
         described.take(word.span)
     for word in words.find_all("asking_word") if asking else ():
@@ -81,6 +87,8 @@ def _take_subject(described: Description) -> None:
 
 def _is_a_date(phrase: Phrase) -> bool:
     clock = phrase.parts.get("clock")
+    if phrase.span.match("ordinal_word"):
+        return False  # "what should I do first?"
     return bool(phrase.when.due) and not (clock and clock.plain and len(phrase.pieces) == 1 and not phrase.lead)
 
 

@@ -9,10 +9,10 @@ from bot.language.clauses import command_in, core
 from bot.language.commands import Action, Add, Offer, Remark, Show
 from bot.language.details import new_todo
 from bot.language.sentence import Reader, Span, read
-from bot.language.sentences import ACTION_LIMIT, actions_in
+from bot.language.splitting import ACTION_LIMIT, actions_in
 
 MESSAGE_LIMIT = 12_000
-_BULLET = re.compile(r"\s*+(?:[-–*+]\s|[•◦▪‣·☐]|\d{1,3}[.)]\s|\[ ?\])\s*+(?:\[ ?\]\s*)?")
+BULLET = re.compile(r"^\s*+(?:[-–*+]\s|[•◦▪‣·☐]|\d{1,3}[.)]\s|\[ ?\])\s*+(?:\[ ?\]\s*)?")
 _SMALL_TALK = (Remark("greeting"), Remark("thanks"))
 
 
@@ -31,7 +31,7 @@ def parse(text: str, reader: Reader) -> list[Action]:
 
 
 def _lines(lines: list[str], reader: Reader) -> list[Action]:
-    bullets = [_BULLET.match(line) for line in lines]
+    bullets = [BULLET.match(line) for line in lines]
     actions: list[Action] = []
     heading: Action | None = None
     for number, (line, bullet) in enumerate(zip(lines, bullets, strict=True), 1):
@@ -44,7 +44,7 @@ def _lines(lines: list[str], reader: Reader) -> list[Action]:
         found = actions_in(words)
         heading = _as_heading(found, words, bool(bullets[number])) if number < len(lines) else None
         actions += [] if heading else found
-    return actions or [heading or Action(Remark("unclear"))]
+    return actions or [heading if heading and isinstance(heading.command, Add) else Action(Remark("unclear"))]
 
 
 def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action | None:
@@ -57,7 +57,7 @@ def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action
         case [Action(Add() as todo)] if above_bullets and words.key.endswith(":"):
             return replace(found[0], command=replace(todo, title=""))
         case [Action(Offer() | Show())] if above_bullets and words.key.endswith(":"):
-            return Action(Offer(()))
+            return Action(Offer(()), found[0].personal)
     return None
 
 
@@ -66,9 +66,8 @@ def _item(heading: Action, words: Span) -> list[Action]:
         return []
     own = command_in(words) if words.prefix("add_verb") else None
     todo = own.command if own and isinstance(own.command, Add) else new_todo(words.without(closing="please"))
-    if isinstance(heading.command, Add):
-        return [Action(heading.command.merged(todo), heading.personal, words.text)]
-    return [Action(Offer((todo,)), words=words.text)]
+    command = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))
+    return [Action(command, heading.personal or (own and own.personal) or None, words.text)]
 
 
 def _tidied(actions: list[Action]) -> list[Action]:
@@ -80,5 +79,6 @@ def _tidied(actions: list[Action]) -> list[Action]:
     offered = tuple(todo for action in kept if isinstance(action.command, Offer) for todo in action.command.adds)
     if not offers:
         return kept
-    offer = replace(offers[0], command=Offer(offered), words="; ".join(todo.title for todo in offered))
+    personal = any(action.personal for action in offers) or None
+    offer = Action(Offer(offered), personal, "; ".join(todo.title for todo in offered))
     return [*(action for action in kept if action not in offers), offer]

@@ -102,7 +102,7 @@ def _named(found: Match) -> Target | None:
     if found["date"] and not (date or _is_possessive_day(found["date"]) or found["date"].match("kind")):
         return None
     if found["noun"] and not (described := describe(name)).unread and described.fields.keys() - {"search"}:
-        return Matching(described.filter(), one=True)
+        return Matching(described.filter(), count=1)
     dates = [phrase for phrase in dates_in(name) if phrase.span.stop == name.stop or phrase.span.start == name.start]
     undated = name
     for phrase in dates:
@@ -126,7 +126,7 @@ _READERS: dict[str, Callable[[Match], Target | None]] = {
     "positions": _positions,
     "it": lambda found: It(),
     "excluding": _excluding,
-    "them": lambda found: Matching(),
+    "them": lambda found: Matching(count=2 if "both" in found.span.key else None),
     "quoted": lambda found: Named(literal(found["name"]), explicit=True),
     "matching": _matching,
     "named": _named,

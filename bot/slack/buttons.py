@@ -21,8 +21,12 @@ class Origin:
     """Whose conversation a button belongs to."""
 
     user: str
-    conversation: str
+    conversation: str  # empty on a notice, whose buttons join the conversation of wherever it is
     channel: str | None = None  # the list that this place implies
+
+    @property
+    def session(self) -> tuple[str, str]:
+        return self.user, self.conversation
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,13 @@ def encode(button: Button, origin: Origin) -> str:
     if isinstance(button.action, Control):
         value["control"] = tuple(button.action)
     elif button.action:
-        name = type(button.action.command).__name__
-        command = _adapter(name).dump_json(button.action.command, exclude_defaults=True)
-        whole = orjson.dumps(value | {"does": (name, orjson.Fragment(command), button.action.personal)})
-        if len(whole) <= _VALUE_LIMIT:
-            return whole.decode()
+        command = button.action.command
+        smaller = [Undo(command.token)] if isinstance(command, Undo) else []  # its conversation has the old values
+        for each in (command, *smaller):
+            name = type(each).__name__
+            dumped = orjson.Fragment(_adapter(name).dump_json(each, exclude_defaults=True))
+            if len(whole := orjson.dumps(value | {"does": (name, dumped, button.action.personal)})) <= _VALUE_LIMIT:
+                return whole.decode()
     return orjson.dumps(value).decode()
 
 

@@ -1,6 +1,5 @@
 """Buttons, wherever they are shown."""
 
-from dataclasses import replace
 from functools import partial
 
 from slack_bolt.context.ack.async_ack import AsyncAck
@@ -26,7 +25,8 @@ class Clicks:
 
     async def on_press(self, ack: AsyncAck, body: Json, action: Json) -> None:
         press = decode(action["value"])
-        origin = replace(press.origin, user=body["user"]["id"])
+        conversation = press.origin.conversation or _place(body).conversation
+        origin = Origin(body["user"]["id"], conversation, press.origin.channel)
         if not _may_press(press, body):
             self._show(refusal(Note("not_your_button")), origin, body, spends=None)
         elif reply := await self._act(press.button, origin, body):
@@ -64,14 +64,14 @@ class Clicks:
         """`spends` is in the values of the buttons that this click uses up."""
         container = click["container"]
         if view := click.get("view"):
-            self._home.announce(origin.user, reply)
+            self._home.announce(origin.user, reply, None if view["type"] == "modal" else click)
             if view["type"] == "modal":
                 shown = reply_view(reply, origin)
                 self._desk.outbox.send(view["id"], lambda: self._desk.web.views_update(view_id=view["id"], view=shown))
             return
-        place = Place(container["channel_id"], container.get("thread_ts") or click.get("message", {}).get("thread_ts"))
+        place = _place(click)
         respond = partial(self._replies.respond, click["response_url"], lane=place.channel)
-        if container.get("is_ephemeral") or reply.intents == ["refused"]:
+        if container.get("is_ephemeral") or reply.refused:
             settles = bool(spends and (reply.answered or decode(click["actions"][0]["value"]).button.token))
             respond(drawn(reply, origin), replace=settles)
             return
@@ -79,6 +79,13 @@ class Clicks:
         if spends and (message := click.get("message")):
             kept = blocks.without_buttons(message["blocks"], spends)
             respond({"text": message.get("text", ""), "blocks": kept, "parse": "none"}, replace=True)
+
+
+def _place(click: Json) -> Place:
+    """In a channel, the answer to a button on a reminder starts that reminder's thread."""
+    container = click["container"]
+    channel, thread = container["channel_id"], container.get("thread_ts") or click.get("message", {}).get("thread_ts")
+    return Place.of_reply_to(channel, container.get("message_ts", ""), thread)
 
 
 def _request(button: Button, click: Json) -> str:
@@ -97,4 +104,4 @@ def _may_press(press: Press, click: Json) -> bool:
 def _was_refused(reply: Reply) -> bool:
     first = reply.outcomes[0]
     unsaved = isinstance(first, Failed) and first.error.code in ("unavailable", "unconfirmed")
-    return unsaved or reply.intents == ["refused"] or first == Note("already_answered")
+    return unsaved or reply.refused or first == Note("already_answered")

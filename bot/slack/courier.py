@@ -14,17 +14,18 @@ from bot.slack.desk import Desk
 from bot.slack.directory import mark
 from bot.slack.home import Home
 from bot.slack.outbox import SLACK_TROUBLE, pause_asked
+from bot.slack.replying import Place
 from bot.slack.workspace import error_code
 from bot.wording.message import Message
 from todo_mcp.models import Delivery, Inbox
 
-_UNREACHABLE = (
-    "channel_not_found",
-    "not_in_channel",
-    "is_archived",
-    "user_not_found",
-    "user_disabled",
-    "cannot_dm_bot",
+_PASSING = (
+    "ratelimited",
+    "internal_error",
+    "fatal_error",
+    "service_unavailable",
+    "request_timeout",
+    "unreadable_response",
 )
 
 
@@ -44,7 +45,7 @@ class SlackCourier:
         return Recipient(inbox.recipient, True)
 
     async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Delivery:
-        body = blocks.body(message, Origin(to.id, "notices", to.id if to.is_channel else None))
+        body = blocks.body(message, Origin(to.id, "", to.id if to.is_channel else None))
         if about:
             body["blocks"][0]["block_id"] = mark(about)
         try:
@@ -52,10 +53,12 @@ class SlackCourier:
         except SLACK_TROUBLE as error:
             # Not retried here: by the next try the todo may be finished, which only the schedule knows.
             self._held_until = max(self._held_until, time.monotonic() + (pause_asked(error) or 0))
-            return "unreachable" if isinstance(error, SlackApiError) and error_code(error) in _UNREACHABLE else "failed"
+            return "unreachable" if isinstance(error, SlackApiError) and error_code(error) not in _PASSING else "failed"
         if about and not to.is_channel:
             now = datetime.now(UTC)
-            self._desk.agent.sessions.open((to.id, f"{posted['channel']}:"), now).reminded_of(about, now)
+            self._desk.agent.sessions.open(
+                Origin(to.id, Place(posted["channel"]).conversation).session, now
+            ).reminded_of(about, now)
         self._home.touch(to.id)
         return "delivered"
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
@@ -71,17 +72,25 @@ class Desk:
             return refusal(Note("no_profile"))
         if not self.directory.is_insider(profile, visit.team):
             return refusal(Note("outsider"))
-        reminder = await self.directory.reminder_above(message) if message else None
+        reminder = None
+        with suppress(*SLACK_TROUBLE):  # "it" then gets a question
+            reminder = await self.directory.reminder_above(message) if message else None
         if not self._is_leading():
             return refusal(Failed(ToolError("unavailable", "")))
         reader = Reader(datetime.fromtimestamp(visit.at or time.time(), profile.zone), profile.day_first)
         nearby = (
             Nearby(self.directory, message["channel"], message.get("thread_ts")) if message else Nearby(self.directory)
         )
-        conversation = (origin.user, origin.conversation)
         return await act(
             Occasion(
-                self.workspace.team, origin.user, reader, conversation, visit.request, origin.channel, reminder, nearby
+                self.workspace.team,
+                origin.user,
+                reader,
+                origin.session,
+                visit.request,
+                origin.channel,
+                reminder,
+                nearby,
             )
         )
 
@@ -94,7 +103,7 @@ class Desk:
 
 
 def refusal(outcome: Outcome) -> Reply:
-    return Reply(datetime.now(UTC), [outcome], private=True, intents=["refused"])
+    return Reply(datetime.now(UTC), [outcome], private=True, refused=True)
 
 
 def _log_turn(visit: Visit, reply: Reply, seconds: float) -> None:

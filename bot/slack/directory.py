@@ -10,7 +10,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.language.commands import Ref
 from bot.slack import markup
-from bot.slack.outbox import SLACK_TROUBLE, patiently
+from bot.slack.outbox import SLACK_TROUBLE, patiently, pause_asked
 from bot.slack.workspace import Json, Workspace
 
 _MONTH_FIRST = ("en-US", "ja", "ko", "zh")
@@ -93,7 +93,10 @@ class Directory:
         return False
 
     async def channel_name(self, channel: str) -> str:
-        return str((await self._web.conversations_info(channel=channel))["channel"]["name"])
+        try:
+            return str((await self._web.conversations_info(channel=channel))["channel"]["name"])
+        except SLACK_TROUBLE:
+            return channel
 
     async def reminder_above(self, event: Json) -> Ref | None:
         """The todo, if the message is in the thread of one of our reminders."""
@@ -103,8 +106,10 @@ class Directory:
         if key not in self._threads:
             try:
                 parent = await self._first_message(*key)
-            except SLACK_TROUBLE:
-                return None
+            except SlackApiError as error:
+                if pause_asked(error) is not None:
+                    raise  # Slack delivers the message again
+                parent = {}
             marks = [block.get("block_id", "").split(":") for block in parent.get("blocks", [])[:1]]
             marked = marks and marks[0][0] == _MARK and parent.get("user") == us
             self._threads[key] = Ref(int(marks[0][2]), channel=marks[0][1] or None) if marked else None

@@ -63,6 +63,7 @@ class Forms:
             and reply.outcomes != [Note("already_done")]
         ):
             errors["title"] = " ".join(part.text for part in worded(reply) if isinstance(part, Line))
+            errors["title"] += " Open the form again to edit that." if _is_conflict(reply) else ""
         if errors:
             await ack(response_action="errors", errors=errors)  # the form stays open, with what they typed
             return
@@ -90,13 +91,13 @@ class Forms:
         # What they left alone is not sent, as the form shows neither seconds nor where a repeat stands.
         when = When(
             entry.due if (values["date"], values["time"]) != (before["date"], before["time"]) else None,
-            repeat=entry.repeat if values["repeat"] != before["repeat"] else None,
+            repeat=entry.repeat if (values["repeat"], values["time"]) != (before["repeat"], before["time"]) else None,
         )
         emptied = {"description": entry.description, "due_date": entry.due or entry.repeat, "repeat": entry.repeat}
         edit = Edit(
             title=entry.title, description=entry.description, priority=entry.priority, when=when, tags=entry.tags
         )
-        edit = replace(edit, clear=tuple(name for name, value in emptied.items() if not value), whole_date=True)
+        edit = replace(edit, clear=tuple(name for name, value in emptied.items() if not value), from_form=True)
         return await self._desk.agent.press(occasion, Action(Change(Exactly((ref,), confirmed=True), edit)))
 
     async def on_capture(self, ack: AsyncAck, body: Json) -> None:
@@ -114,3 +115,7 @@ class Forms:
         )
         self._replies.respond(body["response_url"], drawn(reply, origin), origin)
         await ack()
+
+
+def _is_conflict(reply: Reply) -> bool:
+    return isinstance(first := reply.outcomes[0], Failed) and first.error.code == "conflict"

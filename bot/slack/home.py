@@ -22,7 +22,6 @@ HOME = "home"
 _WATCHED_FOR = 1800  # seconds after a visit in which changes are published; the next visit publishes anyway
 _SETTLE = 1.0  # seconds in which further changes join a refresh
 _BETWEEN_REFRESHES = 1.0  # views.publish allows 100 a minute, and visits need their share
-_WRITES = ("create", "update", "delete", "withdraw")
 
 
 @dataclass
@@ -49,10 +48,7 @@ class Home:
         user = body["user"]
         visit = Visit(HOME, Origin(user["id"], HOME), body["trigger_id"], user.get("team_id"))
         reply = await self._desk.turn(visit, partial(self._desk.agent.hear, text=action["value"] or "", quick_add=True))
-        if reply.has_secret:
-            self.open_window(body, reply)  # Home is kept by Slack; a window is not
-        else:
-            self.announce(visit.origin.user, reply)
+        self.announce(visit.origin.user, reply, body)
         await ack()
 
     async def on_navigate(self, ack: AsyncAck, body: Json, action: Json) -> None:
@@ -67,9 +63,11 @@ class Home:
         self._publish(body["user"]["id"])
         await ack()
 
-    def announce(self, user: str, reply: Reply) -> None:
-        """Shows a reply at the top of Home."""
-        self._watch(user).news = worded(reply)
+    def announce(self, user: str, reply: Reply, trigger: Json | None = None) -> None:
+        """Shows a reply at the top of Home. Slack keeps what Home shows, so a secret goes to a window instead."""
+        if reply.has_secret and trigger:
+            self.open_window(trigger, reply)
+        self._watch(user).news = [] if reply.has_secret else worded(reply)
         self._publish(user)
 
     def touch(self, user: str) -> None:
@@ -88,12 +86,11 @@ class Home:
             self._has_stale.clear()
 
     def _after_turn(self, visit: Visit, reply: Reply, seconds: float) -> None:
-        if (
-            self._watchers
-            and visit.origin.conversation != HOME
-            and any(kind in tool for tool in reply.tools for kind in _WRITES)
-        ):
-            for user in (visit.origin.user, *reply.assignees):
+        if reply.wrote:
+            # A change made in Home has just been published there.
+            for user in {visit.origin.user, *reply.assignees} - (
+                {visit.origin.user} if visit.origin.conversation == HOME else set()
+            ):
                 if watcher := self._watchers.get(user):
                     watcher.news = []
                 self.touch(user)

@@ -11,6 +11,7 @@ _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LIVE = re.compile(
     r"(<@[UW][A-Z0-9]{1,30}>|<#[CG][A-Z0-9]{1,30}(?:\|[^<>\n]{0,80})?>|https?://[^\s<>|]*[^\s<>|.,;:!?')])"
 )
+_SCHEME = re.compile(r"^(https?://|mailto:)")
 _SPECIAL = re.compile(r"[&<>*_~`]|://")
 _FORMATTING = re.compile(r"(?<![^\W_])([*_~])\S[^\n]*\1|`")
 
@@ -28,8 +29,9 @@ def _unbracketed(found: re.Match[str]) -> str:
     if target.startswith("!"):
         return label or f"@{target[1:]}"
     # Slack links a typed address itself, with what was typed as the label.
-    typed = label and target.rstrip("/").endswith(label.rstrip("/"))
-    return label if typed or (target.startswith("tel:") and label) else f"{label} ({target})" if label else target
+    if label and (label.rstrip("/") == _SCHEME.sub("", target).rstrip("/") or label == target or "tel:" in target[:4]):
+        return label
+    return f"{label} ({target})" if label else target
 
 
 def escaped(text: str) -> str:

@@ -2,12 +2,12 @@
 
 import asyncio
 import re
-import time
 from functools import partial
 
 from cachetools import TTLCache
 from slack_bolt.context.ack.async_ack import AsyncAck
 
+from bot.conversation.context import CONFIRMATION_LIMIT
 from bot.slack import markup
 from bot.slack.buttons import Origin
 from bot.slack.desk import Desk, Visit
@@ -24,65 +24,70 @@ class Messages:
         self._mention = re.compile(rf"<@{desk.workspace.bot_user}(?:\|[^<>]*)?>[:,]? *")
         # Spares a second reply. What stops a second change, also after a restart, is the request key.
         self._handled: TTLCache[str, bool] = TTLCache(20_000, 600)
+        # A private question cannot start a thread, so its answer may come as a new mention.
+        self._asked_at_top_level: TTLCache[tuple[str, str], Origin] = TTLCache(5000, CONFIRMATION_LIMIT.total_seconds())
         self._handling: dict[str, asyncio.Event] = {}
 
     async def on_message(self, event: Json) -> None:
         """Slack gets its acknowledgement when this returns, which is after the change is committed."""
         if event.get("subtype") not in _SPOKEN or "bot_id" in event or "edited" in event or "user" not in event:
             return
-        place = _place(event)
-        origin = Origin(event["user"], f"{place.channel}:{place.thread or ''}", None if place.is_dm else place.channel)
-        text, mentions = self._mention.subn("", event.get("text") or "", count=1)
-        overheard = not (place.is_dm or mentions)
+        place = Place.of_reply_to(event["channel"], event["ts"], event.get("thread_ts"))
+        origin = self._origin(event["user"], place)
+        text = event.get("text") or ""
+        overheard = not (place.is_dm or self._mention.search(text))
         if overheard and not await self._may_concern_us(event, origin):
             return
-        if place.is_dm and mentions and not self._mention.match(event["text"]):
-            text = event["text"]
-        request = f"{place.channel}:{event['ts']}"
+        if not place.is_dm or self._mention.match(text):
+            text = self._mention.sub("", text, count=1)
+        request, team = f"{place.channel}:{event['ts']}", event.get("user_team") or event.get("team")
         if request in self._handling:
             await self._handling[request].wait()
         elif request not in self._handled:
             self._handling[request] = finished = asyncio.Event()
             try:
-                visit = Visit(
-                    "message", origin, request, event.get("user_team") or event.get("team"), float(event["ts"]), event
-                )
+                visit = Visit("message", origin, request, team, float(event["ts"]), event)
                 await self._answer(visit, place, markup.plain(text), overheard)
                 self._handled[request] = True
             finally:
                 del self._handling[request]
                 finished.set()
 
+    def _origin(self, user: str, place: Place) -> Origin:
+        if place.is_dm:
+            return Origin(user, place.conversation)
+        asked = self._asked_at_top_level.get((user, place.channel)) if place.starts_thread else None
+        if asked and self._desk.agent.sessions.has_question(asked.session):
+            return asked
+        return Origin(user, place.conversation, place.channel)
+
     async def _may_concern_us(self, event: Json, origin: Origin) -> bool:
         if "thread_ts" not in event:
             return False
-        asked = self._desk.agent.sessions.has_question((origin.user, origin.conversation))
+        asked = self._desk.agent.sessions.has_question(origin.session)
         return asked or await self._desk.directory.reminder_above(event) is not None
 
     async def _answer(self, visit: Visit, place: Place, text: str, overheard: bool) -> None:
         reply = await self._desk.turn(visit, partial(self._desk.agent.hear, text=text, overheard=overheard))
-        if reply.outcomes and not (overheard and reply.intents == ["refused"]):
+        if reply.outcomes and not (overheard and reply.refused):
             self._replies.post(reply, visit.origin, place)
+        if reply.asked and reply.private and place.starts_thread:
+            self._asked_at_top_level[visit.origin.user, place.channel] = visit.origin
         if reply.answered:
             self._replies.retire_prompt(reply.answered, place)
         await asyncio.sleep(0)  # people wait for the reply and not for the acknowledgement, so it leaves first
 
     async def on_command(self, ack: AsyncAck, command: Json) -> None:
-        started = time.monotonic()
         origin = Origin(command["user_id"], f"/{command['channel_id']}")
         visit = Visit("command", origin, command["trigger_id"], command.get("team_id"))
         text = markup.plain(command.get("text") or "")
-        reply = await self._desk.turn(visit, partial(self._desk.agent.hear, text=text, quick_add=True))
-        body = drawn(reply, origin) | {"response_type": "ephemeral"}
-        if time.monotonic() - started < _ACK_WITHIN:
-            await ack(body)  # the reply rides on the acknowledgement, which saves a call
-        else:
-            await ack()
-            self._replies.respond(command["response_url"], body, origin)
+        turn = asyncio.ensure_future(self._desk.turn(visit, partial(self._desk.agent.hear, text=text, quick_add=True)))
+        if (await asyncio.wait([turn], timeout=_ACK_WITHIN))[0]:
+            await ack(drawn(turn.result(), origin) | {"response_type": "ephemeral"})  # which saves a call
+            return
 
+        async def answer_late() -> None:
+            self._replies.respond(command["response_url"], drawn(await turn, origin), origin)
 
-def _place(event: Json) -> Place:
-    channel, thread = event["channel"], event.get("thread_ts")
-    return (
-        Place(channel, thread) if thread or channel.startswith("D") else Place(channel, event["ts"], starts_thread=True)
-    )
+        self._desk.outbox.send(origin, answer_late)
+        await ack()

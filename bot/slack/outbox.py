@@ -30,7 +30,7 @@ def _answer(error: Exception) -> tuple[int, dict[str, str]]:
 
 
 async def patiently(call: Callable[[], Awaitable[T]], seconds: float = 600) -> T:
-    """Repeats a call that surely did not take effect. One that timed out may have, so it is not repeated."""
+    """Repeats a call that Slack refused or never got. One that timed out may have been shown, so it is not."""
     back_off = 1.0
     while True:
         try:

@@ -25,6 +25,14 @@ class Place:
     thread: str | None = None
     starts_thread: bool = False  # Slack would not show an ephemeral message under a message with no replies
 
+    @classmethod
+    def of_reply_to(cls, channel: str, ts: str, thread: str | None) -> "Place":
+        return cls(channel, thread) if thread or channel.startswith("D") else cls(channel, ts, starts_thread=True)
+
+    @property
+    def conversation(self) -> str:
+        return f"{self.channel}:{self.thread or ''}"
+
     @property
     def is_dm(self) -> bool:
         return self.channel[0] in "DUW"

@@ -1,11 +1,12 @@
 """What was done, and what is about to be."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from bot.conversation.replies import Changed, Created, Deleted, Undone
 from bot.language.commands import ME, Edit, When
+from bot.language.length import Length
 from bot.wording import dates
 from bot.wording.message import Line, Message, count, joined, mention
 from bot.wording.todos import details
@@ -33,7 +34,7 @@ class Verb(NamedTuple):
 def verb(edit: Edit | None, now: datetime) -> Verb:
     if edit is None:
         return Verb("Delete {}", "Deleted {}")
-    if edit.whole_date:
+    if edit.from_form:
         return Verb("Update {}", "Updated {}")
     if edit.status:
         return {
@@ -53,15 +54,21 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
             return "Rename", "Renamed", f"… to '{edit.title}'"
         case Edit(priority=str()):
             return "Set", "Set", f"… to {edit.priority} priority"
+        case Edit(appends=True):
+            return "Add", "Added", "a note to …"
+        case Edit(all_day=True):
+            return "Remove", "Removed", "the time from …"
+        case Edit(of_reminder=True):
+            return "Move", "Moved", "the reminder for …"
         case Edit(description=str()):
             return "Set", "Set", "the note on …"
         case Edit(when=When(repeat=repeat)) if repeat:
             return "Set", "Set", f"… to repeat {dates.rule(repeat)}"
         case Edit(when=When(due=due, time_alone=alone)) if due:
             return "Move", "Moved", f"… to {dates.clock(alone) if alone else dates.moment(due, now)}"
-        case Edit(postpone=timedelta()):
+        case Edit(postpone=Length()):
             return "Move", "Moved", "…"
-        case Edit(snooze=When() | timedelta()):
+        case Edit(snooze=When() | Length()):
             return "Snooze", "Snoozed", "…"
         case Edit(skip=True):
             return "Skip", "Skipped", "this occurrence of …"
@@ -112,7 +119,7 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
         return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {state}"
     subject = (
         f"'{first.previous['title']}'"
-        if deed.edit.title and len(deed.todos) == 1 and not deed.edit.whole_date
+        if deed.edit.title and len(deed.todos) == 1 and not deed.edit.from_form
         else named(changed)
     )
     if brief and deed.edit.status == "completed":

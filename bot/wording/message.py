@@ -31,6 +31,7 @@ class Row:
     details: str = ""
     button: Button | None = None
     link: str | None = None
+    late: bool = False
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 from bot.conversation.replies import NoteKind
 from bot.language.commands import Remark
 from bot.language.parser import MESSAGE_LIMIT
-from bot.language.sentences import ACTION_LIMIT
+from bot.language.splitting import ACTION_LIMIT
 from bot.wording.message import Line, Message
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT
 
@@ -15,6 +15,8 @@ NOTES: dict[NoteKind, str] = {
     "nothing_to_answer": "I have no open question, so I changed nothing. If one expired, please ask me again.",
     "nothing_to_undo": "There is nothing to undo in this conversation.",
     "undo_stops_at_delete": "I can't undo that: the last change was a delete, which is permanent.",
+    "cannot_undo": 'Undo only takes back changes to todos, and that was not one. "undo" again goes further back.',
+    "nothing_left": "That leaves no todos, so I changed nothing.",
     "no_more": "There is no more to show.",
     "no_such_position": "The last list I showed has no todo in that place. Try its id.",
     "no_due_date": "That todo has no due date to count from. Give it one, or name a time for the reminder.",

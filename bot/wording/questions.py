@@ -96,7 +96,7 @@ def asking(outcome: Asking, now: datetime) -> Message:
                 Buttons((_answer(question, "yes", "Yes", "primary"), _answer(question, "no", "Cancel"))),
             ]
         case "date" if when := outcome.about:
-            return [Line(f"'{when.impossible}' isn't a date that exists. When should it be? (or say \"no date\")")]
+            return [Line(f"'{when.impossible}' is no date that I can keep. When should it be? (or say \"no date\")")]
         case "which_list":
             buttons = (_answer(question, "mine", "My list"), _answer(question, "channel", "Channel's list"))
             return [Line("Which list do you mean: yours or this channel's?"), Buttons(buttons)]

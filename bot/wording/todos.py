@@ -12,10 +12,14 @@ from todo_mcp.clock import is_overdue, same
 from todo_mcp.models import Todo
 
 
+def _is_late(todo: Todo, now: datetime) -> bool:
+    return todo.status == "pending" and is_overdue(todo.due_date, now)
+
+
 def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
     said: list[str] = [] if todo.status == "pending" else [todo.status]
     if todo.due_date:
-        late = todo.status == "pending" and is_overdue(todo.due_date, now)
+        late = _is_late(todo, now)
         said.append(f"{'⚠ overdue: ' if late else 'due '}{dates.moment(todo.due_date, now, in_full=in_full)}")
     if todo.repeat:
         said.append(f"repeats {dates.rule(todo.repeat)}")
@@ -55,7 +59,14 @@ def done_button(todo: Todo, channel: str | None) -> Button | None:
 
 
 def row(todo: Todo, channel: str | None, now: datetime, button: Button | None = None) -> Row:
-    return Row(todo.id, todo.title, " · ".join(details(todo, now) + people(todo, channel)), button, todo.source_url)
+    return Row(
+        todo.id,
+        todo.title,
+        " · ".join(details(todo, now) + people(todo, channel)),
+        button,
+        todo.source_url,
+        _is_late(todo, now),
+    )
 
 
 def listed(listing: Listed, now: datetime) -> Message:

@@ -1,15 +1,11 @@
 """Numbers and lengths of time, in digits or words."""
 
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
 from fractions import Fraction
 
-from dateutil.relativedelta import relativedelta
-
+from bot.language.length import Length
 from bot.language.sentence import Match, Span
 from bot.language.tables import NUMBERS, UNITS
 
-SATURDAY = 5
 _VAGUE = {"couple": 2, "few": 3, "several": 3}
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
 _DAYS = {"days": 1, "weeks": 7, "fortnights": 14}
@@ -24,35 +20,6 @@ def number(span: Span) -> int:
             return int(token.key)
         total = total * 1000 if token.key == "thousand" else total + NUMBERS.get(token.key, 0)
     return total
-
-
-@dataclass(frozen=True)
-class Length:
-    """Hours are counted on a stopwatch and days on a calendar; the two differ when the clocks change."""
-
-    seconds: int = 0
-    days: int = 0
-    months: int = 0
-    business_days: int = 0
-
-    def __neg__(self) -> "Length":
-        return Length(-self.seconds, -self.days, -self.months, -self.business_days)
-
-    def after_day(self, day: date) -> date:
-        day += relativedelta(months=self.months, days=self.days)
-        step = timedelta(1 if self.business_days > 0 else -1)
-        for _ in range(abs(self.business_days)):
-            day += step
-            while day.weekday() >= SATURDAY:
-                day += step
-        return day
-
-    def after(self, moment: datetime) -> datetime:
-        on_the_day = datetime.combine(self.after_day(moment.date()), moment.timetz())
-        return (on_the_day.astimezone(UTC) + timedelta(seconds=self.seconds)).astimezone(moment.tzinfo)
-
-    def counted_from(self, day: date) -> timedelta:
-        return self.after_day(day) - day + timedelta(seconds=self.seconds)
 
 
 def length(found: Match) -> Length:

@@ -7,8 +7,9 @@ from typing import NamedTuple, TypedDict
 
 from dateutil.relativedelta import relativedelta, weekday
 
-from bot.language.dates.amounts import SATURDAY, Length, length, number
+from bot.language.dates.amounts import length, number
 from bot.language.dates.calendar import named_date, numeric_date
+from bot.language.length import SATURDAY, Length
 from bot.language.sentence import Match
 from bot.language.tables import CADENCES, HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS, ZONES
 from todo_mcp.models import Repeat
@@ -24,6 +25,7 @@ class Clock(NamedTuple):
     minute: int
     settled: bool  # false while it could be morning or evening
     plain: bool = False  # just a number, such as the 3 of "at 3"
+    midnight: bool = False  # by that word, which means a day's end
 
 
 class Parts(TypedDict, total=False):
@@ -40,6 +42,7 @@ class Parts(TypedDict, total=False):
     zone: str
     repeat: Repeat
     until: date
+    starts: bool  # "starting next week" gives a repeat no end
     impossible: bool
 
 
@@ -198,18 +201,18 @@ def _clock(found: Match, today: date) -> Parts | None:
     if not (face := _clock_face(found)):
         return None
     minutes = 15 if found["quarter"] else 30 if found["half"] else number(found["minutes"])
-    if found["minutes"] and (
-        minutes > 59
-        or (face.plain and found["back"] and "min" not in found.span.key and found["minutes"].key.isdecimal())
-    ):
+    in_digits = found["back"] and found["minutes"].key.isdecimal() and "min" not in found.span.key
+    if minutes > 59 or (in_digits and (face.plain or minutes % 5)):
         return None  # "5 to 6" is a range
     hour, minute = divmod((face.hour * 60 + face.minute + (-minutes if found["back"] else minutes)) % (24 * 60), 60)
+    if not minutes:
+        return {"clock": face}
     return {"clock": Clock(hour or (0 if face.settled else 12), minute, face.settled, face.plain and not minutes)}
 
 
 def _clock_face(found: Match) -> Clock | None:
     if found["noon"]:
-        return Clock(0 if "night" in found["noon"].key else 12, 0, True)
+        return Clock(0, 0, True, midnight=True) if "night" in found["noon"].key else Clock(12, 0, True)
     digits = re.split(r"\D", found["clock"].key or found["hours_range"].key)
     hour = int(digits[0]) if digits[0] else number(found["hour"])
     minute = int(digits[1]) if found["clock"] else number(found["minute"])
@@ -222,9 +225,17 @@ def _clock_face(found: Match) -> Clock | None:
     if (
         100 <= hour < 2400
         and not minute
-        and (half or found["hour"].key[0] == "0" or following.prefix("names_a_period") or found["military"])
+        and (
+            half
+            or found["hour"].key[0] == "0"
+            or (found.span.preceding.key == "at" and not following and hour > 1200)
+            or following.prefix("names_a_period")
+            or found["military"]
+        )
     ):
         hour, minute = divmod(hour, 100)  # 530pm, 0900
+        if not half and 12 < hour < 24 and minute < 60:
+            return Clock(hour, minute, True)
     if hour > 23 or minute > 59 or (half == "a" and hour > 12):
         if len(found["meridiem"].key) > 1 or ":" in found["clock"].key:
             raise ValueError("no such time")
@@ -265,8 +276,17 @@ def _interval(found: Match) -> int:
 
 
 def _weekdays(found: Match) -> tuple[int, ...]:
-    names = found.all("plural") + found.all("weekday")
-    return tuple(sorted({(WEEKDAYS | PLURAL_WEEKDAYS)[name.key] for name in names}))
+    names = found.all("plural") + found.all("weekday") + found.all("through")
+    days = [(WEEKDAYS | PLURAL_WEEKDAYS)[name.key] for name in names]
+    if found["through"]:
+        days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]
+    return tuple(sorted(set(days)))
+
+
+@part
+def _every_day_except(found: Match, today: date) -> Parts:
+    left_out = {*_weekdays(found), *((5, 6) if found["weekends"] or found["workdays"] else ())}
+    return {"repeat": Repeat(frequency="weekly", weekdays=tuple(day for day in range(7) if day not in left_out))}
 
 
 @part
@@ -281,7 +301,9 @@ def _every_period(found: Match, today: date) -> Parts:
 
 
 @part
-def _every_weekday(found: Match, today: date) -> Parts:
+def _every_weekday(found: Match, today: date) -> Parts | None:
+    if found["through"] and found["through"].preceding.start == found["weekday"].start and "-" not in found.span.text:
+        return None  # "every mon wed" is two days, not a range
     days = (0, 1, 2, 3, 4) if found["workdays"] else (5, 6) if found["weekends"] else _weekdays(found)
     return {"repeat": Repeat(frequency="weekly", interval=_interval(found), weekdays=days)}
 

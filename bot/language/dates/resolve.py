@@ -107,6 +107,8 @@ def _moment(parts: Parts, day: date | None, now: datetime) -> date:
         if day is None:
             raise ValueError("neither a day nor a time")
         return day
+    if day and day != now.date() and "clock" in parts and parts["clock"].midnight:
+        return at(day, _END_OF_DAY, now.tzinfo)
     after_midnight = times[0].hour < 5 and (parts.get("period", time.min).hour >= 20 or day == now.date())
     if day and after_midnight and ("period" in parts or times[0] == time.min):
         day += timedelta(1)  # "tonight at 1" and "midnight today" belong to the coming night
@@ -120,6 +122,11 @@ def _moment(parts: Parts, day: date | None, now: datetime) -> date:
 
 def _rule(parts: Parts, now: datetime) -> Repeat:
     rule, times = parts["repeat"], _times(parts)
+    if "shift" in parts:
+        raise ValueError("a rule cannot be shifted")
+    if "stretch" in parts and not parts.get("starts"):  # "every monday in april"
+        first, last, _ = parts["stretch"]
+        parts = {"until": last} | parts | {"stretch": (first, last, max(first, now.date()))}
     fields = vars(rule) | {"time": times[0] if times else None, "until": parts.get("until")}
     fields["timezone"] = parts.get("zone")
     unpinned = not (rule.month_day or rule.week or rule.from_completion)

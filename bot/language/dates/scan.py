@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 from bot.language.commands import When
+from bot.language.dates.amounts import length
+from bot.language.dates.calendar import named_date
 from bot.language.dates.parts import READERS, Parts
 from bot.language.dates.resolve import resolve
 from bot.language.grammar import GRAMMAR
 from bot.language.sentence import Match, Span
+from bot.language.tables import MONTHS
 from todo_mcp.clock import day_of
 
 _MOST_JOINTS = 3
@@ -125,13 +129,45 @@ def _phrase(span: Span, lead: Span) -> Phrase | None:
     if not pieces or not parts.keys() - {"shift", "zone"}:
         return None
     stop = rest.start
-    if "repeat" in parts and (word := rest.without("title_edge").prefix("until")):
-        end = date_at_start(rest.after(word.span)) if not rest.after(word.span).find("until") else None
-        if end and (last := end.when.span[1] if end.when.span else end.when.due):
-            assert span.sentence.reader.now.tzinfo
-            parts["until"], stop = day_of(last, span.sentence.reader.now.tzinfo), end.span.stop
+    if "repeat" in parts:
+        parts["starts"] = bool(span.between(span.start, stop).find("starting"))
+        if end := _end_of_repeat(rest, parts):
+            parts["until"], stop = end
+    if more := _more_than_one_can_hold(rest.between(stop, rest.stop), parts):
+        parts["impossible"], stop = True, more.stop
     whole = span.between(span.start, stop)
     return Phrase(whole, lead, tuple(pieces), parts) if whole.is_whole_words() else None
+
+
+def _end_of_repeat(rest: Span, parts: Parts) -> tuple[date, int] | None:
+    """The last day of "…until june 1" or "…for 6 weeks", and where its words end."""
+    rest, now = rest.without("title_edge"), rest.sentence.reader.now
+    assert now.tzinfo
+    with suppress(ValueError, OverflowError):
+        if lasting := rest.prefix("lasting"):
+            start = parts.get("day", now.date())
+            return length(lasting).after_day(start) - timedelta(1), lasting.span.stop
+        if not (word := rest.prefix("until")) or rest.after(word.span).find("every"):
+            return None
+        if end := date_at_start(rest.after(word.span)):
+            last = end.when.span[1] if end.when.span else end.when.due
+            return (day_of(last, now.tzinfo), end.span.stop) if last and not end.when.impossible else None
+        if word.span.key != "to" and (month := rest.after(word.span).prefix("month")):
+            return named_date(1, MONTHS[month.span.key], None, now.date()), month.span.stop
+    return None
+
+
+def _more_than_one_can_hold(rest: Span, parts: Parts) -> Span | None:
+    """The second half of "monday or tuesday" and "at 8am and 8pm". Keeping the first half alone would mislead."""
+    joint = rest.prefix("another_date")
+    step = joint and _next_part(rest.after(joint.span), {}, joints=1)
+    if not step or not (_clash(parts, step[1]) or "repeat" in parts):
+        return None
+    second = step[0].span
+    if weekday := rest.after(second).prefix("weekday"):  # "every 2nd and 4th tuesday"
+        second = second.between(second.start, weekday.span.stop)
+    after = rest.after(second)
+    return second if not second.match("number") and (not after or after.prefix("follows_a_date")) else None
 
 
 def _next_part(rest: Span, parts: Parts, joints: int) -> tuple[Match, Parts] | None:
@@ -159,6 +195,8 @@ def _clash(parts: Parts, new: Parts) -> bool:
 def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bool:
     """Whether a part that is doubtful alone makes sense where it stands."""
     after = rest.after(piece.span)
+    if "stretch" in parts and parts["stretch"][1] < rest.sentence.reader.now.date() and joint.find("sure_lead"):
+        return False  # "for last week by friday"
     if "zone" in new:
         return "clock" in parts or "end_of_day" in parts
     if len(piece["meridiem"].key) == 1 and " " in piece.span.text:
@@ -167,6 +205,8 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
         return False
     if "clock" in new and new["clock"].plain and parts:
         # "friday 3" and "tomorrow at 3", but not "tomorrow 3 eggs".
+        if joint.key in ("for", "in", "of"):
+            return False  # "friday for 2"
         return not after or bool(joint or after.prefix("follows_a_date") or after.prefix("period"))
     if "period" in new and not parts and not (piece["lead"] or piece.name != "period" or "thing" in piece.span.key):
         return bool(after.prefix("sure_lead") or after.prefix("names_the_day"))
@@ -208,7 +248,11 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
     piece, parts, leads = phrase.pieces[0], phrase.parts, phrase.lead.key.split()
     words, alone = piece.span.text, len(phrase.pieces) == 1
     if leads[-1:] == ["the"] and piece.name in ("weekday", "named_day", "every_cadence", "clock", "every_weekday"):
-        return piece["which"].key not in ("following", "coming", "next") and not piece.span.key.startswith("day")
+        return (
+            piece["which"].key not in ("following", "coming", "next")
+            and not piece["after_next"]
+            and not piece.span.key.startswith("day")
+        )
     if "clock" in parts and parts["clock"].plain and not parts.keys() & (_NAMES_A_DATE | {"period"}):
         timely = bool({"at", "@", "by", "around", "before"} & set(leads))
         return not timely or (parts["clock"].hour > 12 and not piece["hours"]) or bool(before.suffix("number"))
@@ -221,7 +265,7 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
         return not {"on", "by", "due"} & set(leads)
     if not alone:
         return False
-    if piece.name == "whole_month":
+    if piece.name == "whole_month" and "repeat" not in parts:
         return True  # "in June" names no day
     if piece.name == "numeric_date" and _is_slight(phrase):
         low, high = (int(each) for each in re.findall(r"\d+", words))
@@ -231,4 +275,4 @@ def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
         return "the" not in leads and not introduced
     if piece.name == "period":
         return not (piece["lead"] or introduced or "thing" in words)
-    return not introduced and words.lower() in _ALSO_WORDS and words.isupper() and not before.text.isupper()
+    return words.lower() in _ALSO_WORDS and words.isupper() and not before.text.isupper()

@@ -69,7 +69,7 @@ def add(found: Match) -> Command | None:
         return replace(
             todo, when=todo.when or tail.when, priority=todo.priority or tail.priority, tags=todo.tags + tail.tags
         )
-    return todo_from(found, title)
+    return todo_from(found, title.without(closing="as_well") or title)
 
 
 def _belongs_elsewhere(title: Span) -> bool:
@@ -109,6 +109,7 @@ def remind(found: Match) -> Command | None:
         rest = rest.after(date.span).without("title_edge")
     else:
         date = None
+    rest = rest.between(rest.start + 1, rest.stop) if rest.prefix("two_for_to") else rest
     link = rest.prefix("remind_link")
     title = rest.after(link.span) if link else rest
     if (place := title.find("to_list_then_date")) and (later := whole_date(title.after(place.span))):
@@ -119,6 +120,8 @@ def remind(found: Match) -> Command | None:
 def _dates_the_reminder(date: Phrase, rest: Span) -> bool:
     """True for "remind me on friday to…"; false for "remind me about friday standup"."""
     after = rest.after(date.span)
+    if date.span.match("number"):
+        return False  # "remind me 2 call mom"
     if date.lead.key.startswith("about") and "clock" not in date.parts:
         return False
     if not after or after.prefix("remind_link") or after.prefix("after_a_date") or after.prefix("task_verb"):

@@ -25,6 +25,8 @@ def show(found: Match) -> Command | None:
         and not words.prefix("show")
     ):
         return None  # "compile email list"
+    if found["topic"]:
+        return Show(topic=literal(found["topic"]))
     if wants_a_change(words):
         return None
     described = describe(words, asking=True)

@@ -33,6 +33,8 @@ def rename(found: Match) -> Command | None:
 
 @intent
 def reword(found: Match) -> Command | None:
+    if (joint := found["pair"].find("joins_a_pair")) and found["pair"].after(joint.span).match("not_a_title"):
+        return None  # "change it to in progress" is no new name
     change = _renaming(found["pair"])
     if change and found.span.key.startswith(("replace", "update")) and not is_explicit(change.target):
         return None
@@ -84,7 +86,7 @@ def set_priority(found: Match) -> Command | None:
 
 @intent
 def describe(found: Match) -> Command | None:
-    change = changing(found, Edit(description=literal(found["description"])))
+    change = changing(found, Edit(description=literal(found["description"]), appends=not found.span.prefix("change")))
     a_new_todo = found.span.key.startswith(("add a note to", "note to")) and ":" not in found.span.key
     if (
         change
@@ -97,18 +99,20 @@ def describe(found: Match) -> Command | None:
 
 @intent
 def clear_field(found: Match) -> Command | None:
-    if found["target"].prefix("list"):
-        return None  # "remove dates from my shopping list"
-    if found["priority"]:
+    if found["target"].prefix("list") or found["target"].suffix("lacking"):
+        return None  # "remove dates from my shopping list", "delete everything without a due date"
+    if found["time"]:
+        edit = Edit(all_day=True)
+    elif found["priority"]:
         edit = Edit(priority="medium")
     else:
         edit = Edit(tags=()) if found["tags"] else Edit(clear=tuple(_FIELDS[name] for name in _FIELDS if name in found))
     change = changing(found, edit)
-    field = found["due"] or found["note"] or found["repeat"] or found["tags"] or found["priority"]
+    field = found["time"] or found["due"] or found["note"] or found["repeat"] or found["tags"] or found["priority"]
     if change and found["target"] and not is_explicit(change.target):
         # "delete meeting notes" and "cancel date night" name todos.
         unjoined = field.stop == found["target"].start or field.start == found["target"].stop
-        return None if unjoined and field.key not in ("due date", "unschedule") else change
+        return None if unjoined and field.key not in ("due date", "unschedule", "all day") else change
     return change
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Change, Command, Delete, Edit, It, Matching, Named, Remark, Target
+from bot.language.commands import Change, Command, Delete, Edit, Ids, It, Matching, Named, Remark, Target
 from bot.language.intents.registry import intent
 from bot.language.sentence import Match
 from bot.language.targets import is_explicit, target
@@ -40,6 +40,8 @@ def changing(found: Match, edit: Edit) -> Change | None:
 def complete(found: Match) -> Command | None:
     if found["stated"].prefix("not_a_report"):
         return None
+    if found.span.key == "all done":
+        return Change(Matching(), Edit(status="completed"))
     change = changing(found, Edit(status="completed"))
     if change and isinstance(aim := change.target, Named):
         if found["future"] and aim.when and not aim.explicit:
@@ -76,7 +78,7 @@ def set_status(found: Match) -> Command | None:
 @intent
 def reopen(found: Match) -> Command | None:
     change = changing(found, Edit(status="pending"))
-    return None if change and found.span.key.startswith("undo ") and not is_explicit(change.target) else change
+    return None if change and found.span.key.startswith("undo ") and not isinstance(change.target, Ids) else change
 
 
 @intent

@@ -1,78 +1,76 @@
 """Sentences that move, repeat, remind about or snooze an existing todo."""
 
 from dataclasses import replace
-from datetime import timedelta
 
-from bot.language.commands import Action, Change, Command, Delete, Edit, Either, Ids, It, Named, Target
+from bot.language.commands import Action, Change, Command, Delete, Edit, Either, Ids, It, Matching, Named, Target
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.intents.adding import todo_from
 from bot.language.intents.editing import cautious
-from bot.language.intents.finishing import changing
+from bot.language.intents.finishing import aim_of, changing
 from bot.language.intents.registry import intent
+from bot.language.length import Length
 from bot.language.sentence import Match, Span
 from bot.language.targets import is_explicit, target
 
-DEFAULT_SNOOZE = timedelta(hours=1)
+DEFAULT_SNOOZE = Length(seconds=3600)
 
 
 def _date_at_end(words: Span) -> tuple[Span, Phrase] | None:
     """The words before a closing date, and that date."""
-    words = words.without(closing="afterthought")
+    if (extra := words.suffix("afterthought")) and not words.suffix("from_now"):
+        words = words.before(extra.span)
+    # In "move 2 to 4pm" the 2 is the todo's, and in "from 2pm to 4pm" only the second time counts.
+    if (id := words.prefix("id_then_date")) and (phrase := whole_date(words.after(id.span))):
+        return id.span, phrase
+    for link in reversed(words.find_all("onward")):
+        if (phrase := whole_date(words.after(link.span))) and words.before(link.span).find("from"):
+            return words.before(phrase.span), phrase
     phrases = list(dates_in(words))
-    if not phrases or phrases[-1].span.stop != words.stop:
-        return None
-    phrase = phrases[-1]
-    if not words.before(phrase.span).without("id_sign", "id_sign") or words.before(phrase.span).suffix("item"):
-        # In "move 3 friday" and "move task 3 tomorrow", the number is the todo's.
-        id = words.prefix("id")
-        if id and id.span.stop > phrase.span.start and (shorter := whole_date(words.after(id.span))):
-            return id.span, shorter
-    return words.before(phrase.span), phrase
+    return (words.before(phrases[-1].span), phrases[-1]) if phrases and phrases[-1].span.stop == words.stop else None
 
 
 def _aim(words: Span) -> Target | None:
     return target(words) if words else It()
 
 
-def _interval(found: Match) -> timedelta:
-    return length(found).counted_from(found.span.sentence.reader.now.date())
+@intent
+def postpone(found: Match) -> Command | None:
+    aim = None if found["target"].suffix("onward") else aim_of(found)
+    earlier = "earlier" in found or found.span.prefix("moves_earlier")
+    return Change(aim, Edit(postpone=-length(found) if earlier else length(found))) if aim else None
+
+
+@intent
+def move_reminder(found: Match) -> Command | None:
+    date = whole_date(found["value"])
+    return changing(found, Edit(when=date.when, of_reminder=True)) if date else None
 
 
 @intent
 def reschedule(found: Match) -> Command | None:
     verb = found.span.prefix("reschedules")
-    words = found.span.after(verb.span) if verb else found.span
-    surely = bool(found.span.prefix("move"))
-    if surely and (by := words.suffix("by_a_length")) and not whole_date(by.span):
-        aim = _aim(words.before(by.span))
-        earlier = "earlier" in by or found.span.prefix("moves_earlier")
-        return Change(aim, Edit(postpone=-_interval(by) if earlier else _interval(by))) if aim else None
-    if not (split := _date_at_end(words)):
+    if not (split := _date_at_end(found.span.after(verb.span) if verb else found.span)):
         return None
     before, phrase = split
     link = before.suffix("date_link")
-    named = before.before(link.span) if link else before
-    if old := next(
-        (each for each in dates_in(named) if each.span.stop == named.stop and each.lead.key == "from"), None
-    ):
-        named = named.before(old.span)
-    aim = _aim(named)
+    aim = _without_old_date(before.before(link.span) if link else before)
+    moves, changes = found.span.prefix("move"), found.span.prefix("change")
     said_due = "due" in f"{link.span.key if link else ''} {phrase.lead.key}"
-    clock = phrase.parts.get("clock")
-    if not aim or (clock and clock.plain and len(phrase.pieces) == 1 and not (surely or phrase.lead)):
+    just_a_number = phrase.span.match("number") and not (moves or (link and changes))
+    if not aim or just_a_number or not (verb or said_due or isinstance(aim, Ids | It)):
         return None
-    if not (
-        is_explicit(aim)
-        or said_due
-        or (link and (surely or found.span.prefix("change")))
-        or found.span.prefix("only_reschedules")
-    ):
+    if not (is_explicit(aim) or said_due or (link and (moves or changes)) or found.span.prefix("only_reschedules")):
         return None  # "move the couch tomorrow" is a new todo
-    if not verb and not isinstance(aim, Ids | It) and not said_due:
-        return None
     change = Change(aim, Edit(when=phrase.when))
-    return change if surely or said_due or found.span.key.startswith("change") else cautious(change)
+    return change if moves or said_due or found.span.key.startswith("change") else cautious(change)
+
+
+def _without_old_date(words: Span) -> Target | None:
+    """In "the report from monday" the date says nothing new. In "everything from monday" it says which."""
+    old = next((each for each in dates_in(words) if each.span.stop == words.stop and each.span.prefix("from")), None)
+    aim = _aim(words.before(old.span) if old else words)
+    return _aim(words) if isinstance(aim, Matching) else aim
 
 
 @intent
@@ -111,7 +109,7 @@ def snooze(found: Match) -> Command | None:
     if until and not (how_long and len(how_long.span) >= len(until[1].span)):
         aim, wait = _aim(until[0].without(closing="date_link")), Edit(snooze=until[1].when)
     elif how_long:
-        aim, wait = _aim(words.before(how_long.span)), Edit(snooze=_interval(how_long))
+        aim, wait = _aim(words.before(how_long.span)), Edit(snooze=length(how_long))
     else:
         aim, wait = _aim(words), Edit(snooze=DEFAULT_SNOOZE)
     return Change(aim, wait) if aim else None
@@ -121,7 +119,7 @@ def snooze(found: Match) -> Command | None:
 def remind_about(found: Match) -> Command | None:
     """Sets a reminder on a todo that exists. Words that name none make a new one."""
     if found["unit"]:
-        change = changing(found, Edit(remind_before=_interval(found)))
+        change = changing(found, Edit(remind_before=length(found)))
         return change if change and (is_explicit(change.target) or "about" in found.span.key) else None
     if found["again"]:
         return None if found["rest"].find("starts_a_title") and not found["rest"].find("it") else snooze(found)
@@ -130,6 +128,8 @@ def remind_about(found: Match) -> Command | None:
         return Change(aim, Edit(remind=date.when)) if date and aim and not date.when.repeat else None
     split = _date_at_end(found["rest"])
     aim = target(split[0]) if split else None
+    if split and aim and split[1].when.repeat and isinstance(aim, Ids | It):
+        return Change(aim, Edit(when=split[1].when))
     if not split or not aim or split[1].when.repeat or date_at_start(found["rest"]):
         return None
     change = Change(aim, Edit(remind=split[1].when))

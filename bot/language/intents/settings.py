@@ -16,6 +16,8 @@ _DAYS: tuple[DigestDays, ...] = ("off", "weekdays", "daily")
 @intent
 def digest(found: Match) -> Command | None:
     setting = found["setting"]
+    if found["weekends"]:
+        return Digest(days="weekdays")
     if not setting:
         return Digest(days="off" if found["off"] else "daily" if found["on"] else None)
     words = [
@@ -31,7 +33,7 @@ def digest(found: Match) -> Command | None:
             # A digest "at 6" is a morning one.
             at = (due or datetime.min.time()).replace(hour=clock.hour, minute=clock.minute)
             return Digest(due if due and (clock.settled or "period" in phrase.parts) else at, days)
-    if days:
+    if days and not (days == "off" and len(setting) > 1):  # "off tomorrow" must not turn it off for good
         return Digest(days=days)
     return Remark("unclear", "digest") if "digest" in found.span.key else None
 

@@ -3,15 +3,32 @@
 from dataclasses import dataclass, replace
 
 from bot.language.clauses import command_in, core, holds_own_words
-from bot.language.commands import Action, Add, Answer, Change, Delete, Either, Inspect, It, Named, Remark, Show
+from bot.language.commands import (
+    Action,
+    Add,
+    Answer,
+    Change,
+    Command,
+    Delete,
+    Edit,
+    Either,
+    Ids,
+    Inspect,
+    It,
+    Named,
+    Remark,
+    Show,
+    When,
+)
 from bot.language.corrections import correction
 from bot.language.dates.scan import whole_date
 from bot.language.fallbacks import after_a_preamble, without_command
 from bot.language.filters import describe
 from bot.language.gist import gist
-from bot.language.sentence import Span
+from bot.language.sentence import Span, read
 
 ACTION_LIMIT = 50
+_LONGEST_ELISION = 80  # tokens
 _MOST_JOINTS = 6 * ACTION_LIMIT
 
 
@@ -26,7 +43,11 @@ class _Piece:
 def actions_in(words: Span) -> list[Action]:
     if corrected := correction(words):
         return [corrected]
+    if words.without("title_edge", "closing").match("praise"):
+        return [Action(Remark("thanks"))]
     clause = core(words)
+    if elided := _with_verb_repeated(clause):
+        return elided
     joints = [
         joint.span
         for joint in words.find_all("separator")
@@ -51,6 +72,33 @@ def actions_in(words: Span) -> list[Action]:
     actions = _settled(_cut(words, joints, first))
     # In one sentence, "my list" holds for all of its commands.
     return [replace(action, personal=True) for action in actions] if any(each.personal for each in actions) else actions
+
+
+def _with_verb_repeated(clause: Span) -> list[Action] | None:
+    """ "Move milk to friday and eggs to monday", "remind me to call at 5 and to cook at 6" """
+    if len(clause) > _LONGEST_ELISION or not (verb := clause.prefix("shared_verb")):
+        return None
+    for joint in clause.find_all("and")[:1]:
+        left, words = command_in(clause.before(joint.span)), clause.after(joint.span)
+        if (
+            left
+            and _names_its_value(left.command)
+            and words
+            and not words.without("opening").prefix("later_verb_or_move")
+        ):
+            rest = actions_in(read(f"{verb.span.text} {words.text}", clause.sentence.reader))
+            if _names_its_value(rest[0].command):
+                return [left, *rest]
+    return None
+
+
+def _names_its_value(command: Command) -> bool:
+    match command:
+        case Add(title=title, when=when):
+            return bool(title and when and title.split()[0] not in ("and", "or"))
+        case Change(target=aim, edit=edit):
+            return aim != It() and bool(edit.when or (edit.title and isinstance(aim, Ids)))
+    return False
 
 
 def _whole(words: Span) -> Action:
@@ -126,6 +174,9 @@ def _settled(pieces: list[_Piece]) -> list[Action]:
     actions: list[Action] = []
     for before, piece in zip([None, *pieces], pieces, strict=False):
         action = _whole(piece.words) if piece.grown else piece.action
+        match action.command, before and before.action.command:
+            case Add(title="", remind=True, when=When(repeat=None) as when), Add():
+                action = replace(action, command=Change(It(), Edit(remind=when)))  # "…, remind me thursday"
         if before and not piece.sure and not isinstance(actions[-1].command, Either):
             whole = command_in(piece.words.between(before.words.start, piece.words.stop))
             if whole and (either := _either(actions[-1], action, whole)):

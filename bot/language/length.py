@@ -1,0 +1,34 @@
+"""A length of time, as people count it."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+SATURDAY = 5
+
+
+@dataclass(frozen=True)
+class Length:
+    """Hours are counted on a stopwatch and days on a calendar; the two differ when the clocks change."""
+
+    seconds: int = 0
+    days: int = 0
+    months: int = 0
+    business_days: int = 0
+
+    def __neg__(self) -> "Length":
+        return Length(-self.seconds, -self.days, -self.months, -self.business_days)
+
+    def after_day(self, day: date) -> date:
+        day += relativedelta(months=self.months, days=self.days)
+        step = timedelta(1 if self.business_days > 0 else -1)
+        for _ in range(abs(self.business_days)):
+            day += step
+            while day.weekday() >= SATURDAY:
+                day += step
+        return day
+
+    def after(self, moment: datetime) -> datetime:
+        on_the_day = datetime.combine(self.after_day(moment.date()), moment.timetz())
+        return (on_the_day.astimezone(UTC) + timedelta(seconds=self.seconds)).astimezone(moment.tzinfo)
