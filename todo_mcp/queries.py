@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, bindparam, func, or_, select
 
 from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
 from todo_mcp.caller import Call
@@ -13,7 +13,7 @@ from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
 from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, possible, to_todo
 from todo_mcp.statements import Statement, among
-from todo_mcp.tables import LARGEST_ID, LIST_SPAN, lists, on_list, todos, trigrams
+from todo_mcp.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
 from todo_mcp.text import fold
 
 MOST_SEARCH_WORDS = 130  # as many as a title can hold
@@ -25,11 +25,14 @@ _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
 }
 _PENDING = Statement(select(lists.c.pending).where(on_list(lists)))
 
-_FIRST_ROW = select(lists.c.serial * literal_column(str(LIST_SPAN))).where(on_list(lists)).scalar_subquery()
-_INDEXED = select(trigrams.c.rowid % literal_column(str(LIST_SPAN))).where(
+_SERIAL_IF_LONG = Statement(select(lists.c.serial).where(on_list(lists), lists.c.last_id >= LONG_LIST))
+_INDEXED = select(trigrams.c.rowid - bindparam("first_row")).where(
     trigrams.c.trigrams.op("MATCH")(bindparam("trigrams")),
-    trigrams.c.rowid.between(_FIRST_ROW, _FIRST_ROW + literal_column(str(LARGEST_ID))),
+    trigrams.c.rowid.between(bindparam("first_row"), bindparam("first_row") + LARGEST_ID),
 )
+
+# A search is quicker straight through the rows than in order through an index, which this keeps out of the plan.
+_STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
 
 # Each condition applies when the value that it is named after is given.
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
@@ -113,8 +116,9 @@ def _trigram_query(words: list[str]) -> str:
 def _values(call: Call, wanted: Filter) -> dict[str, Any]:
     words = search_words(wanted.search)
     values: dict[str, Any] = {f"word{n}": _containing(word) for n, word in enumerate(words)}
-    if call.db.dialect.name == "sqlite" and (query := _trigram_query(words)):
-        values["trigrams"] = query
+    query = _trigram_query(words) if words and call.db.dialect.name == "sqlite" else None
+    if query and (serial := _SERIAL_IF_LONG.scalar(call.db, call.scope)):
+        values |= {"trigrams": query, "first_row": serial * LIST_SPAN}
     if wanted.status != "all":
         values["status"] = wanted.status
     if wanted.ids is not None:
@@ -160,14 +164,11 @@ def _order(moment: datetime) -> int:
 @lru_cache(maxsize=256)
 def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement, Statement]:
     """All rows, one page and the count. Building a statement costs more than running it, so each is built once."""
-    where = [on_list(todos), *(_CONDITIONS[name] for name in given if name in _CONDITIONS)]
-    where += [todos.c.folded.like(bindparam(name), escape="/") for name in given if name.startswith("word")]
+    words = [todos.c.folded.like(bindparam(name), escape="/") for name in given if name.startswith("word")]
+    conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if words else _CONDITIONS
+    where = [on_list(todos), *(conditions[name] for name in given if name in conditions), *words]
     if sort == "completed":
         where.append(todos.c.completed_at.is_not(None))
-    # Adding zero keeps SQLite from walking the whole list in order when a search has narrowed it to a few ids.
-    order = (
-        [key + literal_column("0") for key in _ORDERS[sort]] if "trigrams" in given and sort == "due" else _ORDERS[sort]
-    )
-    whole = select(*COLUMNS).where(*where).order_by(*order)
+    whole = select(*COLUMNS).where(*where).order_by(*_ORDERS[sort])
     paged = whole.limit(bindparam("limit")).offset(bindparam("offset"))
     return Statement(whole), Statement(paged), Statement(select(func.count()).select_from(todos).where(*where))

@@ -87,10 +87,12 @@ for _name, _keys in {"completed": ("owner", "completed_at"), "assigned": ("assig
     _filled = text(f"{_keys[-1]} IS NOT NULL")
     Index(f"todos_{_name}", todos.c.team, *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
 
-# On SQLite, triggers keep this index of `todos.folded`. A row's id is its list's serial times LIST_SPAN plus its own,
-# so a search reads one list's part of it.
+# On SQLite, triggers keep this index of `todos.folded` for each list whose last id has reached LONG_LIST; a shorter
+# one is quicker to scan. A row's id is its list's serial times LIST_SPAN plus its own,
+# so a search reads one list's part.
 trigrams = table("trigrams", column("rowid", BigInteger), column("trigrams", Text))
 LIST_SPAN = 2**32
+LONG_LIST = 1000
 
 requests = Table(
     "requests",

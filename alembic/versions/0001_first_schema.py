@@ -19,13 +19,20 @@ def optional(**kinds: type) -> list[sa.Column]:
     return [sa.Column(name, kind) for name, kind in kinds.items()]
 
 
-ROW = "(SELECT serial FROM lists WHERE team = {0}.team AND owner = {0}.owner) * 4294967296 + {0}.id"
-INDEX = f"INSERT INTO trigrams (rowid, folded) VALUES ({ROW.format('new')}, new.folded);"
-FORGET = f"INSERT INTO trigrams (trigrams, rowid, folded) VALUES ('delete', {ROW.format('old')}, old.folded);"
+# Search on SQLite: once a list has had 1,000 todos, triggers keep its trigrams.
+LONG = "lists WHERE team = {0}.team AND owner = {0}.owner AND last_id >= 1000"
+INDEX = f"INSERT INTO trigrams (rowid, folded) SELECT (serial << 32) + new.id, new.folded FROM {LONG.format('new')};"
+FORGET = (
+    "INSERT INTO trigrams (trigrams, rowid, folded) "
+    f"SELECT 'delete', (serial << 32) + old.id, old.folded FROM {LONG.format('old')};"
+)
 SQLITE_SEARCH = [
     "CREATE VIRTUAL TABLE trigrams USING "
     "fts5(folded, content = '', tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)",
-    f"CREATE TRIGGER todo_added AFTER INSERT ON todos BEGIN {INDEX} END",
+    "CREATE TRIGGER list_grew AFTER UPDATE OF last_id ON lists WHEN new.last_id = 1000 BEGIN "
+    "INSERT INTO trigrams (rowid, folded) "
+    "SELECT (new.serial << 32) + id, folded FROM todos WHERE team = new.team AND owner = new.owner; END",
+    f"CREATE TRIGGER todo_added AFTER INSERT ON todos WHEN new.id >= 1000 BEGIN {INDEX} END",
     f"CREATE TRIGGER todo_deleted AFTER DELETE ON todos BEGIN {FORGET} END",
     f"CREATE TRIGGER todo_reworded AFTER UPDATE ON todos WHEN old.folded != new.folded BEGIN {FORGET} {INDEX} END",
 ]

@@ -1,35 +1,14 @@
-"""A line of text with its vocabulary marked by spaCy, and the spans that the grammar picks out of it."""
+"""A line of text, and the spans that the grammar picks out of it."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 
-import spacy
-from spacy.matcher import PhraseMatcher
-from spacy.tokens import Doc
-
-from bot.language.grammar import GRAMMAR
-from bot.language.patterns import Captures, Lattice, Pattern
-from bot.language.sieve import Sieve
+from bot.language.chart import WORDS, Chart, chart_of
+from bot.language.patterns import Captures, Pattern
 from bot.language.spelling import corrected
 from bot.language.tokens import Token, tokenize, without_emphasis
-
-_VOCAB = spacy.blank("en").vocab
-_MATCHER = PhraseMatcher(_VOCAB)
-for _phrase in GRAMMAR.phrases:
-    _MATCHER.add(_phrase, [Doc(_VOCAB, words=_phrase.split())])
-_PHRASES = {_VOCAB.strings[phrase]: phrase for phrase in GRAMMAR.phrases}
-_WORDS = {word for phrase in GRAMMAR.phrases for word in phrase.split()}
-_UNKNOWN = "∅"  # stands in for every other word, so that spaCy's vocabulary never grows
-_SHORT = 20  # tokens
-_NOT_NAMES = GRAMMAR.rules["function_word"].first
-_SIEVE = Sieve()
-_RULES = {name: (_SIEVE.wanted(rule.needs), rule) for name, rule in GRAMMAR.rules.items()}
-_PATTERNS = {
-    file: [(_SIEVE.wanted(need for frame in each.frames for need in frame.needs), each) for each in patterns]
-    for file, patterns in GRAMMAR.patterns.items()
-}
 
 
 @dataclass(frozen=True)
@@ -44,8 +23,7 @@ class Reader:
 class Sentence:
     text: str
     tokens: list[Token]
-    lattice: Lattice
-    lacking: int
+    chart: Chart
     reader: Reader
 
 
@@ -100,10 +78,8 @@ class Span:
 
     def prefix(self, rule: str) -> "Match | None":
         """The longest start of the span that the rule covers."""
-        (wanted, node), lattice = _RULES[rule], self.sentence.lattice
-        if wanted & self.sentence.lacking or node.first.isdisjoint(lattice[self.start]):
+        if not (ends := self.sentence.chart.ends(rule, self.start)):
             return None
-        ends = node.ends(lattice, self.start)
         end = max([end for end in ends if self.start < end <= self.stop], default=None)
         return None if end is None else Match(self.between(self.start, end), ends[end])
 
@@ -126,11 +102,9 @@ class Span:
                 return found
         return None
 
-    def _starts(self, rule: str, earliest: int) -> list[int]:
-        (wanted, node), lattice = _RULES[rule], self.sentence.lattice
-        if wanted & self.sentence.lacking:
-            return []
-        return [at for at in range(earliest, self.stop) if not node.first.isdisjoint(lattice[at])]
+    def _starts(self, rule: str, earliest: int) -> Sequence[int]:
+        starts = self.sentence.chart.starts(rule)
+        return starts and starts[bisect_left(starts, earliest) : bisect_left(starts, self.stop)]
 
     def without(self, opening: str | None = None, closing: str | None = None) -> "Span":
         """Less any number of the one rule at its start and of the other at its end."""
@@ -143,25 +117,14 @@ class Span:
 
     def readings(self, file: str) -> Iterator["Match"]:
         """Each pattern of a grammar file that covers the whole span, in the file's order."""
-        for pattern in self._candidates(file):
-            captures = pattern.match(self.sentence.lattice, self.start, self.stop)
-            if captures is not None:
-                yield Match(self, captures, pattern)
+        for captures, pattern in self.sentence.chart.matches(file, self.start, self.stop):
+            yield Match(self, captures, pattern)
 
-    def _candidates(self, file: str) -> list[Pattern]:
-        opening, lacking = tuple(self.sentence.lattice[self.start]), self.sentence.lacking
-        return [pattern for wanted, pattern in _opening_with(opening, file) if not wanted & lacking]
-
-    def openings(self, file: str) -> list["Match"]:
+    def openings(self, file: str) -> Iterator["Match"]:
         """Every start of the span that a slotless pattern of the file covers, longest first."""
-        lattice = self.sentence.lattice
-        found = [
-            Match(self.between(self.start, end), captures, pattern)
-            for pattern in self._candidates(file)
-            for end, captures in pattern.frames[0].ends(lattice, self.start).items()
-            if end <= self.stop
-        ]
-        return sorted(found, key=lambda each: -each.span.stop)
+        for end, captures, pattern in self.sentence.chart.openings(file, self.start):
+            if end <= self.stop:
+                yield Match(self.between(self.start, end), captures, pattern)
 
     def respelled(self) -> "Span | None":
         """The same words with slips in command words mended, if there are any."""
@@ -199,36 +162,14 @@ def read(line: str, reader: Reader) -> Span:
     return _marked(text, _mended(tokenize(text), "distinctive_word"), reader)
 
 
-@lru_cache(maxsize=4096)
-def _opening_with(phrases: tuple[str, ...], file: str) -> list[tuple[int, Pattern]]:
-    return [
-        each
-        for each in _PATTERNS[file]
-        if each[1].frames[0].optional or not each[1].frames[0].first.isdisjoint(phrases)
-    ]
-
-
 def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
     return [
         token._replace(key=corrected(token.key, vocabulary))
-        if token.key not in _WORDS and "@word" in token.shapes and len(token.key) < 20
+        if token.key not in WORDS and "@word" in token.shapes and len(token.key) < 20
         else token
         for token in tokens
     ]
 
 
 def _marked(text: str, tokens: list[Token], reader: Reader) -> Span:
-    outline = tuple([(token.key if token.key in _WORDS else _UNKNOWN, token.shapes) for token in tokens])
-    lattice, lacking = (_lattice if len(tokens) <= _SHORT else _lattice.__wrapped__)(outline)
-    return Span(Sentence(text, tokens, lattice, lacking, reader), 0, len(tokens))
-
-
-@lru_cache(maxsize=512)
-def _lattice(outline: tuple[tuple[str, tuple[str, ...]], ...]) -> tuple[Lattice, int]:
-    """An outline has only the grammar's own words, so "add ∅ ∅" recurs and is worth keeping."""
-    lattice: list[dict[str, int]] = [{} for _ in range(len(outline) + 1)]
-    for phrase, start, end in reversed(_MATCHER(Doc(_VOCAB, words=[word for word, _ in outline]))):
-        lattice[start][_PHRASES[phrase]] = end
-    for at, (word, shapes) in enumerate(outline):
-        lattice[at] |= {shape: at + 1 for shape in shapes if shape != "@word" or word not in _NOT_NAMES}
-    return lattice, _SIEVE.lacking({phrase for phrases in lattice for phrase in phrases})
+    return Span(Sentence(text, tokens, chart_of(tokens), reader), 0, len(tokens))

@@ -1,10 +1,12 @@
 """The Bolt app: which listener gets what."""
 
 import logging
+import os
 import re
 
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.authorization.async_authorize import AsyncAuthorize
 
 from bot.slack import blocks, home_view, views
 from bot.slack.clicks import Clicks
@@ -13,7 +15,7 @@ from bot.slack.forms import Forms
 from bot.slack.home import Home
 from bot.slack.messages import Messages
 from bot.slack.replying import Replies
-from bot.slack.workspace import Json
+from bot.slack.workspace import Json, Workspace
 
 log = logging.getLogger(__name__)
 
@@ -46,25 +48,27 @@ def build_app(desk: Desk, home: Home) -> AsyncApp:
     return app
 
 
+class _Installed(AsyncAuthorize):
+    """Bolt's own way asks Slack on the first events, and so reorders them."""
+
+    def __init__(self, us: Workspace, token: str | None) -> None:
+        self._result = AuthorizeResult(
+            enterprise_id=us.enterprise, team_id=us.team, bot_user_id=us.bot_user, bot_token=token
+        )
+
+    async def __call__(self, **_: object) -> AuthorizeResult:
+        return self._result
+
+
 def _bare_app(desk: Desk) -> AsyncApp:
-    us = desk.workspace
-    known = AuthorizeResult(
-        enterprise_id=us.enterprise,
-        team_id=us.team,
-        bot_user_id=us.bot_user,
-        bot_id=us.bot_id,
-        bot_token=desk.web.token,
-    )
-
-    async def authorize() -> AuthorizeResult:
-        return known  # Bolt's own way asks Slack on the first events, and so reorders them
-
+    for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
+        os.environ.pop(name, None)  # Bolt would take these for another way to sign in
     logger = logging.getLogger("slack_bolt")
     logger.setLevel(logging.WARNING)
     return AsyncApp(
         logger=logger,
         name="todo",
-        authorize=authorize,
+        authorize=_Installed(desk.workspace, desk.web.token),
         process_before_response=True,  # acknowledge after the change is committed
         # These serve HTTP endpoints and assistants; the listener for messages drops our own.
         request_verification_enabled=False,

@@ -75,7 +75,9 @@ class Messages:
             self._asked_at_top_level[visit.origin.user, place.channel] = visit.origin
         if reply.answered:
             self._replies.retire_prompt(reply.answered, place)
-        await asyncio.sleep(0)  # people wait for the reply and not for the acknowledgement, so it leaves first
+        # People wait for the reply and not for the acknowledgement, so the reply gets two passes of the loop to leave.
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
 
     async def on_command(self, ack: AsyncAck, command: Json) -> None:
         origin = Origin(command["user_id"], f"/{command['channel_id']}")

@@ -93,7 +93,9 @@ async def serve(settings: Settings) -> None:
     stopping = asyncio.Event()
     for stop in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
-    gc.freeze()  # what is loaded by now lives for ever, so collections need not walk it
+    # What is loaded by now lives for ever. At Python's default threshold, collecting took a sixth of a busy bot's time.
+    gc.freeze()
+    gc.set_threshold(20_000)
     await serve_until(settings, stopping)
 
 

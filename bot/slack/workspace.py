@@ -25,7 +25,6 @@ class Workspace:
     name: str
     enterprise: str | None
     bot_user: str
-    bot_id: str | None
 
 
 def manifest() -> Json:
@@ -67,7 +66,7 @@ async def verify(web: AsyncWebClient, settings: Settings) -> tuple[Workspace, st
     wanted = manifest()["oauth_config"]["scopes"]["bot"] if granted is not None else []
     if missing := sorted(set(wanted) - {scope.strip() for scope in (granted or "").split(",")}):
         raise CannotStart(f"The bot token lacks {', '.join(missing)}. Add it under OAuth & Permissions, and reinstall.")
-    return Workspace(me["team_id"], me["team"], me.get("enterprise_id"), me["user_id"], me.get("bot_id")), socket["url"]
+    return Workspace(me["team_id"], me["team"], me.get("enterprise_id"), me["user_id"]), socket["url"]
 
 
 def error_code(error: SlackApiError) -> str:

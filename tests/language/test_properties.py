@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.language import patterns, sentence
+from bot.language import chart, patterns, sentence
 from bot.language.commands import Add, Offer, Remark
 from bot.language.grammar import GRAMMAR
 from bot.language.parser import MESSAGE_LIMIT, parse
@@ -95,7 +95,7 @@ def test_messages_past_a_limit_are_refused_whole():
 
 def test_novel_words_leave_nothing_behind():
     parse("add qqq", READER)
-    known = len(sentence._VOCAB.strings)
+    known = len(chart.VOCAB.strings)
     for number in range(2000):
         parse(f"add review q{number:b}x proposal".replace("0", "o").replace("1", "l"), READER)
-    assert len(sentence._VOCAB.strings) == known
+    assert len(chart.VOCAB.strings) == known

@@ -1,8 +1,11 @@
 import random
 from datetime import timedelta
 
+import pytest
+
 from tests.conftest import WEDNESDAY
 from tests.server.conftest import titles
+from todo_mcp.tables import LONG_LIST
 
 
 async def test_lists_go_by_due_date_then_priority_then_id(call):
@@ -50,22 +53,24 @@ async def test_search_ignores_case_and_accents_and_takes_signs_literally(call):
         assert await titles(call, search=search) == [title]
 
 
-async def test_search_and_counts_agree_with_a_plain_reading_after_any_changes(call):
+@pytest.mark.parametrize("ids_used", [0, LONG_LIST - 30], ids=["short list", "list that grows long"])
+async def test_search_and_counts_agree_with_a_plain_reading_after_any_changes(call, ids_used):
     chance, stored = random.Random(7), {}
+    for _ in range(ids_used):
+        await call("todos.create", title="zzz", priority="low")
 
     def word():
         return "".join(chance.choices("abc_", k=chance.randint(1, 6)))
 
     for _ in range(120):
-        title, id = f"{word()} {word()}", chance.choice([None, None, *list(stored)[-3:]])
+        title, id = f"{word()} {word()}", chance.choice([None, None, None, *list(stored)[:2]])
         if id is None:
             stored[(await call("todos.create", title=title))["id"]] = title
-        elif chance.random() < 0.3:
-            await call(*chance.choice([("todos.delete",), ("todos.update",)]), id=id)
-            await call("todos.update", id=id, status="archived")
+        elif chance.random() < 0.4:
+            await (call("todos.delete", id=id) if id % 2 else call("todos.update", id=id, status="archived"))
             del stored[id]
         else:
             stored[id] = (await call("todos.update", id=id, title=title))["title"]
         search = word()
         assert await titles(call, search=search, limit=100) == [title for title in stored.values() if search in title]
-        assert (await call("todos.list", limit=1))["total"] == len(stored)
+        assert (await call("todos.list", limit=1))["total"] == len(stored) + ids_used

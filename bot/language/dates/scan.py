@@ -69,15 +69,19 @@ def date_at_start(span: Span) -> Phrase | None:
 
 def dates_in(span: Span) -> Iterator[Phrase]:
     """Every run of words that could be a date."""
-    lattice, at = span.sentence.lattice, span.start
+    lattice, tokens, at = span.sentence.chart.lattice, span.sentence.tokens, span.start
     reached = at
     while at < span.stop:
         phrase = None
-        if not _OPENERS.isdisjoint(lattice[at]):
+        if (
+            not _OPENERS.isdisjoint(lattice[at])
+            and not span.sentence.text[tokens[at].start - 1 : tokens[at].start].isalnum()
+        ):
             start = at
             for _ in range(_MOST_JOINTS):
-                if word := span.between(reached, start).suffix("date_lead", longest=3):
-                    start = word.span.start
+                if not (word := span.between(reached, start).suffix("date_lead", longest=3)):
+                    break
+                start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
         if phrase:
             yield phrase
