@@ -27,7 +27,7 @@ _RECIPIENTS = (
     .order_by(notices.c.at)
 )
 _WAITING = (
-    select(notices).where(on_list(notices), _IS_DUE).order_by(notices.c.at, notices.c.subject).limit(MOST_AT_ONCE)
+    select(notices).where(on_list(notices), _IS_DUE).order_by(notices.c.kind, notices.c.subject).limit(MOST_AT_ONCE)
 )
 
 

@@ -59,8 +59,8 @@ lists = Table(
 todos = Table(
     "todos",
     metadata,
+    Column("owner", Text, primary_key=True),  # first, so that no query plan can start from a whole team
     Column("team", Text, primary_key=True),
-    Column("owner", Text, primary_key=True),
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("version", Integer, nullable=False),
     Column("title", Text, nullable=False),
@@ -80,12 +80,12 @@ todos = Table(
     Column("created_at", Instant, nullable=False),
     Column("completed_at", Instant),
     Column("folded", Text, nullable=False),  # title and description, for search
-    Index("todos_in_order", "team", "owner", "status", "due_order", "rank", "id"),
+    Index("todos_in_order", "owner", "team", "status", "due_order", "rank", "id"),
     sqlite_with_rowid=False,
 )
-for _name, _keys in {"completed": ("owner", "completed_at"), "assigned": ("assignee",)}.items():
-    _filled = text(f"{_keys[-1]} IS NOT NULL")
-    Index(f"todos_{_name}", todos.c.team, *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
+for _name, _keys in {"completed_at": ("owner", "team", "completed_at"), "assignee": ("assignee", "team")}.items():
+    _filled = text(f"{_name} IS NOT NULL")
+    Index(f"todos_by_{_name}", *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
 
 # On SQLite, triggers keep this index of `todos.folded` for each list whose last id has reached LONG_LIST; a shorter
 # one is quicker to scan. A row's id is its list's serial times LIST_SPAN plus its own,

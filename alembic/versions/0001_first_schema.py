@@ -47,17 +47,17 @@ def upgrade() -> None:
     )
     op.create_table(
         "todos",
-        *(key("team"), key("owner"), key("id", sa.Integer)),
+        *(key("owner"), key("team"), key("id", sa.Integer)),
         *required(version=sa.Integer, status=sa.Text, rank=sa.SmallInteger, due_order=sa.BigInteger),
         *required(folded=sa.Text, tags=sa.Text, title=sa.Text, creator=sa.Text, created_at=sa.DateTime),
         *optional(due_day=sa.Date, due_at=sa.DateTime, remind_at=sa.DateTime, snoozed_until=sa.DateTime),
         *optional(completed_at=sa.DateTime, repeat=sa.Text, assignee=sa.Text, source_url=sa.Text, description=sa.Text),
         sqlite_with_rowid=False,
     )
-    op.create_index("todos_in_order", "todos", ["team", "owner", "status", "due_order", "rank", "id"])
-    for name, keys in {"completed": ["owner", "completed_at"], "assigned": ["assignee"]}.items():
-        filled = sa.text(f"{keys[-1]} IS NOT NULL")
-        op.create_index(f"todos_{name}", "todos", ["team", *keys], sqlite_where=filled, postgresql_where=filled)
+    op.create_index("todos_in_order", "todos", ["owner", "team", "status", "due_order", "rank", "id"])
+    for name, keys in {"completed_at": ["owner", "team", "completed_at"], "assignee": ["assignee", "team"]}.items():
+        filled = sa.text(f"{name} IS NOT NULL")
+        op.create_index(f"todos_by_{name}", "todos", keys, sqlite_where=filled, postgresql_where=filled)
     op.create_table(
         "requests",
         *(key("team"), key("user"), key("key")),

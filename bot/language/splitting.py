@@ -46,7 +46,7 @@ def actions_in(words: Span) -> list[Action]:
     if words.without("title_edge", "closing").match("praise"):
         return [Action(Remark("thanks"))]
     clause = core(words)
-    if elided := _with_verb_repeated(clause):
+    if elided := _with_verb_repeated(clause) or _with_two_changes(clause):
         return elided
     joints = [
         joint.span
@@ -90,6 +90,18 @@ def _with_verb_repeated(clause: Span) -> list[Action] | None:
             if _names_its_value(rest[0].command):
                 return [left, *rest]
     return None
+
+
+def _with_two_changes(clause: Span) -> list[Action] | None:
+    """ "Make #3 urgent and due tomorrow" """
+    if len(clause) > _LONGEST_ELISION or not clause.prefix("mark") or not (joint := clause.find("and_another_change")):
+        return None
+    first = command_in(clause.before(joint.span))
+    second = command_in(
+        read(f"mark it {clause.between(joint['change'].start, clause.stop).text}", clause.sentence.reader)
+    )
+    both = [action for action in (first, second) if action and isinstance(action.command, Change)]
+    return both if len(both) == 2 else None
 
 
 def _names_its_value(command: Command) -> bool:

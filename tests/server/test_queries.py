@@ -3,9 +3,12 @@ from datetime import timedelta
 
 import pytest
 
-from tests.conftest import WEDNESDAY
+from tests.conftest import WEDNESDAY, migrated
 from tests.server.conftest import titles
+from todo_mcp.caller import Call, Caller
+from todo_mcp.database import connect
 from todo_mcp.tables import LONG_LIST
+from todo_mcp.tools import IN_PROCESS, PUBLIC
 
 
 async def test_lists_go_by_due_date_then_priority_then_id(call):
@@ -74,3 +77,43 @@ async def test_search_and_counts_agree_with_a_plain_reading_after_any_changes(ca
         search = word()
         assert await titles(call, search=search, limit=100) == [title for title in stored.values() if search in title]
         assert (await call("todos.list", limit=1))["total"] == len(stored) + ids_used
+
+
+def test_no_call_reads_other_peoples_rows(sqlite_url):
+    """Counts SQLite's own steps, which would grow with the crowd if any statement scanned it."""
+    with connect(migrated(sqlite_url)).connect() as db:
+        db.exec_driver_sql("PRAGMA synchronous = OFF")
+        steps = []
+        db.connection.driver_connection.set_progress_handler(lambda: steps.append(1), 1)
+
+        def run(user, tool, **arguments):
+            found = (PUBLIC | IN_PROCESS)[tool]
+            found.run(Call.by(Caller(team="T1", user=user), db), found.arguments.model_validate(arguments))
+
+        def work_of(user):
+            steps.clear()
+            run(user, "todos.create", title="buy milk", due_date="2100-01-01T10:00", tags=["a"])
+            for wanted in (
+                {},
+                {"search": "milk"},
+                {"status": "all", "sort": "completed"},
+                {"overdue": True},
+                {"ids": [1]},
+            ):
+                run(user, "todos.list", **wanted)
+            for tool in ("todos.tags", "todos.assigned", "delegations.list", "tokens.list", "people.sync"):
+                run(user, tool)
+            run(user, "todos.update", id=1, status="completed")
+            run(user, "todos.delete", id=1)
+            return len(steps)
+
+        alone = work_of("U1")
+        for number in range(300):
+            run(
+                f"U{number}x",
+                "delegations.create",
+                assignee=f"U{number}y",
+                assignee_timezone="UTC",
+                todo={"title": "milk"},
+            )
+        assert work_of("U2") < alone * 1.2

@@ -144,6 +144,8 @@ def _year(found: Match) -> int | None:
 @part
 def _calendar_date(found: Match, today: date) -> Parts | None:
     day, month = number(found["day"]), MONTHS[found["month"].key]
+    if found["short_year"] and " " in found.span.text and not 23 < number(found["year"]) < today.year % 100 + 10:
+        return None  # in "3 may 9 am" the last number is no year
     if both := found["day_and_year"].key:
         return {"day": named_date(int(both[:-5]), month, int(both[-4:]), today)}
     # "2 may be enough" and "march 500 miles" are not even wrong dates.
