@@ -64,7 +64,7 @@ def _blocks(message: Message, origin: Origin, compact: bool) -> list[Json]:
                 part.link
             )
             if blocks and blocks[-1]["type"] == "rich_text":
-                blocks[-1]["elements"].append(_section(elements))
+                blocks[-1]["elements"][0]["elements"] += [{"type": "text", "text": "\n"}, *elements]
             else:
                 blocks.append({"type": "rich_text", "elements": [_section(elements)]})
     return blocks
@@ -93,12 +93,15 @@ def button(source: Button, origin: Origin, place: int = 0) -> Json:
 
 def row(source: Row, control: Json | None) -> list[Json]:
     title, number = " ".join(source.title.split()), f"#{source.id}" if source.id else ""
-    text = _linked(markup.mrkdwn(f"{title}\n{source.details}" if source.details else title), source.link)
-    if text:
-        section = {"type": "section", "text": _mrkdwn(f"`{number}`  {text}" if number else text)}
+    text = markup.mrkdwn(f"{title}\n{source.details}" if source.details else title)
+    if text and source.details and "_" not in text:
+        text = text.replace("\n", "\n_") + "_"
+    if text := _linked(text, source.link):
+        label = f"*{number}*" if number and "*" not in text else number
+        section = {"type": "section", "text": _mrkdwn(f"{label}  {text}".lstrip())}
         return [section | {"accessory": control} if control else section]
     # Only rich text shows * _ ~ and ` as they are, and it takes no control beside it.
-    elements = markup.rich_text(number, code=True) + markup.rich_text(f"  {title}\n{source.details}".rstrip())
+    elements = markup.rich_text(number, bold=True) + markup.rich_text(f"  {title}\n{source.details}".rstrip())
     literal = {"type": "rich_text", "elements": [_section(elements + _source(source.link))]}
     return [literal, {"type": "actions", "elements": [control]}] if control else [literal]
 

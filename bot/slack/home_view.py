@@ -22,7 +22,7 @@ ROW_MENU, QUICK_ADD, TAG_FILTER, GO_TO, NEW = "home_row", "home_add", "home_tag"
 ALL_TAGS = "*"
 PAGE = 30
 # A row can take two blocks, and a view holds 100.
-_OVERVIEW_ROWS, _LEAST_ROWS, _MOST_ROWS = 30, 1, 10
+_OVERVIEW_ROWS, _MOST_ROWS = 30, 10
 _MOST_CHANNELS = 6
 _MOST_TAGS = 99
 _WAITING, _DONE = "Waiting on others", "Recently done"
@@ -59,7 +59,8 @@ async def home_view(todos: Todos, directory: Directory, origin: Origin, at: Posi
         return await home_view(todos, directory, origin, Position(tag=at.tag), news)  # its last page has emptied
     sections = [section for section in sections if section.total]
     drawn = [_quick_add(), _toolbar(await todos.tags(), at), *blocks.draw(news, origin, most=8)]
-    shown = PAGE if at.section else max(_LEAST_ROWS, min(_MOST_ROWS, _OVERVIEW_ROWS // max(len(sections), 1)))
+    fitting = (n for n in range(_MOST_ROWS, 0, -1) if sum(min(each.total, n) for each in sections) <= _OVERVIEW_ROWS)
+    shown = PAGE if at.section else next(fitting)
     for section in sections:
         title = heading(f"{section.title}  ·  {section.total:,}")
         if not at.section and section.total > shown:

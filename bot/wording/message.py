@@ -47,8 +47,8 @@ def count(number: int, noun: str = "todo") -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def joined(phrases: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+def joined(phrases: list[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
 def mention(user: str) -> str:

@@ -4,7 +4,7 @@ from bot.conversation.replies import NoteKind
 from bot.language.commands import Remark
 from bot.language.parser import MESSAGE_LIMIT
 from bot.language.splitting import ACTION_LIMIT
-from bot.wording.message import Line, Message
+from bot.wording.message import Line, Message, joined
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT
 
 NOTES: dict[NoteKind, str] = {
@@ -52,13 +52,7 @@ EXAMPLES = {
     "digest": ["digest at 8am", "digest weekdays only", "digest off"],
     "export": ["export my todos"],
 }
-_OVERVIEW = {
-    "Add": ("add", "remind", "repeat"),
-    "Look": ("show",),
-    "Finish": ("complete", "delete", "undo"),
-    "Change": ("reschedule", "rename", "priority"),
-    "More": ("assign", "digest", "export"),
-}
+_OVERVIEW = ("add", "remind", "repeat", "show", "complete", "reschedule", "priority", "assign", "undo")
 FIRST_STEPS = [EXAMPLES["add"][0], EXAMPLES["remind"][0], EXAMPLES["show"][1]]
 
 _REMARKS = {
@@ -85,11 +79,6 @@ def remark(said: Remark) -> Message:
         return [Line(_REMARKS[said.topic])]
     if nearest:
         return [Line(f"Say it like this: {_quoted(nearest)}")]
-    lines = {
-        heading: EXAMPLES[kinds[0]] if len(kinds) == 1 else [EXAMPLES[kind][0] for kind in kinds]
-        for heading, kinds in _OVERVIEW.items()
-    }
-    return [
-        Line("Talk to me in plain English:"),
-        *(Line(f"{heading}: {_quoted(said)}") for heading, said in lines.items()),
-    ]
+    examples = [Line(f"• {EXAMPLES[kind][0]}") for kind in _OVERVIEW]
+    others = joined([kind for kind in EXAMPLES if kind not in _OVERVIEW], "or")
+    return [Line("Talk to me in plain English:"), *examples, Line(f'For more, say "help" and {others}.', "aside")]

@@ -20,7 +20,7 @@ def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
     said: list[str] = [] if todo.status == "pending" else [todo.status]
     if todo.due_date:
         late = _is_late(todo, now)
-        said.append(f"{'⚠ overdue: ' if late else 'due '}{dates.moment(todo.due_date, now, in_full=in_full)}")
+        said.append(f"{'⚠ overdue since ' if late else 'due '}{dates.moment(todo.due_date, now, in_full=in_full)}")
     if todo.repeat:
         said.append(f"repeats {dates.rule(todo.repeat)}")
     if in_full and todo.status == "pending":

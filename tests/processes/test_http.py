@@ -1,15 +1,22 @@
 import asyncio
+import json
+import os
 import re
 from contextlib import suppress
+from pathlib import Path
 
 import aiohttp
 import pytest
 from mcp import Client
 from mcp.client.oauth import BearerAuth
 
+from tests.commands import BIN
 from tests.loopback import TEAM, eventually
 from tests.people import Person
 from tests.postgres import free_port
+from tests.processes.conftest import on_sqlite
+
+CLIENTS = Path(__file__).parents[1] / "clients"
 
 
 async def status(url, token=None):
@@ -76,3 +83,28 @@ async def test_a_token_dies_when_revoked_or_when_its_owner_is_deactivated(slack,
     unnoticed.profile["deleted"] = True
     await start_bot()
     assert await comes_to(401, url, tokens[2])
+
+
+@on_sqlite
+async def test_the_documented_configurations_work_in_the_typescript_sdk(
+    ana, commands, start_bot, start_server, database_url
+):
+    if not (CLIENTS / "node_modules").exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("run: npm install --prefix tests/clients")
+    _, url = await asyncio.gather(start_bot(), start_server())
+    page = (CLIENTS.parents[1] / "docs/mcp.md").read_text(encoding="utf-8")
+    filled_in = {"/path/to/todo-mcp": str(BIN / "todo-mcp"), "T0123456789": TEAM, "U0123456789": ana.id}
+    filled_in |= {
+        "sqlite:////path/to/todos.db": database_url,
+        "http://127.0.0.1:8765/mcp": url,
+        "todo_…": await token_of(ana),
+    }
+    for example, real in filled_in.items():
+        page = page.replace(example, real)
+    for total, configuration in enumerate(re.findall(r"```json\n(.*?)```", page, re.DOTALL), 1):
+        server = json.dumps(json.loads(configuration)["mcpServers"]["todos"])
+        node = await asyncio.create_subprocess_exec(
+            "node", CLIENTS / "client.js", server, stdout=asyncio.subprocess.PIPE
+        )
+        assert json.loads((await node.communicate())[0]) == {"total": total, "missing": "not_found"}
+    assert "You have 2 todos" in (await ana.says("list")).text
