@@ -9,6 +9,8 @@ from hypothesis import settings
 
 import bot.slack.service  # noqa: F401  So are spaCy and the models.
 from bot.todos import open_session
+from tests.loopback import LoopbackSlack
+from tests.people import Person
 from tests.postgres import Postgres, programs
 from tests.tasks import in_own_task
 from todo_mcp.migrate import migrate
@@ -68,3 +70,20 @@ async def session(database_url):
 def clock():
     with freezegun.freeze_time(WEDNESDAY, real_asyncio=True) as frozen:
         yield frozen
+
+
+@pytest.fixture
+async def idle_slack():
+    async with LoopbackSlack() as slack:
+        yield slack
+    assert slack.refused == []
+
+
+@pytest.fixture
+def ana(slack):
+    return Person(slack)
+
+
+@pytest.fixture
+def ben(slack):
+    return Person(slack)

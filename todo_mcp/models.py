@@ -5,7 +5,16 @@ import re
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    WithJsonSchema,
+    model_validator,
+)
 
 TITLE_LIMIT = 255
 DESCRIPTION_LIMIT = 2000
@@ -40,7 +49,9 @@ def _known_zone(name: str) -> str:
         raise ValueError("expected an IANA time zone such as Europe/Paris") from error
 
 
-Moment = Annotated[dt.datetime | dt.date, BeforeValidator(read_moment)]
+# JSON Schema's own formats demand an offset, which these may lack.
+Moment = Annotated[dt.datetime | dt.date, BeforeValidator(read_moment), WithJsonSchema({"type": "string"})]
+WallTime = Annotated[dt.time, WithJsonSchema({"type": "string", "examples": ["09:00"]})]
 Day = Annotated[dt.date, AfterValidator(read_moment)]
 ZoneName = Annotated[str, AfterValidator(_known_zone)]
 Name = Annotated[str, Field(pattern=r"^[\w.@-]{1,64}$")]
@@ -63,7 +74,7 @@ class Repeat(Model):
     from_completion: bool = False
     until: Day | None = None
     start: Day | None = Field(None, description="The day that the current occurrence was first scheduled for")
-    time: dt.time | None = None
+    time: WallTime | None = None
     timezone: ZoneName | None = None
 
     @model_validator(mode="after")

@@ -1,68 +1,27 @@
-"""Runs a turn: parse, answer or ask, call the tools, and collect what came of it."""
+"""Starts a turn: works out which actions a message or a button means, given the conversation so far."""
 
 import asyncio
-import logging
-from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, get_args
+from typing import get_args
 
 from mcp import Client
 
-from bot.conversation import account, changes, naming, queries, questions, team, undo
-from bot.conversation.context import Listing, Question, Sessions
-from bot.conversation.references import not_found
+from bot.conversation import questions
+from bot.conversation.context import Question, Sessions
 from bot.conversation.replies import (
-    Asking,
-    Choosing,
-    Confirming,
-    Created,
-    Dropped,
     Failed,
     Note,
-    NotFound,
-    Offering,
-    Outcome,
     Reply,
 )
-from bot.conversation.turn import Occasion, Stop, Turn, refs
+from bot.conversation.running import crashed, run
+from bot.conversation.turn import Occasion, Turn
 from bot.language import commands
-from bot.language.commands import Action, Add, Answer, Change, Command, Either, It, Offer, Remark, Undo
+from bot.language.commands import Action, Add, Answer, Change, It, Offer, Remark
 from bot.language.parser import parse
-from bot.todos import AlreadyDone
-from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, ToolError
-
-log = logging.getLogger(__name__)
+from todo_mcp.models import ToolError
 
 _LONG_TEXT = 500  # characters; from here, parsing could keep other people waiting
-
-
-async def _say(turn: Turn, remark: Remark) -> Outcome:
-    return remark
-
-
-async def _unasked(turn: Turn, answer: Answer) -> Outcome:
-    return Note("nothing_to_answer")
-
-
-_HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
-    commands.Add: changes.add,
-    commands.Offer: changes.offer,
-    commands.Change: changes.change,
-    commands.Delete: changes.delete,
-    commands.Show: queries.show,
-    commands.More: queries.more,
-    commands.Inspect: queries.inspect,
-    commands.Export: queries.export,
-    commands.Undo: undo.undo,
-    commands.Instead: undo.instead,
-    commands.Waiting: team.waiting,
-    commands.Withdraw: team.withdraw,
-    commands.Digest: account.digest,
-    commands.Tokens: account.tokens,
-    commands.Remark: _say,
-    commands.Answer: _unasked,
-}
 
 
 class Agent:
@@ -78,9 +37,9 @@ class Agent:
         except ToolError as error:
             turn.reply.outcomes.append(Failed(error))
         except Exception:
-            turn.reply.outcomes.append(_crashed(turn))
+            turn.reply.outcomes.append(crashed(turn))
         else:
-            await _run(turn, _added_at_once(actions) if quick_add else actions)
+            await run(turn, _added_at_once(actions) if quick_add else actions)
         return turn.reply
 
     async def press(
@@ -92,9 +51,9 @@ class Agent:
         if question and question.answered:
             turn.reply.outcomes.append(Note("already_answered"))
         elif question:
-            await _run(turn, _settle(turn, question, question.options.get(option, ())))
+            await run(turn, _settle(turn, question, question.options.get(option, ())))
         elif action:
-            await _run(turn, [action])
+            await run(turn, [action])
         else:
             turn.reply.outcomes.append(Note("cancelled" if option == "no" else "expired"))
         return turn.reply
@@ -149,85 +108,3 @@ def _settle(turn: Turn, question: Question, chosen: Sequence[Action]) -> list[Ac
     if not chosen:
         turn.reply.outcomes.insert(0, Note("cancelled"))
     return [*chosen, *question.paused]
-
-
-async def _run(turn: Turn, actions: Sequence[Action]) -> None:
-    outcomes = turn.reply.outcomes
-    if refusal := next(filter(None, (_over_a_limit(action.command) for action in actions)), None):
-        outcomes.append(refusal)
-        _leave_unanswered(turn)
-        return
-    queue = deque(actions)
-    while queue:
-        outcome = await _attempt(turn, queue)
-        outcomes.append(outcome)
-        if isinstance(outcome, Confirming | Choosing | Offering | Asking | NotFound):
-            question = outcome.question
-            question.private, turn.reply.asked = turn.reply.private, question.token
-            turn.context.ask(question)
-            if not isinstance(outcome, NotFound):
-                question.paused = tuple(queue)
-                break
-        elif _is_fatal(outcome):
-            outcomes += [Dropped([action.words for action in queue])] if queue else []
-            _leave_unanswered(turn)
-            break
-    _finish(turn)
-
-
-async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
-    turn.begin(queue.popleft())
-    try:
-        while isinstance(either := turn.action.command, Either):
-            probe = either.probe
-            found = (await naming.matching(turn.todos(turn.channel), probe)).todos
-            pending = any(todo.status == "pending" for todo in found)
-            turn.action, *rest = either.if_found if pending else either.otherwise
-            queue.extendleft(reversed(rest))
-        turn.reply.intents.append(type(turn.action.command).__name__.lower())
-        return await _HANDLERS[type(turn.action.command)](turn, turn.action.command)
-    except Stop as stop:
-        return stop.outcome
-    except AlreadyDone:
-        turn.refer_to([], None)
-        return Note("already_done")
-    except ToolError as error:
-        turn.refer_to([], None)
-        aimed = hasattr(turn.action.command, "target") or isinstance(turn.action.command, Undo)
-        return not_found(turn) if error.code == "not_found" and aimed else Failed(error)
-    except Exception:
-        return _crashed(turn)
-
-
-def _crashed(turn: Turn) -> Note:
-    log.exception("turn failed")
-    return Note("crashed_saved" if turn.reply.wrote else "crashed_unsaved")
-
-
-def _is_fatal(outcome: Outcome) -> bool:
-    """With the database away, each further action would only wait and fail too."""
-    return isinstance(outcome, Failed) and outcome.error.code in ("unavailable", "unconfirmed")
-
-
-def _leave_unanswered(turn: Turn) -> None:
-    """So that the question can be answered again, after an answer that could not be carried out."""
-    if not turn.reply.wrote and (question := turn.context.questions.get(turn.reply.answered or "")):
-        question.answered, turn.reply.answered, turn.context.open_question = False, None, question
-
-
-def _over_a_limit(command: Command) -> Note | None:
-    for each in command.adds if isinstance(command, Offer) else [getattr(command, "edit", command)]:
-        if len(getattr(each, "title", None) or "") > TITLE_LIMIT:
-            return Note("title_too_long")
-        if len(getattr(each, "description", None) or "") > DESCRIPTION_LIMIT:
-            return Note("description_too_long")
-    return None
-
-
-def _finish(turn: Turn) -> None:
-    created = [outcome for outcome in turn.reply.outcomes if isinstance(outcome, Created)]
-    if len(created) > 1 and len({each.channel for each in created}) == 1 and not turn.reply.asked:
-        shown = refs([each.todo for each in created], created[0].channel)
-        turn.context.last_listed_todos = Listing(turn.now, created[0].channel, shown, shown)
-    if undoable := turn.undoable:
-        turn.reply.undo = Undo(undoable.token, undoable.reversals[0] if len(undoable.reversals) == 1 else None)

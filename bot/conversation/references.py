@@ -136,7 +136,7 @@ def _by_position(turn: Turn, target: Positions) -> Found:
 
 async def _it(turn: Turn) -> Found:
     reference, command = turn.context.last_referenced_todo, turn.action.command
-    if ref := turn.occasion.reminder:
+    if not reference and (ref := turn.occasion.reminder):
         return Found(ref.channel, (ref,))
     if not reference or reference.at > turn.now:
         raise _unclear(turn)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.language.commands import Add
-from bot.language.dates.scan import Phrase, dates_in, is_meant
+from bot.language.dates.judge import is_meant
+from bot.language.dates.scan import Phrase, dates_in
 from bot.language.sentence import Match, Span
 from bot.language.tables import PERIODS, PRIORITIES
 from todo_mcp.models import TAG_LIMIT, TITLE_LIMIT, Priority

@@ -39,7 +39,7 @@ class Desk:
     def __init__(self, agent: Agent, web: AsyncWebClient, workspace: Workspace, is_leading: Callable[[], bool]) -> None:
         self.agent, self.web, self.workspace, self._is_leading = agent, web, workspace, is_leading
         self.outbox = Outbox()
-        self.directory = Directory(web, workspace, self._follow_account)
+        self.directory = Directory(web, workspace, self.follow_account)
         self.observers: list[Callable[[Visit, Reply, float], None]] = [_log_turn]
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
 
@@ -98,7 +98,7 @@ class Desk:
         for observer in self.observers if reply.outcomes else ():
             observer(visit, reply, seconds)
 
-    def _follow_account(self, user: str, profile: Profile) -> None:
+    def follow_account(self, user: str, profile: Profile) -> None:
         self.outbox.send(("account", user), lambda: self._todos(user, profile).sync_person(profile.is_active))
 
 

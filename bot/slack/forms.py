@@ -13,6 +13,7 @@ from bot.language.commands import Action, Add, Change, Edit, Exactly, Ref, When
 from bot.slack import markup, views
 from bot.slack.buttons import Origin
 from bot.slack.desk import Desk, Visit, refusal
+from bot.slack.form_entry import read_form, submitted_values
 from bot.slack.home import HOME, Home
 from bot.slack.replying import Place, Replies, drawn
 from bot.slack.workspace import Json
@@ -51,9 +52,7 @@ class Forms:
         metadata, user = orjson.loads(view["private_metadata"]), body["user"]["id"]
         origin = Origin(user, HOME if metadata["home"] else _FORM_CONVERSATION)
         errors: dict[str, str] = {}
-        save = partial(
-            self._save, Ref(*metadata["todo"]) if metadata["todo"] else None, views.submitted_values(view), errors
-        )
+        save = partial(self._save, Ref(*metadata["todo"]) if metadata["todo"] else None, submitted_values(view), errors)
         reply = await self._desk.turn(
             Visit("form", origin, f"{view['id']}:{view.get('hash')}", body["user"].get("team_id")), save
         )
@@ -74,7 +73,7 @@ class Forms:
             self._replies.post(reply, origin, Place(user))
 
     async def _save(self, ref: Ref | None, values: dict[str, str], errors: dict[str, str], occasion: Occasion) -> Reply:
-        entry = views.read_form(values, occasion.reader)
+        entry = read_form(values, occasion.reader)
         if entry.errors:
             errors |= entry.errors
             return Reply(occasion.reader.now)

@@ -6,8 +6,10 @@ import logging
 import signal
 import time
 from contextlib import AsyncExitStack, suppress
+from datetime import date
 
 from bot.conversation.agent import Agent
+from bot.language.dates.calendar import named_date
 from bot.notifier import Notifier
 from bot.settings import Settings
 from bot.slack.app import build_app
@@ -43,7 +45,12 @@ class Service:
         return "standby" if self._standing is Standing.FOLLOWING else "no database"
 
     async def run(self, stopping: asyncio.Event) -> None:
-        chores = [self.notifier.run(self._election.is_leading), self.home.keep_fresh(), self._check_accounts()]
+        chores = [
+            self.notifier.run(self._election.is_leading),
+            self.home.keep_fresh(),
+            self._check_accounts(),
+            _warm_up(),
+        ]
         await self._follow_election()
         tasks = [asyncio.create_task(chore) for chore in chores]
         try:
@@ -84,9 +91,15 @@ class Service:
             with suppress(ToolError):
                 for user in {token.user for token in await self.desk.own_todos().tokens(whole_team=True)}:
                     with suppress(*SLACK_TROUBLE):
-                        await self.desk.directory.refresh(user)
+                        self.desk.follow_account(user, await self.desk.directory.refresh(user))
                     await asyncio.sleep(1)  # users.info allows 100 a minute
             await asyncio.sleep(_ACCOUNT_CHECKS)
+
+
+async def _warm_up() -> None:
+    """Loads dateparser off the event loop, once the socket has had its turn."""
+    await asyncio.sleep(1)
+    await asyncio.to_thread(named_date, 1, 1, None, date.min)
 
 
 async def serve(settings: Settings) -> None:

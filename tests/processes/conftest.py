@@ -1,20 +1,12 @@
 import pytest
 
 from tests.commands import Commands
-from tests.loopback import LoopbackSlack, eventually
-from tests.people import Person
+from tests.loopback import eventually
 
 
 @pytest.fixture
-async def slack():
-    async with LoopbackSlack() as slack:
-        yield slack
-    assert slack.refused == []
-
-
-@pytest.fixture
-def ana(slack):
-    return Person(slack)
+def slack(idle_slack):
+    return idle_slack
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ import pytest
 from bot.settings import Settings
 from bot.slack.service import serve_until
 from tests.conftest import migrated
-from tests.loopback import LoopbackSlack, eventually
-from tests.people import Person
+from tests.loopback import eventually
 
 
 @asynccontextmanager
@@ -26,24 +25,7 @@ async def serving(slack, database_url, **more):
 
 
 @pytest.fixture
-async def idle_slack():
-    async with LoopbackSlack() as slack:
-        yield slack
-    assert slack.refused == []
-
-
-@pytest.fixture
 async def slack(idle_slack, sqlite_url):
     """With the real Bolt app connected over its WebSocket."""
     async with serving(idle_slack, sqlite_url):
         yield idle_slack
-
-
-@pytest.fixture
-def ana(slack):
-    return Person(slack)
-
-
-@pytest.fixture
-def ben(slack):
-    return Person(slack)

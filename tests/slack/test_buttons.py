@@ -103,3 +103,16 @@ async def test_a_rate_limited_reminder_comes_later(slack, ana):
         None if limited or method != "chat.postMessage" else limited.append(1) or "ratelimited"
     )
     assert ("check the oven" in (await slack.next_in(ana.dm, 1)).text, limited) == (True, [1])
+
+
+async def test_undo_after_a_reminders_button_reverts_that_click(slack, ana):
+    await ana.says("remind me in 1 second to check the oven\nadd buy milk")
+    await ana.clicks(await slack.next_in(ana.dm, 1), "Done")
+    assert "put 'check the oven' back" in (await ana.says("undo")).text
+
+
+async def test_a_button_for_a_todo_that_is_no_longer_pending_changes_nothing(slack, ana, ben):
+    await ana.says(f"ask {ben} to sign")
+    request = await slack.next_in(ben.dm, 0)
+    await ben.says("done 1")
+    assert "Current status: completed" in (await ben.clicks(request, "Decline")).text

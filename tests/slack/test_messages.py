@@ -145,3 +145,16 @@ def test_errors_and_other_libraries_are_logged_without_their_payloads():
     error = ValueError("a secret")
     record = logging.LogRecord("slack_sdk", logging.ERROR, "", 0, "Failed (xoxb-secret)", (), (ValueError, error, None))
     assert "secret" not in _JsonLines().format(record)
+
+
+async def test_a_private_question_in_a_channel_can_be_answered_by_a_new_mention(slack, ana):
+    await ana.says("add a secret")
+    await ana.mentions("C1", "delete the secret from my list")
+    assert "Deleted 'a secret'" in (await ana.mentions("C1", "yes")).text
+    assert {shown.only_for for shown in slack.shown["C1"]} == {ana.id}
+
+
+async def test_a_slow_command_is_acknowledged_first_and_answered_later(slack, ana):
+    slack.trouble = lambda method, _: asyncio.sleep(2.7) if method == "users.info" else None
+    reply = await ana.commands("buy stamps")
+    assert (reply.how, "Created" in reply.text) == ("response_url", True)

@@ -1,0 +1,139 @@
+"""Carries out a turn's actions in order, until one asks a question."""
+
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from bot.conversation import account, changes, naming, queries, team, undo
+from bot.conversation.context import Listing
+from bot.conversation.references import not_found
+from bot.conversation.replies import (
+    Asking,
+    Choosing,
+    Confirming,
+    Created,
+    Dropped,
+    Failed,
+    Note,
+    NotFound,
+    Offering,
+    Outcome,
+)
+from bot.conversation.turn import Stop, Turn, refs
+from bot.language import commands
+from bot.language.commands import Action, Answer, Command, Either, Offer, Remark, Undo
+from bot.todos import AlreadyDone
+from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, ToolError
+
+log = logging.getLogger(__name__)
+
+
+async def _say(turn: Turn, remark: Remark) -> Outcome:
+    return remark
+
+
+async def _unasked(turn: Turn, answer: Answer) -> Outcome:
+    return Note("nothing_to_answer")
+
+
+_HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
+    commands.Add: changes.add,
+    commands.Offer: changes.offer,
+    commands.Change: changes.change,
+    commands.Delete: changes.delete,
+    commands.Show: queries.show,
+    commands.More: queries.more,
+    commands.Inspect: queries.inspect,
+    commands.Export: queries.export,
+    commands.Undo: undo.undo,
+    commands.Instead: undo.instead,
+    commands.Waiting: team.waiting,
+    commands.Withdraw: team.withdraw,
+    commands.Digest: account.digest,
+    commands.Tokens: account.tokens,
+    commands.Remark: _say,
+    commands.Answer: _unasked,
+}
+
+
+async def run(turn: Turn, actions: Sequence[Action]) -> None:
+    outcomes = turn.reply.outcomes
+    if refusal := next(filter(None, (_over_a_limit(action.command) for action in actions)), None):
+        outcomes.append(refusal)
+        _leave_unanswered(turn)
+        return
+    queue = deque(actions)
+    while queue:
+        outcome = await _attempt(turn, queue)
+        outcomes.append(outcome)
+        if isinstance(outcome, Confirming | Choosing | Offering | Asking | NotFound):
+            question = outcome.question
+            question.private, turn.reply.asked = turn.reply.private, question.token
+            turn.context.ask(question)
+            if not isinstance(outcome, NotFound):
+                question.paused = tuple(queue)
+                break
+        elif _is_fatal(outcome):
+            outcomes += [Dropped([action.words for action in queue])] if queue else []
+            _leave_unanswered(turn)
+            break
+    _finish(turn)
+
+
+async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
+    turn.begin(queue.popleft())
+    try:
+        while isinstance(either := turn.action.command, Either):
+            probe = either.probe
+            found = (await naming.matching(turn.todos(turn.channel), probe)).todos
+            pending = any(todo.status == "pending" for todo in found)
+            turn.action, *rest = either.if_found if pending else either.otherwise
+            queue.extendleft(reversed(rest))
+        turn.reply.intents.append(type(turn.action.command).__name__.lower())
+        return await _HANDLERS[type(turn.action.command)](turn, turn.action.command)
+    except Stop as stop:
+        return stop.outcome
+    except AlreadyDone:
+        turn.refer_to([], None)
+        return Note("already_done")
+    except ToolError as error:
+        turn.refer_to([], None)
+        aimed = hasattr(turn.action.command, "target") or isinstance(turn.action.command, Undo)
+        return not_found(turn) if error.code == "not_found" and aimed else Failed(error)
+    except Exception:
+        return crashed(turn)
+
+
+def crashed(turn: Turn) -> Note:
+    log.exception("turn failed")
+    return Note("crashed_saved" if turn.reply.wrote else "crashed_unsaved")
+
+
+def _is_fatal(outcome: Outcome) -> bool:
+    """With the database away, each further action would only wait and fail too."""
+    return isinstance(outcome, Failed) and outcome.error.code in ("unavailable", "unconfirmed")
+
+
+def _leave_unanswered(turn: Turn) -> None:
+    """So that the question can be answered again, after an answer that could not be carried out."""
+    if not turn.reply.wrote and (question := turn.context.questions.get(turn.reply.answered or "")):
+        question.answered, turn.reply.answered, turn.context.open_question = False, None, question
+
+
+def _over_a_limit(command: Command) -> Note | None:
+    for each in command.adds if isinstance(command, Offer) else [getattr(command, "edit", command)]:
+        if len(getattr(each, "title", None) or "") > TITLE_LIMIT:
+            return Note("title_too_long")
+        if len(getattr(each, "description", None) or "") > DESCRIPTION_LIMIT:
+            return Note("description_too_long")
+    return None
+
+
+def _finish(turn: Turn) -> None:
+    created = [outcome for outcome in turn.reply.outcomes if isinstance(outcome, Created)]
+    if len(created) > 1 and len({each.channel for each in created}) == 1 and not turn.reply.asked:
+        shown = refs([each.todo for each in created], created[0].channel)
+        turn.context.last_listed_todos = Listing(turn.now, created[0].channel, shown, shown)
+    if undoable := turn.undoable:
+        turn.reply.undo = Undo(undoable.token, undoable.reversals[0] if len(undoable.reversals) == 1 else None)

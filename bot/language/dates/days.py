@@ -1,0 +1,159 @@
+"""The parts that name a day."""
+
+import re
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta, weekday
+
+from bot.language.dates.amounts import length, number
+from bot.language.dates.calendar import named_date, numeric_date
+from bot.language.dates.parts import READERS, Parts, part
+from bot.language.length import SATURDAY
+from bot.language.sentence import Match
+from bot.language.tables import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
+
+_FRIDAY = 4
+_STEPS = {"next": 1, "nxt": 1, "following": 1, "coming": 1, "upcoming": 1, "last": -1, "this past": -1}
+_SHORT_ENDS = {"eow": "week", "eom": "month", "eoq": "quarter", "eoy": "year"}
+_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+
+
+@part
+def _named_day(found: Match, today: date) -> Parts | None:
+    if found["day"].text.startswith("2 "):
+        return None  # "2day", but not "2 day passes"
+    return {"day": today + timedelta(NAMED_DAYS[found["day"].key])}
+
+
+@part
+def _tonight(found: Match, today: date) -> Parts:
+    return {"today": True, "period": PERIODS["night"]}
+
+
+@part
+def _weekday(found: Match, today: date) -> Parts:
+    return {"weekday": (WEEKDAYS[found["weekday"].key], found["after_next"].key or found["which"].key)}
+
+
+@part
+def _weekdays_ahead(found: Match, today: date) -> Parts:
+    wanted = weekday((WEEKDAYS | PLURAL_WEEKDAYS)[found["plural"].key], number(found["count"]))
+    return {"day": today + timedelta(1) + relativedelta(weekday=wanted)}
+
+
+def _stretch(found: Match, today: date) -> tuple[str, int, date, date]:
+    """Its kind, how many ahead it is, and its first and last days."""
+    if found["month"]:
+        month, year = MONTHS[found["month"].key], _year(found)
+        first = date(year or today.year + (month < today.month), month, 1)
+        return "month", 1, first, first + relativedelta(day=31)
+    kind = _SHORT_ENDS.get(found["short"].key) or found["stretch"].key or "month"
+    ahead = 2 if found["after_next"] else _STEPS.get(found["which"].key, 0)
+    if months := _MONTHS_IN.get(kind):
+        first = today + relativedelta(day=1, months=ahead * months - (today.month - 1) % months)
+        return kind, ahead, first, first + relativedelta(months=months, days=-1)
+    first = today + timedelta(7 * ahead - today.weekday())
+    return "week", ahead, first, first + timedelta(6)
+
+
+def _last_working_day(kind: str, first: date, last: date, today: date) -> date:
+    friday = first + timedelta(_FRIDAY)
+    return friday if kind == "week" and friday >= today else last
+
+
+@part
+def _whole(found: Match, today: date) -> Parts:
+    kind, ahead, first, last = _stretch(found, today)
+    return {"stretch": (first, last, first if ahead else _last_working_day(kind, first, last, today))}
+
+
+@part
+def _whole_month(found: Match, today: date) -> Parts:
+    _, _, first, last = _stretch(found, today)
+    return {"stretch": (first, last, max(first, today))}
+
+
+@part
+def _weekend(found: Match, today: date) -> Parts:
+    ahead = {"next": 1, "last": -1}.get(found["which"].key, 0)
+    saturday = today + timedelta(SATURDAY - today.weekday() + 7 * ahead)
+    return {"stretch": (saturday, saturday + timedelta(1), saturday if ahead else max(saturday, today))}
+
+
+@part
+def _end_of_day(found: Match, today: date) -> Parts | None:
+    named = READERS["named_day" if found["day"] else "weekday"](found, today) if found.captures else {}
+    return {**(named or {}), "end_of_day": True}
+
+
+@part
+def _end_of(found: Match, today: date) -> Parts:
+    kind, _, first, last = _stretch(found, today)
+    return {"day": _last_working_day(kind, first, last, today)}
+
+
+@part
+def _start_of(found: Match, today: date) -> Parts:
+    return {"day": _stretch(found, today)[2]}
+
+
+def _year(found: Match) -> int | None:
+    words = found["year"]
+    if words.key.startswith("twenty"):
+        return 2000 + number(words) - 20
+    return (year if (year := number(words)) > 99 else 2000 + year) if words else None
+
+
+@part
+def _calendar_date(found: Match, today: date) -> Parts | None:
+    day, month = number(found["day"]), MONTHS[found["month"].key]
+    if found["short_year"] and " " in found.span.text and not 23 < number(found["year"]) < today.year % 100 + 10:
+        return None  # in "3 may 9 am" the last number is no year
+    if both := found["day_and_year"].key:
+        return {"day": named_date(int(both[:-5]), month, int(both[-4:]), today)}
+    # "2 may be enough" and "march 500 miles" are not even wrong dates.
+    return {"day": named_date(day, month, _year(found), today)} if 0 < day < 40 else None
+
+
+@part
+def _holiday(found: Match, today: date) -> Parts:
+    return {"day": named_date(*HOLIDAYS[found.span.key], None, today)}
+
+
+@part
+def _numeric_date(found: Match, today: date) -> Parts:
+    return {"day": numeric_date(re.split(r"\D", found.span.key), found.span.sentence.reader.day_first, today)}
+
+
+def nth(found: Match) -> int:
+    return -1 if found["nth"].key == "last" else number(found["nth"])
+
+
+@part
+def _nth_weekday(found: Match, today: date) -> Parts | None:
+    _, _, first, last = _stretch(found, today)
+    wanted = relativedelta(weekday=weekday(WEEKDAYS[found["weekday"].key], nth(found)))
+    day = (last if nth(found) < 0 else first) + wanted
+    if day < today and not (found["year"] or found["which"]):
+        return _nth_weekday(found, last + timedelta(1))
+    if day > last:
+        raise ValueError("the month has no such day")
+    return {"day": day}
+
+
+@part
+def _day_of_month(found: Match, today: date) -> Parts | None:
+    day = number(found["day"])
+    if not 0 < day < 40 or (found["bare"] and found.span.preceding.key != "the"):
+        return None
+    return {"day": _stretch(found, today)[2].replace(day=day)} if found["which"] else {"month_day": day}
+
+
+@part
+def _offset(found: Match, today: date) -> Parts:
+    return {"offset": length(found)}
+
+
+@part
+def _shift(found: Match, today: date) -> Parts:
+    return {"shift": -length(found) if found["back"] else length(found)}

@@ -1,0 +1,75 @@
+"""The parts that name a repeat."""
+
+from datetime import date
+
+from bot.language.dates.amounts import number
+from bot.language.dates.calendar import named_date
+from bot.language.dates.days import nth
+from bot.language.dates.parts import Parts, part
+from bot.language.sentence import Match
+from bot.language.tables import CADENCES, MONTHS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
+from todo_mcp.models import Repeat
+
+
+def _interval(found: Match) -> int:
+    return (
+        2 if found["interval"].key in ("other", "alternate") else number(found["interval"]) if found["interval"] else 1
+    )
+
+
+def _weekdays(found: Match) -> tuple[int, ...]:
+    names = found.all("plural") + found.all("weekday") + found.all("through")
+    days = [(WEEKDAYS | PLURAL_WEEKDAYS)[name.key] for name in names]
+    if found["through"]:
+        days = [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)]
+    return tuple(sorted(set(days)))
+
+
+@part
+def _every_day_except(found: Match, today: date) -> Parts:
+    left_out = {*_weekdays(found), *((5, 6) if found["weekends"] or found["workdays"] else ())}
+    return {"repeat": Repeat(frequency="weekly", weekdays=tuple(day for day in range(7) if day not in left_out))}
+
+
+@part
+def _every_cadence(found: Match, today: date) -> Parts:
+    frequency, times = CADENCES[found["cadence"].key]
+    return {"repeat": Repeat(frequency=frequency, interval=times * _interval(found), weekdays=_weekdays(found))}
+
+
+@part
+def _every_period(found: Match, today: date) -> Parts:
+    return {"repeat": Repeat(frequency="daily"), "period": PERIODS[found["period"].key]}
+
+
+@part
+def _every_weekday(found: Match, today: date) -> Parts | None:
+    if found["through"] and found["through"].preceding.start == found["weekday"].start and "-" not in found.span.text:
+        return None  # "every mon wed" is two days, not a range
+    days = (0, 1, 2, 3, 4) if found["workdays"] else (5, 6) if found["weekends"] else _weekdays(found)
+    return {"repeat": Repeat(frequency="weekly", interval=_interval(found), weekdays=days)}
+
+
+@part
+def _every_nth_weekday(found: Match, today: date) -> Parts:
+    rule = {"frequency": "monthly", "interval": _interval(found), "weekdays": _weekdays(found), "week": nth(found)}
+    yearly = {"frequency": "yearly", "month": MONTHS[found["month"].key]} if found["month"] else {}
+    return {"repeat": Repeat.model_validate(rule | yearly)}
+
+
+@part
+def _every_month_day(found: Match, today: date) -> Parts:
+    day = 31 if found["last"] else number(found["day"])
+    return {"repeat": Repeat(frequency="monthly", interval=_interval(found), month_day=day)}
+
+
+@part
+def _every_year(found: Match, today: date) -> Parts:
+    day = named_date(number(found["day"]), MONTHS[found["month"].key], None, today)
+    return {"repeat": Repeat(frequency="yearly", month=day.month, month_day=day.day)}
+
+
+@part
+def _after_completion(found: Match, today: date) -> Parts:
+    frequency, times = CADENCES[found["cadence"].key]
+    return {"repeat": Repeat(frequency=frequency, interval=times * _interval(found), from_completion=True)}

@@ -1,0 +1,84 @@
+"""The parts that name a time of day."""
+
+import re
+from datetime import date
+
+from bot.language.dates.amounts import number
+from bot.language.dates.parts import Clock, Parts, part
+from bot.language.sentence import Match
+from bot.language.tables import PERIODS, ZONES
+
+
+@part
+def _clock(found: Match, today: date) -> Parts | None:
+    if found["half"] and not (found["hour"] or found["clock"] or found["noon"]):
+        return {"clock": Clock(hour, 30, False, plain=True)} if 0 < (hour := number(found["half"])) <= 12 else None
+    if not (face := _clock_face(found)):
+        return None
+    minutes = 15 if found["quarter"] else 30 if found["half"] else number(found["minutes"])
+    in_digits = found["back"] and found["minutes"].key.isdecimal() and "min" not in found.span.key
+    if minutes > 59 or (in_digits and (face.plain or minutes % 5)):
+        return None  # "5 to 6" is a range
+    hour, minute = divmod((face.hour * 60 + face.minute + (-minutes if found["back"] else minutes)) % (24 * 60), 60)
+    if not minutes:
+        return {"clock": face}
+    return {"clock": Clock(hour or (0 if face.settled else 12), minute, face.settled, face.plain and not minutes)}
+
+
+def _clock_face(found: Match) -> Clock | None:
+    if found["noon"]:
+        return Clock(0, 0, True, midnight=True) if "night" in found["noon"].key else Clock(12, 0, True)
+    digits = re.split(r"\D", found["clock"].key or found["hours_range"].key)
+    hour = int(digits[0]) if digits[0] else number(found["hour"])
+    minute = int(digits[1]) if found["clock"] else number(found["minute"])
+    half = found["meridiem"].key[:1] or _half_of_range(found, hour)
+    if found["minute"].key.isdecimal() and not (len(found["minute"].key) == 2 and (half or found["hours"])):
+        return None
+    if len(found["meridiem"].text) == 1 and found["meridiem"].text.isupper() and not found["clock"]:
+        return None  # seat 3A
+    following = found.span.between(found.span.stop, len(found.span.sentence.tokens))
+    if (
+        100 <= hour < 2400
+        and not minute
+        and (
+            half
+            or found["hour"].key[0] == "0"
+            or (found.span.preceding.key == "at" and not following and hour > 1200)
+            or following.prefix("names_a_period")
+            or found["military"]
+        )
+    ):
+        hour, minute = divmod(hour, 100)  # 530pm, 0900
+        if not half and 12 < hour < 24 and minute < 60:
+            return Clock(hour, minute, True)
+    if hour > 23 or minute > 59 or (half == "a" and hour > 12):
+        if len(found["meridiem"].key) > 1 or ":" in found["clock"].key:
+            raise ValueError("no such time")
+        return None
+    if half:
+        return Clock(hour % 12 + 12 * (half == "p"), minute, True)
+    plain = not (":" in found["clock"].key or "clock" in found.span.key or (found["hours"] and found["minute"]))
+    leading_zero = (found["clock"] or found["hour"]).key.startswith("0")
+    if found["military"] and len(found["hour"].key) < 3 and not found["clock"]:
+        return None  # "at 3 hours"
+    return Clock(hour, minute, hour > 12 or leading_zero or bool(found["hours"]), plain)
+
+
+def _half_of_range(found: Match, hour: int) -> str:
+    """The start of "11 to 1pm" is in the morning; that of "2 to 4pm" is not."""
+    if not found["until"]:
+        return ""
+    end = int(re.findall(r"(\d+)(?:[:.]\d+)* [ap]", found.span.key)[-1])
+    half = found["until"].key[0]
+    return half if hour % 12 <= end % 12 else "ap"[half == "a"]
+
+
+@part
+def _period(found: Match, today: date) -> Parts:
+    period: Parts = {"period": PERIODS[found["period"].key]}
+    return {**period, "today": True} if found["this"] else period
+
+
+@part
+def _zone(found: Match, today: date) -> Parts:
+    return {"zone": ZONES[found["zone"].key]}
