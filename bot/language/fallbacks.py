@@ -57,7 +57,11 @@ def _trusted_add(preamble: Span, rest: Span, action: Action, todo: Add, set_off:
         return replace(action, command=replace(todo, when=((later and date.joined(later)) or date).when))
     if preamble.match("tags_only"):
         return replace(action, command=new_todo(preamble).merged(todo))
-    if not todo.title or not (todo.remind or rest.find("names_todos")) or preamble.find("forbids"):
+    if (
+        not todo.title
+        or not (todo.remind or rest.find("names_todos") or (set_off and rest.prefix("add_a_verb")))
+        or preamble.find("forbids")
+    ):
         return None
     return action if set_off and not preamble.prefix("asks") else replace(action, command=Offer((todo,)))
 

@@ -36,7 +36,11 @@ def gist(clause: Span) -> Action | None:
 
 
 def _listing(clause: Span) -> Show | None:
-    return Show(describe(clause, asking=True).filter()) if clause.find("own_todos") else None
+    return (
+        Show(describe(clause, asking=True).filter())
+        if clause.find("own_todos") or clause.find("recalls_todos")
+        else None
+    )
 
 
 def _cue(clause: Span) -> Match | None:

@@ -172,6 +172,8 @@ def _ends_the_title(left: _Piece, joint: Span, right: Span, action: Action) -> b
             instruction = title[1:2] == ["the"] and not core(left.words).prefix("add_an_errand")
             next_step = instruction and not (second.when or (right.prefix("add_a_verb") and " " in second.title))
             return bool(second.remind or right.find("names_todos") or (right.prefix("add_verb") and not next_step))
+        case Change(target=It(), edit=edit) if edit.when:
+            return True
         case Change(target=It()) | Delete(target=It()):
             return bool(right.prefix("acts_on_it"))
         case Change(target=Named(explicit=False)) | Delete(target=Named(explicit=False)):

@@ -34,7 +34,7 @@ NAMED_DAYS = {
     **dict.fromkeys(["today", "tdy", "2 day", "later today"], 0),
     **dict.fromkeys(["tomorrow", "tmrw", "tmr", "tmw", "tmrow", "tomo", "tomoz", "tomoro", "2 morrow", "2 moro"], 1),
     **dict.fromkeys(["next day", "the next day", "tommorow", "tommorrow", "tomorow"], 1),
-    **dict.fromkeys(["day after tomorrow", "day after tmrw", "overmorrow"], 2),
+    **dict.fromkeys(["day after tomorrow", "day after tmrw", "day after next", "overmorrow"], 2),
     "yesterday": -1,
 }
 HOLIDAYS = {

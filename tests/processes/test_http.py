@@ -65,7 +65,7 @@ async def test_a_token_reaches_its_owners_todos_on_any_server_and_no_one_elses(
             )
             assert "secret" not in str(await client.call_tool("todos.list", {}, meta=posing))
             assert (await client.call_tool("tokens.issue", {})).is_error
-    assert (await ana.says("list")).text.count("from an agent\ndue Tue, Jan 1, 2030 at 9:00 AM") == 2
+    assert (await ana.says("list")).text.count("from an agent\n_due Tue, Jan 1, 2030 at 9:00 AM") == 2
     assert await status(url, "todo_guess") == 401
     assert token not in commands.log
 

@@ -13,7 +13,17 @@ from bot.language.sentence import Match
 from bot.language.tables import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
 
 _FRIDAY = 4
-_STEPS = {"next": 1, "nxt": 1, "following": 1, "coming": 1, "upcoming": 1, "last": -1, "this past": -1}
+_STEPS = {
+    "next": 1,
+    "nxt": 1,
+    "following": 1,
+    "coming": 1,
+    "upcoming": 1,
+    "this coming": 1,
+    "this upcoming": 1,
+    "last": -1,
+    "this past": -1,
+}
 _SHORT_ENDS = {"eow": "week", "eom": "month", "eoq": "quarter", "eoy": "year"}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
@@ -143,8 +153,8 @@ def _nth_weekday(found: Match, today: date) -> Parts | None:
 
 @part
 def _day_of_month(found: Match, today: date) -> Parts | None:
-    day = number(found["day"])
-    if not 0 < day < 40 or (found["bare"] and found.span.preceding.key != "the"):
+    day, before = number(found["day"]), found.span.preceding
+    if not 0 < day < 40 or (found["bare"] and before.key != "the" and not (day > 12 and before.match("weekday"))):
         return None
     return {"day": _stretch(found, today)[2].replace(day=day)} if found["which"] else {"month_day": day}
 
@@ -157,3 +167,9 @@ def _offset(found: Match, today: date) -> Parts:
 @part
 def _shift(found: Match, today: date) -> Parts:
     return {"shift": -length(found) if found["back"] else length(found)}
+
+
+@part
+def _year_after_time(found: Match, today: date) -> Parts | None:
+    """ "Mar 26 15:45:00 2027" """
+    return {"year": number(found["year"])} if ":" in found.span.preceding.key else None

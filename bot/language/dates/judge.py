@@ -1,108 +1,146 @@
-"""Whether words that could be a date are one, or belong to the title."""
+"""Whether words that could be a date are one, or belong to the title. In doubt, they stay in the title."""
 
 import re
+from dataclasses import dataclass
 
 from bot.language.dates.scan import Phrase
-from bot.language.sentence import Span
+from bot.language.sentence import Match, Span
 
-_NAMES_A_DATE = {"day", "offset", "month_day", "weekday", "stretch", "today", "repeat"}
+_NAMES_A_DAY = {"day", "offset", "month_day", "weekday", "stretch", "today", "repeat"}
 _FRACTION = re.compile(r"[1-7]/[2348]|\d+/16|24/7|50/50|20/20")
 _ALSO_WORDS = ("sun", "sat", "wed", "mon")
 
 
+@dataclass
+class _Candidate:
+    phrase: Phrase
+    before: Span
+    after: Span
+    first: Match
+    alone: bool  # it has only that one part
+    leads: set[str]
+    introduced: bool  # by "on", "at", "by" or the like
+
+
 def is_meant(phrase: Phrase, title: Span, *, framed: bool = False) -> bool:
-    """Whether the phrase dates the todo. `framed` is for a title that follows "remind me" or the like."""
-    before, after = title.before(phrase.span), title.after(phrase.span)
-    introduced = bool(phrase.lead.prefix("sure_lead"))
-    if _is_number_or_name(phrase, before, introduced) or _is_past(phrase):
-        return False
-    if _is_in_a_proper_name(phrase, before, after):
-        return False
-    leads = phrase.lead.key.split()
-    if not introduced and before.suffix("names_a_thing", longest=2) and not _stands_alone(phrase):
-        return False
-    if before and leads and (leads[0] == "from" or (leads[0] == "about" and "clock" not in phrase.parts)):
+    """`framed` is for words that follow "remind me" or the like, which may be a date and nothing else."""
+    before, after, lead = title.before(phrase.span), title.after(phrase.span), phrase.lead
+    pieces = phrase.pieces
+    it = _Candidate(
+        phrase, before, after, pieces[0], len(pieces) == 1, set(lead.key.split()), bool(lead.prefix("sure_lead"))
+    )
+    if _is_a_number(it) or _is_a_name(it) or _describes_a_thing(it) or _is_too_vague(it):
         return False
     if not after:
-        return bool(before) or framed or introduced or _stands_alone(phrase)
-    if _is_slight(phrase) and not (after.prefix("task_verb") or after.prefix("follows_a_date")):
+        return bool(before) or framed or it.introduced or _stands_alone(it)
+    if _could_count_something(it) and not _is_set_apart(it):
         return False
-    multiplies = "by" in leads and "clock" in phrase.parts
-    if _is_slight(phrase) and (
-        not introduced or multiplies or after.key.startswith(("of", "and", "or", "to the", "by"))
-    ):
-        return False
-    if "clock" in phrase.parts and len(phrase.pieces) == 1 and not (phrase.lead or phrase.pieces[0]["meridiem"]):
-        return not before  # "mix 1:10 with water"
-    piece = phrase.pieces[0]
-    exact = "clock" in phrase.parts or ("day" in phrase.parts and phrase.span.find("year") is not None)
-    if not before and not introduced and (piece["adverb"] or piece["plural"] or phrase.span.key in _ALSO_WORDS):
-        return bool(after.prefix("title_edge"))  # "daily standup notes", "sun cream"
-    if not before:
-        return introduced or bool(after.prefix("follows_a_date") or after.prefix("task_verb")) or _stands_alone(phrase)
-    return bool(after.prefix("follows_a_date")) or (introduced and "for" not in leads and exact)
+    return _fits_inside(it) if before else _fits_at_the_start(it)
 
 
-def _is_slight(phrase: Phrase) -> bool:
-    """A lone number, which could as well count something."""
-    return len(phrase.pieces) == 1 and (
-        "month_day" in phrase.parts
-        or ("clock" in phrase.parts and phrase.parts["clock"].plain)
-        or (phrase.pieces[0].name == "numeric_date" and len(re.findall(r"\d+", phrase.pieces[0].span.key)) == 2)
-    )
-
-
-def _stands_alone(phrase: Phrase) -> bool:
-    """Unlike "friday" or "3pm", these can hardly describe the noun beside them."""
-    return phrase.pieces[0].name in ("offset", "tonight", "named_day") and not phrase.lead.key.endswith("the")
-
-
-def _is_in_a_proper_name(phrase: Phrase, before: Span, after: Span) -> bool:
-    """ "Psychology Today", "Publishers Weekly": capitals where the rest of the title has none."""
-    piece = phrase.pieces[0]
-    if len(phrase.pieces) > 1 or not before or not piece.span.text.istitle() or before.text.istitle():
-        return False
-    if not (piece.span.match("sounds_like_a_name") or piece["adverb"] or (piece["plural"] and not phrase.lead)):
-        return False
-    return bool(after) or before.text.rpartition(" ")[2].istitle()
-
-
-def _is_past(phrase: Phrase) -> bool:
-    piece = phrase.pieces[0]
-    return not phrase.lead.key.startswith("due") and (
-        piece["which"].key in ("last", "this past") or piece.span.key == "yesterday"
-    )
-
-
-def _is_number_or_name(phrase: Phrase, before: Span, introduced: bool) -> bool:
-    piece, parts, leads = phrase.pieces[0], phrase.parts, phrase.lead.key.split()
-    words, alone = piece.span.text, len(phrase.pieces) == 1
-    if leads[-1:] == ["the"] and piece.name in ("weekday", "named_day", "every_cadence", "clock", "every_weekday"):
-        return (
-            piece["which"].key not in ("following", "coming", "next")
-            and not piece["after_next"]
-            and not piece.span.key.startswith("day")
-        )
-    if "clock" in parts and parts["clock"].plain and not parts.keys() & (_NAMES_A_DATE | {"period"}):
-        timely = bool({"at", "@", "by", "around", "before"} & set(leads))
-        return not timely or (parts["clock"].hour > 12 and not piece["hours"]) or bool(before.suffix("number"))
-    if words[0].isdecimal() and not phrase.lead and before.suffix("names_a_number", longest=2):
-        return alone and not piece["meridiem"].key.endswith("m") and piece.name != "calendar_date"
+def _is_a_number(it: _Candidate) -> bool:
+    parts, words = it.phrase.parts, it.first.span.text
     clock = parts.get("clock")
-    if clock and alone and not (phrase.lead or clock.settled) and clock.minute % 5:
-        return True  # John 3:16
-    if piece.name == "holiday":
-        return not {"on", "by", "due"} & set(leads)
-    if not alone:
+    if clock and clock.plain and not parts.keys() & (_NAMES_A_DAY | {"period"}):  # "table for 4", "a 2 by 4"
+        timely = it.leads & {"at", "@", "by", "around", "before"}
+        return (
+            not timely
+            or (clock.hour > 12 and not (it.first["hours"] or it.first["clock"]))
+            or bool(it.before.suffix("number"))
+        )
+    if not it.alone:
         return False
-    if piece.name == "whole_month" and "repeat" not in parts:
-        return True  # "in June" names no day
-    if piece.name == "numeric_date" and _is_slight(phrase):
-        low, high = (int(each) for each in re.findall(r"\d+", words))
-        unlikely = _FRACTION.fullmatch(words) or ("-" in words and high <= 12 and low <= 12 and "0" not in words[::3])
-        return not {"on", "by", "due", "before"} & set(leads) and bool(unlikely or parts.get("impossible"))
-    if "month_day" in parts:
-        return "the" not in leads and not introduced
-    if piece.name == "period":
-        return not (piece["lead"] or introduced or "thing" in words)
-    return words.lower() in _ALSO_WORDS and words.isupper() and not before.text.isupper()
+    if words[0].isdecimal() and not it.leads and it.before.suffix("names_a_number", longest=2):  # "pages 4-22"
+        return not it.first["meridiem"].key.endswith("m") and it.first.name != "calendar_date"
+    if clock:  # "John 3:16"
+        return not (it.leads or clock.settled) and clock.minute % 5 != 0
+    if _is_two_numbers(it):  # "3/4", "3-5"
+        is_range = "-" in words and all(int(n) <= 12 and n[0] != "0" for n in words.split("-"))
+        unlikely = _FRACTION.fullmatch(words) or is_range or parts.get("impossible")
+        return bool(unlikely) and not it.leads & {"on", "by", "due", "before"}
+    return (
+        "month_day" in parts and "the" not in it.leads and not it.introduced and "month" not in words
+    )  # "came second"
+
+
+def _is_a_name(it: _Candidate) -> bool:
+    """ "SAT" and "Psychology Today" have capitals where the rest of the title has none."""
+    words = it.first.span.text
+    if not it.alone or not it.before:
+        return False
+    if words.lower() in _ALSO_WORDS:
+        return words.isupper() and not it.before.text.isupper()
+    if not words.istitle() or it.before.text.istitle():
+        return False
+    name_like = it.first.span.match("sounds_like_a_name") or it.first["adverb"] or (it.first["plural"] and not it.leads)
+    return bool(name_like) and (bool(it.after) or it.before.text.rpartition(" ")[2].istitle())
+
+
+def _describes_a_thing(it: _Candidate) -> bool:
+    """ "the friday party", "notes from monday", "last week's" """
+    first, lead = it.first, it.phrase.lead.key
+    if first["which"].key in ("last", "this past") or first.span.key == "yesterday":
+        return not lead.startswith("due")
+    if lead.endswith("the") and first.name in ("weekday", "named_day", "every_cadence", "clock", "every_weekday"):
+        return not (first["which"] or first["after_next"] or first.span.key.startswith("day"))
+    if it.before and (lead.startswith("from") or (lead.startswith("about") and "clock" not in it.phrase.parts)):
+        return True
+    return not it.introduced and not _stands_alone(it) and bool(it.before.suffix("names_a_thing", longest=2))
+
+
+def _is_too_vague(it: _Candidate) -> bool:
+    """ "in june", "gifts for christmas", "movie night" """
+    if it.first.name == "holiday":
+        return not it.leads & {"on", "by", "due"}
+    if it.alone and it.first.name == "period":
+        return not (it.first["lead"] or it.introduced or "thing" in it.first.span.key)
+    return it.alone and it.first.name == "whole_month"
+
+
+def _is_two_numbers(it: _Candidate) -> bool:
+    return it.first.name == "numeric_date" and len(re.findall(r"\d+", it.first.span.key)) == 2
+
+
+def _could_count_something(it: _Candidate) -> bool:
+    """ "look at 3 houses", "on the 2nd floor", "a 3/8 drill" """
+    clock = it.phrase.parts.get("clock")
+    return it.alone and ("month_day" in it.phrase.parts or bool(clock and clock.plain) or _is_two_numbers(it))
+
+
+def _is_set_apart(it: _Candidate) -> bool:
+    multiplies = "by" in it.leads and "clock" in it.phrase.parts
+    return (
+        it.introduced and _starts_something_else(it.after) and not (multiplies or it.after.prefix("goes_on_counting"))
+    )
+
+
+def _starts_something_else(after: Span) -> bool:
+    return bool(after.prefix("follows_a_date") or after.prefix("task_verb"))
+
+
+def _stands_alone(it: _Candidate) -> bool:
+    """Unlike "friday" or "3pm", these can hardly describe the noun beside them."""
+    return it.first.name in ("offset", "tonight", "named_day")
+
+
+def _fits_at_the_start(it: _Candidate) -> bool:
+    if not it.introduced and (it.first["adverb"] or it.first["plural"] or it.phrase.span.key in _ALSO_WORDS):
+        return bool(it.after.prefix("title_edge"))  # "daily standup notes", "sun cream"
+    return it.introduced or _stands_alone(it) or _starts_something_else(it.after) or _is_bare_time(it)
+
+
+def _fits_inside(it: _Candidate) -> bool:
+    parts = it.phrase.parts
+    if _is_bare_time(it):
+        return False  # "mix 1:10 with water"
+    exact = "clock" in parts or ("day" in parts and it.phrase.span.find("year") is not None)
+    day_and_time = (
+        "clock" in parts and parts["clock"].settled and not parts["clock"].plain and bool(parts.keys() & _NAMES_A_DAY)
+    )
+    return (
+        bool(it.after.prefix("follows_a_date")) or day_and_time or (exact and it.introduced and "for" not in it.leads)
+    )
+
+
+def _is_bare_time(it: _Candidate) -> bool:
+    return it.alone and "clock" in it.phrase.parts and not (it.leads or it.first["meridiem"])

@@ -1,4 +1,4 @@
-"""What a pattern of `dates.grammar` can say. Its reader gives None to decline, and raises ValueError if it is untrue."""
+"""What a pattern of `dates.grammar` can say. Its reader gives None to decline, or raises ValueError if untrue."""
 
 from collections.abc import Callable
 from datetime import date, time
@@ -22,6 +22,7 @@ class Parts(TypedDict, total=False):
     stretch: tuple[date, date, date]  # a week or a month: its first day, its last, and the day that it means alone
     weekday: tuple[int, str]  # and its "this" or "next"
     month_day: int
+    year: int
     offset: Length  # from now
     shift: Length  # from the rest of the date
     clock: Clock

@@ -41,6 +41,10 @@ def resolve(parts: Parts, now: datetime) -> When:
 def _day(parts: Parts, now: datetime) -> date | None:
     today = now.date()
     day = parts.get("day")
+    if day and "year" in parts:
+        day = day.replace(year=parts["year"])
+    elif day and "stretch" in parts and not parts["stretch"][0] <= day <= parts["stretch"][1]:
+        day = day.replace(year=parts["stretch"][0].year)  # "june 5 next year"
     if "offset" in parts:
         day = parts["offset"].after_day(today)
     if "month_day" in parts:

@@ -77,6 +77,8 @@ def dates_in(span: Span) -> Iterator[Phrase]:
             for _ in range(_MOST_JOINTS):
                 if not (word := span.between(reached, start).suffix("date_lead", longest=3)):
                     break
+                if word.span.key in ("on", "at") and span.between(start, span.stop).prefix("preposition"):
+                    break  # "put the beans on in ten minutes"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
         if phrase:
@@ -165,11 +167,18 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
     after = rest.after(piece.span)
     if "stretch" in parts and parts["stretch"][1] < rest.sentence.reader.now.date() and joint.find("sure_lead"):
         return False  # "for last week by friday"
+    if "year" in new:
+        return "day" in parts
     if "zone" in new:
         return "clock" in parts or "end_of_day" in parts
     if len(piece["meridiem"].key) == 1 and " " in piece.span.text:
         return False  # "at 3 a call"
-    if "month_day" in new and parts and "repeat" not in parts and not parts.keys() & {"weekday", "stretch", "clock"}:
+    if (
+        "month_day" in new
+        and parts
+        and "repeat" not in parts
+        and not parts.keys() & {"weekday", "stretch", "clock", "period"}
+    ):
         return False
     if "clock" in new and new["clock"].plain and parts:
         # "friday 3" and "tomorrow at 3", but not "tomorrow 3 eggs".

@@ -86,7 +86,7 @@ def negation(found: Match) -> Command | None:
     rest = found["rest"]
     if found.span.prefix("dont_forget"):
         return None
-    if rest.find("own_todos") and (
+    if (rest.find("own_todos") or rest.find("todos")) and (
         rest.prefix("recall") or (found.span.prefix("unwanted") and not rest.find("takes_no_order"))
     ):
         return None
