@@ -20,13 +20,15 @@ PATIENCE = 2  # seconds to wait for a lock or a connection; Slack wants its ackn
 WORKERS = 8
 _MOST_IN_A_COMMIT = 32
 # A short log is soon reused, and syncing a file that has not grown is a third faster.
-_PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250"
+# Opening the file waits for a lock; after that `Database.run` does the waiting, without blocking.
+_PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250; PRAGMA busy_timeout = 0"
 
 
 def connect(url: URL) -> Engine:
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": WORKERS + 1}
     if url.drivername == "sqlite":
-        engine = create_engine(url, connect_args={"timeout": 0, "isolation_level": None}, paramstyle="named", **options)
+        opening = {"timeout": PATIENCE, "isolation_level": None}
+        engine = create_engine(url, connect_args=opening, paramstyle="named", **options)
         event.listen(engine, "connect", lambda connection, _: connection.executescript(_PRAGMAS))
         return engine
     limits = {"connect_timeout": PATIENCE, "tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 1}

@@ -1,4 +1,6 @@
+import sqlite3
 import stat
+import threading
 from datetime import timedelta
 from pathlib import Path
 
@@ -51,6 +53,15 @@ async def test_a_migration_carries_todos_forward_and_a_failed_one_changes_nothin
     next_release(tmp_path / "good", monkeypatch, "op.execute('ALTER TABLE todos ADD COLUMN colour TEXT')")
     migration.migrate(parsed(database_url), "9999")
     assert (await call("todos.list", search="resume"))["todos"] == [todo]
+
+
+def test_a_start_waits_for_a_file_that_another_process_has_locked(sqlite_url):
+    url = migrated(sqlite_url)
+    other = sqlite3.connect(url.database, check_same_thread=False)
+    other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")  # as one that is closing the file does
+    threading.Timer(0.1, other.close).start()
+    with connect(url).connect() as db:
+        assert db.exec_driver_sql("PRAGMA busy_timeout").scalar() == 0
 
 
 def test_a_database_from_a_newer_release_is_refused(db, database_url):
