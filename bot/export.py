@@ -10,9 +10,10 @@ from zoneinfo import ZoneInfo
 import orjson
 from sqlalchemy import URL
 
-from bot.todos import Todos, open_session
+from bot.todos import Todos
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import Caller
+from todo_mcp.embedded import open_session
 from todo_mcp.models import Todo
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
-from mcp import Client
+from mcp import ClientSession
 
 from bot.language.commands import Ref
 from bot.todos import Todos
@@ -48,7 +48,7 @@ class Courier(Protocol):
 
 
 class Notifier:
-    def __init__(self, session: Client, team: str, courier: Courier) -> None:
+    def __init__(self, session: ClientSession, team: str, courier: Courier) -> None:
         self._session, self._team, self._courier = session, team, courier
         self._busy: dict[str, asyncio.Task[None]] = {}
         self._resting: dict[str, float] = {}

@@ -22,10 +22,11 @@ from bot.export import exported
 from bot.language.commands import Action, Ref
 from bot.language.sentence import Reader
 from bot.notifier import Notifier, Recipient
-from bot.todos import Todos, open_session
+from bot.todos import Todos
 from bot.wording.message import Button, Buttons, Line, Message, Row
 from bot.wording.reply import worded
 from todo_mcp.caller import Caller
+from todo_mcp.embedded import open_session
 from todo_mcp.models import Delivery, Inbox
 
 # Escape sequences and direction overrides in a title would act on the terminal.

@@ -1,21 +1,17 @@
 """The bot's only way to its data: typed calls over one in-process MCP session."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, closing
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar, cast
 
-from mcp import Client
+from mcp import ClientSession
 from pydantic_core import to_jsonable_python
-from sqlalchemy import URL
 
 from todo_mcp import models
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY
-from todo_mcp.database import Database
 from todo_mcp.models import Failure, Model, Page, Todo, ToolError, Updated
-from todo_mcp.server import build_server, from_meta
 
 Fields = dict[str, Any]
 Result = TypeVar("Result", bound=Model)
@@ -25,19 +21,11 @@ class AlreadyDone(Exception):
     """The request's key was used before, so nothing changed."""
 
 
-@asynccontextmanager
-async def open_session(url: URL) -> AsyncIterator[Client]:
-    with closing(Database(url)) as database:
-        # The server builds each result from its model and `Todos` reads it into one, so a third check adds nothing.
-        async with Client(build_server(database, from_meta(), in_process=True), validate_tool_results=False) as session:
-            yield session
-
-
 @dataclass(frozen=True, slots=True)
 class Todos:
     """One list, as one person sees it at one moment. Each method is one tool call."""
 
-    session: Client
+    session: ClientSession
     team: str
     user: str
     now: datetime  # in the person's zone
@@ -116,7 +104,7 @@ class Todos:
             self.on_call(tool)
         caller = {"team": self.team, "user": self.user, "timezone": str(self.now.tzinfo), "now": self.now.isoformat()}
         meta = {CALLER_KEY: caller | {"channel": self.channel} if self.channel else caller, **(meta or {})}
-        answer = await self.session.session.call_tool(tool, to_jsonable_python(arguments), meta=cast(Any, meta))
+        answer = await self.session.call_tool(tool, to_jsonable_python(arguments), meta=cast(Any, meta))
         if answer.is_error:
             failure = Failure.model_validate(answer.structured_content)
             raise ToolError(failure.code, failure.message, failure.todo)

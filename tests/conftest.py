@@ -8,11 +8,11 @@ import pytest
 from hypothesis import settings
 
 import bot.slack.service  # noqa: F401  So are spaCy and the models.
-from bot.todos import open_session
 from tests.loopback import LoopbackSlack
 from tests.people import Person
 from tests.postgres import Postgres, programs
 from tests.tasks import in_own_task
+from todo_mcp.embedded import open_session
 from todo_mcp.migrate import migrate
 from todo_mcp.settings import DatabaseSettings
 

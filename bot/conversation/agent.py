@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
-from mcp import Client
+from mcp import ClientSession
 
 from bot.conversation import questions
 from bot.conversation.context import Question, Sessions
@@ -25,7 +25,7 @@ _LONG_TEXT = 500  # characters; from here, parsing could keep other people waiti
 
 
 class Agent:
-    def __init__(self, session: Client) -> None:
+    def __init__(self, session: ClientSession) -> None:
         self.session = session
         self.sessions = Sessions()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, Protocol
 
-from mcp import Client
+from mcp import ClientSession
 
 from bot.conversation.context import Question, QuestionKind, Reference, SessionContext, Undoable
 from bot.conversation.replies import Outcome, Reply
@@ -45,7 +45,7 @@ class Stop(Exception):
 
 @dataclass(slots=True)
 class Turn:
-    session: Client
+    session: ClientSession
     occasion: Occasion
     context: SessionContext
     reply: Reply

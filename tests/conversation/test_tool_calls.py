@@ -4,9 +4,9 @@ import pytest
 @pytest.fixture
 def calls(session, monkeypatch):
     """Watches the one session; the real tools still run."""
-    seen, call_tool = [], session.session.call_tool
+    seen, call_tool = [], session.call_tool
     monkeypatch.setattr(
-        session.session, "call_tool", lambda *call, **more: seen.append(call) or call_tool(*call, **more)
+        session, "call_tool", lambda *call, **more: seen.append(call) or call_tool(*call, **more)
     )
     return seen
 
