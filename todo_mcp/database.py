@@ -22,6 +22,8 @@ _MOST_IN_A_COMMIT = 32
 # A short log is soon reused, and syncing a file that has not grown is a third faster.
 # Opening the file waits for a lock; after that `Database.run` does the waiting, without blocking.
 _PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250; PRAGMA busy_timeout = 0"
+# Every statement starts from one owner's rows, so planning it again for each owner's values would gain nothing.
+_SETTINGS = f"SET lock_timeout = '{PATIENCE}s'; SET plan_cache_mode = force_generic_plan"
 
 
 def connect(url: URL) -> Engine:
@@ -33,7 +35,7 @@ def connect(url: URL) -> Engine:
         return engine
     limits = {"connect_timeout": PATIENCE, "tcp_user_timeout": 5000, "keepalives_idle": 5, "keepalives_interval": 1}
     engine = create_engine(url, connect_args=limits, isolation_level="AUTOCOMMIT", **options)
-    event.listen(engine, "connect", lambda connection, _: connection.execute(f"SET lock_timeout = '{PATIENCE}s'"))
+    event.listen(engine, "connect", lambda connection, _: connection.execute(_SETTINGS))
     return engine
 
 
@@ -85,6 +87,7 @@ class Database:
         driver = self._engine.dialect.loaded_dbapi
         self._outages: tuple[type[Exception], ...] = (OperationalError, driver.OperationalError, _Disconnected)
         self._workers = ThreadPoolExecutor(WORKERS, "database")
+        self._idle: list[Connection] = []
         # A small SQLite transaction takes less time than a hop to a thread, and never waits for a lock.
         self._on_loop = _OnLoop(self._engine.connect()) if url.drivername == "sqlite" else None
 
@@ -105,21 +108,32 @@ class Database:
             await asyncio.sleep(random.uniform(0.001, 0.005))
 
     def _pooled(self, work: Callable[[Connection], T], writes: bool) -> T:
-        with self._engine.connect() as db:
-            driver = db.connection.driver_connection
-            try:
-                return _transact(db, work) if writes else work(db)
-            except Exception as error:
-                if getattr(driver, "closed", False):
-                    db.invalidate()
-                    if not isinstance(error, ToolError):
-                        raise _Disconnected from None
-                raise
+        db = self._take()
+        driver = db.connection.driver_connection
+        try:
+            return _transact(db, work) if writes else work(db)
+        except Exception as error:
+            if _is_closed(driver) and not isinstance(error, ToolError):
+                raise _Disconnected from None
+            raise
+        finally:
+            if _is_closed(driver):
+                db.invalidate()
+                db.close()
+            else:
+                self._idle.append(db)
+
+    def _take(self) -> Connection:
+        """The connection that was used last, whose caches are warm."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._engine.connect()
 
     def close(self) -> None:
         self._workers.shutdown()
-        if self._on_loop:
-            self._on_loop.db.close()
+        for db in [*self._idle, *([self._on_loop.db] if self._on_loop else [])]:
+            db.close()
         self._engine.dispose()
 
 
@@ -131,16 +145,18 @@ def _transact(db: Connection, work: Callable[[Connection], T]) -> T:
         try:
             driver.commit()
         except Exception:
-            if getattr(driver, "closed", False):
-                raise ToolError(
-                    "unconfirmed", "The connection broke while saving, so it may have been saved."
-                ) from None
+            if _is_closed(driver):
+                raise ToolError("unconfirmed", "The connection broke mid-save, so it may have been saved.") from None
             raise
     except BaseException:
-        if not getattr(driver, "closed", False):
+        if not _is_closed(driver):
             driver.rollback()
         raise
     return result
+
+
+def _is_closed(driver: Any) -> bool:
+    return not isinstance(driver, sqlite3.Connection) and bool(driver.closed)
 
 
 def _is_busy(error: object) -> bool:

@@ -12,7 +12,7 @@ from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
 from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, possible, to_todo
-from todo_mcp.statements import Statement, among
+from todo_mcp.statements import Statement, among, containing
 from todo_mcp.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
 from todo_mcp.text import fold
 
@@ -40,7 +40,7 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "ids": among(todos.c.id, "ids"),
     "trigrams": todos.c.id.in_(_INDEXED),
     "rank": todos.c.rank == bindparam("rank"),
-    "tag": todos.c.tags.like(bindparam("tag"), escape="/"),
+    "tag": containing(todos.c.tags, "tag"),
     "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
     "to_at": or_(todos.c.due_at <= bindparam("to_at"), todos.c.due_day <= bindparam("to_day")),
     "late_at": or_(todos.c.due_at < bindparam("late_at"), todos.c.due_day < bindparam("today")),
@@ -103,10 +103,6 @@ def search_words(search: str | None) -> list[str]:
     return words
 
 
-def _containing(text: str) -> str:
-    return "%" + text.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%"
-
-
 def _trigram_query(words: list[str]) -> str:
     """The index only narrows the scan, so a few of each word's trigrams are enough."""
     pieces = [word[at : at + 3] for word in words for at in range(0, len(word) - 2, 2)]
@@ -115,7 +111,7 @@ def _trigram_query(words: list[str]) -> str:
 
 def _values(call: Call, wanted: Filter) -> dict[str, Any]:
     words = search_words(wanted.search)
-    values: dict[str, Any] = {f"word{n}": _containing(word) for n, word in enumerate(words)}
+    values: dict[str, Any] = {f"word{n}": word for n, word in enumerate(words)}
     query = _trigram_query(words) if words and call.db.dialect.name == "sqlite" else None
     if query and (serial := _SERIAL_IF_LONG.scalar(call.db, call.scope)):
         values |= {"trigrams": query, "first_row": serial * LIST_SPAN}
@@ -126,7 +122,7 @@ def _values(call: Call, wanted: Filter) -> dict[str, Any]:
     if wanted.priority:
         values["rank"] = RANKS.index(wanted.priority)
     if wanted.tag:
-        values["tag"] = _containing(f" {wanted.tag} ")
+        values["tag"] = f" {wanted.tag} "
     if wanted.completed_from:
         values["completed_from"] = instant(wanted.completed_from, call.zone)
     if wanted.completed_to:
@@ -164,9 +160,9 @@ def _order(moment: datetime) -> int:
 @lru_cache(maxsize=256)
 def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement, Statement]:
     """All rows, one page and the count. Building a statement costs more than running it, so each is built once."""
-    words = [todos.c.folded.like(bindparam(name), escape="/") for name in given if name.startswith("word")]
+    words = [containing(todos.c.folded, name) for name in given if name.startswith("word")]
     conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if words else _CONDITIONS
-    where = [on_list(todos), *(conditions[name] for name in given if name in conditions), *words]
+    where = [on_list(todos), *words, *(conditions[name] for name in given if name in conditions)]
     if sort == "completed":
         where.append(todos.c.completed_at.is_not(None))
     whole = select(*COLUMNS).where(*where).order_by(*_ORDERS[sort])

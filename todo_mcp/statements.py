@@ -6,9 +6,21 @@ Going through `Connection.execute` each time took more time than the statements 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import ClauseElement, ColumnElement, Connection, Dialect, FunctionElement, Table, Text, bindparam
+from sqlalchemy import (
+    ClauseElement,
+    ColumnElement,
+    Connection,
+    Dialect,
+    FunctionElement,
+    Table,
+    Text,
+    bindparam,
+    literal_column,
+)
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -37,10 +49,10 @@ class Statement:
         """INSERT … ON CONFLICT has no spelling common to both engines, so it comes as a function of their `insert`."""
         self._source = source
         self._compiled: dict[str, _Compiled] = {}
+        self._cursors = WeakKeyDictionary[Connection, DBAPICursor]()
 
     def rows(self, db: Connection, values: Values) -> list[list[Any]]:
-        compiled = self._for(db.dialect)
-        cursor = db.connection.cursor()
+        compiled, cursor = self._for(db.dialect), self._cursor(db)
         cursor.execute(compiled.sql, compiled.bound(values))
         rows = [list(row) for row in cursor.fetchall()]
         for place, convert in compiled.from_driver.items():
@@ -54,11 +66,17 @@ class Statement:
         return rows[0][0] if rows else None
 
     def run(self, db: Connection, each: Sequence[Values]) -> None:
-        compiled, cursor = self._for(db.dialect), db.connection.cursor()
+        compiled, cursor = self._for(db.dialect), self._cursor(db)
         if len(each) == 1:
             cursor.execute(compiled.sql, compiled.bound(each[0]))
         elif each:
             cursor.executemany(compiled.sql, [compiled.bound(values) for values in each])
+
+    def _cursor(self, db: Connection) -> DBAPICursor:
+        """One for each connection, as psycopg's remembers how to convert the statement's values."""
+        if (cursor := self._cursors.get(db)) is None:
+            cursor = self._cursors[db] = db.connection.cursor()
+        return cursor
 
     def _for(self, dialect: Dialect) -> _Compiled:
         if dialect.name not in self._compiled:
@@ -98,3 +116,18 @@ def _integers(element: _Integers, compiler: SQLCompiler, **options: Any) -> str:
 def among(column: ColumnElement[int], parameter: str) -> ColumnElement[bool]:
     """The parameter is one JSON array, so that the same SQL serves any number of values."""
     return column.bool_op("IN")(_Integers(bindparam(parameter, type_=Text)))
+
+
+class _Position(FunctionElement[int]):
+    inherit_cache = True
+
+
+@compiles(_Position)
+def _position(element: _Position, compiler: SQLCompiler, **options: Any) -> str:
+    name = "instr" if compiler.dialect.name == "sqlite" else "strpos"
+    return f"{name}({compiler.process(element.clauses, **options)})"
+
+
+def containing(column: ColumnElement[str], parameter: str) -> ColumnElement[bool]:
+    """Quicker than LIKE, and nothing in the text needs escaping."""
+    return _Position(column, bindparam(parameter, type_=Text)) > literal_column("0")

@@ -5,9 +5,7 @@ import pytest
 def calls(session, monkeypatch):
     """Watches the one session; the real tools still run."""
     seen, call_tool = [], session.call_tool
-    monkeypatch.setattr(
-        session, "call_tool", lambda *call, **more: seen.append(call) or call_tool(*call, **more)
-    )
+    monkeypatch.setattr(session, "call_tool", lambda *call, **more: seen.append(call) or call_tool(*call, **more))
     return seen
 
 

@@ -1,5 +1,5 @@
 import pytest
-from mcp import ClientSession
+from mcp import Client
 
 from tests.conftest import WEDNESDAY, migrated
 from tests.tasks import in_own_task
@@ -19,7 +19,7 @@ async def call(database_url):
         assert result.is_error == ("code" in result.structured_content)
         return result.structured_content
 
-    async with in_own_task(ClientSession(build_server(database, from_meta()))) as client:
+    async with in_own_task(Client(build_server(database, from_meta()))) as client:
         call.client = client
         yield call
     database.close()
