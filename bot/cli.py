@@ -78,9 +78,12 @@ def chat(
 
     with _ending_in_one_line():
         caller = local_caller(timezone=timezone)
-        migrate(url := DatabaseSettings().url())
+        migrate(url := DatabaseSettings.load().url())
     start_logging(logging.ERROR)
-    uvloop.run(terminal.chat(url, caller, day_first))
+    try:
+        uvloop.run(terminal.chat(url, caller, day_first))
+    except* UnicodeDecodeError:
+        sys.exit("That input is not UTF-8 text, so I stopped there.")
 
 
 @app.command()
@@ -99,5 +102,8 @@ def export(
 
     with _ending_in_one_line():
         caller = local_caller(team, user, timezone)
-        migrate(url := DatabaseSettings().url())
-    sys.stdout.buffer.write(exported(uvloop.run(whole_list(url, caller)), format.value))
+        migrate(url := DatabaseSettings.load().url())
+    todos = uvloop.run(whole_list(url, caller))
+    sys.stdout.buffer.write(exported(todos, format.value))
+    if not todos:
+        typer.echo(f"The list of {caller.user} has no todos. For a list in Slack, give --team and --user.", err=True)

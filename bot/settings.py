@@ -1,8 +1,8 @@
 """The bot's settings, from the environment or `.env`."""
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr
 
-from todo_mcp.settings import CannotStart, DatabaseSettings
+from todo_mcp.settings import DatabaseSettings
 
 
 class Settings(DatabaseSettings):
@@ -11,14 +11,6 @@ class Settings(DatabaseSettings):
     slack_api_url: str = "https://slack.com/api/"
     monitor_port: int | None = Field(None, ge=1, le=65535)
     monitor_host: str = "127.0.0.1"
-
-    @classmethod
-    def load(cls) -> "Settings":
-        try:
-            return cls()
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise CannotStart(f"{str(problem['loc'][0]).upper()} is not valid: {problem['msg']}.") from None
 
     @property
     def has_tokens(self) -> bool:

@@ -19,8 +19,9 @@ from bot.conversation.context import new_token
 from bot.conversation.replies import Exported
 from bot.conversation.turn import Occasion
 from bot.export import exported
-from bot.language.commands import Action, Ref
-from bot.language.sentence import Reader
+from bot.language.commands import Action, Ref, Show, Waiting
+from bot.language.matching.sentence import Reader
+from bot.language.parser import BULLET
 from bot.notifier import Notifier, Recipient
 from bot.todos import Todos
 from bot.wording.message import Button, Buttons, Line, Message, Row
@@ -47,7 +48,8 @@ def draw(message: Message) -> None:
 
 
 def _pages(button: Button) -> bool:
-    return bool(isinstance(button.action, Action) and getattr(button.action.command, "offset", 0))
+    command = button.action.command if isinstance(button.action, Action) else None
+    return isinstance(command, Show | Waiting) and command.offset > 0
 
 
 def _inert(text: str) -> str:
@@ -75,7 +77,7 @@ class Chat:
         if to.id != self._caller.user:
             return "unreachable"
         if about:
-            self._agent.sessions.open("chat", self._now()).reminded_of(about, self._now())
+            self._agent.contexts.open("chat", self._now()).reminded_of(about, self._now())
         draw(message)
         return "delivered"
 
@@ -106,9 +108,18 @@ async def _typed_lines() -> AsyncIterator[str]:
 
 
 async def _piped_lines() -> AsyncIterator[str]:
-    while line := await asyncio.to_thread(sys.stdin.buffer.readline):
-        for each in line.decode("utf-8-sig").splitlines():
-            yield each
+    """Each line is a message, but one that ends in a colon keeps the bulleted lines below it."""
+    held: list[str] = []
+    while chunk := await asyncio.to_thread(sys.stdin.buffer.readline):
+        for line in chunk.decode("utf-8-sig").splitlines():
+            if held and not BULLET.match(line):
+                yield "\n".join(held)
+                held = []
+            if held or line.rstrip().endswith(":"):
+                held.append(line)
+            else:
+                yield line
+    yield "\n".join(held)
 
 
 async def chat(url: URL, caller: Caller, day_first: bool) -> None:
@@ -124,7 +135,6 @@ async def chat(url: URL, caller: Caller, day_first: bool) -> None:
                 async for line in _typed_lines() if interactive else _piped_lines():
                     if line.strip():
                         await conversation.say(line)
-            except UnicodeDecodeError:
-                draw([Line("That input is not UTF-8 text, so I stopped there.")])
-            reminding.cancel()
-            await notifier.finish(1)
+            finally:
+                reminding.cancel()
+                await notifier.finish(1)

@@ -23,6 +23,7 @@ from todo_mcp.models import (
 )
 
 MOST_IDS = 1000
+PAGE_SIZE = 20
 _NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it
 
 
@@ -33,7 +34,17 @@ def _plain_tag(tag: str) -> str:
     return tag
 
 
-Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=TITLE_LIMIT, pattern=_NO_NUL)]
+def _visible(title: str) -> str:
+    if not any(character.isprintable() and not character.isspace() for character in title):
+        raise ValueError("a title needs a character that can be seen")
+    return title
+
+
+Title = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=TITLE_LIMIT, pattern=_NO_NUL),
+    AfterValidator(_visible),
+]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=DESCRIPTION_LIMIT, pattern=_NO_NUL)]
 Tag = Annotated[str, AfterValidator(_plain_tag)]
 TagList = Annotated[tuple[Tag, ...], Field(max_length=MOST_TAGS)]
@@ -62,7 +73,7 @@ class Filter(Model):
 
 
 class ListTodos(Filter):
-    limit: Limit = 20
+    limit: Limit = PAGE_SIZE
     offset: Offset = 0
 
 
@@ -96,6 +107,7 @@ class UpdateTodo(Details, Versioned):
     add_tags: TagList = ()
     remove_tags: TagList = ()
     snoozed_until: Moment | None = Field(None, description="Hold reminders until then, and remind once more")
+    muted: StrictBool = Field(False, description="Never remind. Setting a reminder or a snooze ends it")
     assignee: Name | None = Field(None, description="On a channel's list only")
     completed_at: Moment | None = Field(None, description="For undo; completing sets it")
     skip: StrictBool = Field(False, description="Move a repeating todo to its next occurrence without completing it")
@@ -119,13 +131,14 @@ class Delegate(Model):
 
 class ListDelegations(Model):
     search: Text | None = None
-    limit: Limit = 20
+    limit: Limit = PAGE_SIZE
     offset: Offset = 0
 
 
 class UpdatePerson(Model):
     digest_time: dt.time | None = None
     digest_days: DigestDays | None = None
+    digest_on: StrictBool | None = None
 
 
 class SyncPerson(Model):

@@ -31,15 +31,15 @@ def serve(
     start_logging()
     try:
         caller = local_caller(team, user, timezone)
-        migrate(url := DatabaseSettings().url())
+        migrate(url := DatabaseSettings.load().url())
+        with closing(Database(url)) as database:
+            if http:
+                from todo_mcp.http import serve_http
+
+                uvloop.run(serve_http(database, host, port, underscores))
+            else:
+                from todo_mcp.stdio import serve_stdio
+
+                uvloop.run(serve_stdio(build_server(database, from_meta(caller), underscores=underscores)))
     except CannotStart as reason:
         sys.exit(str(reason))
-    with closing(Database(url)) as database:
-        if http:
-            from todo_mcp.http import serve_http
-
-            uvloop.run(serve_http(database, host, port, underscores))
-        else:
-            from todo_mcp.stdio import serve_stdio
-
-            uvloop.run(serve_stdio(build_server(database, from_meta(caller), underscores=underscores)))

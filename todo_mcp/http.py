@@ -1,5 +1,6 @@
 """Serves MCP over streamable HTTP. Each request stands alone, so any number of servers can share a database."""
 
+import socket
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from todo_mcp import tokens
 from todo_mcp.caller import Caller
 from todo_mcp.database import Database
 from todo_mcp.server import build_server
+from todo_mcp.settings import CannotStart
 
 
 class _Verifier:
@@ -40,4 +42,8 @@ async def serve_http(database: Database, host: str, port: int, underscores: bool
         token_verifier=_Verifier(database),
         auth=AuthSettings(issuer_url=AnyHttpUrl(f"http://localhost:{port}"), resource_server_url=None),
     )
-    await uvicorn.Server(uvicorn.Config(app, host, port, log_config=None, access_log=False)).serve()
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise CannotStart(f"Can't listen on {host}:{port} ({error.strerror}). Change --host or --port.") from None
+    await uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False)).serve([listener])

@@ -25,17 +25,17 @@ YEARS = range(1900, 3000)
 Status = Literal["pending", "completed", "archived"]
 Priority = Literal["low", "medium", "high"]
 Frequency = Literal["daily", "weekly", "monthly", "yearly"]
-DigestDays = Literal["daily", "weekdays", "off"]
-Outcome = Literal["pending", "completed", "declined", "withdrawn"]
+DigestDays = Literal["daily", "weekdays"]
+RequestOutcome = Literal["pending", "completed", "declined", "withdrawn"]
 NoticeKind = Literal["reminder", "digest", "asked", "withdrawn", "outcome"]
 Delivery = Literal["delivered", "failed", "unreachable"]
-ErrorCode = Literal["not_found", "validation_error", "conflict", "unavailable", "unconfirmed"]
+ErrorCode = Literal["not_found", "validation_error", "conflict", "unavailable", "unconfirmed", "internal"]
 
 
 def read_moment(value: object) -> dt.date:
     # Left to pydantic, midnight would become an all-day date and a number a timestamp.
     if isinstance(value, str):
-        all_day = re.fullmatch(r"\d{4}-\d\d-\d\d", value)
+        all_day = re.fullmatch(r"\d{4}-?\d\d-?\d\d", value)
         value = dt.date.fromisoformat(value) if all_day else dt.datetime.fromisoformat(value)
     if not isinstance(value, dt.date) or value.year not in YEARS:
         raise ValueError(f"expected an ISO 8601 date or datetime between {YEARS[0]} and {YEARS[-1]}")
@@ -103,6 +103,7 @@ class Todo(Model):
     tags: tuple[str, ...] = ()
     remind_at: dt.datetime | None = None
     snoozed_until: dt.datetime | None = None
+    muted: bool = False
     repeat: Repeat | None = None
     creator: str
     assignee: str | None = None
@@ -140,7 +141,7 @@ class Delegation(Model):
     assignee: str
     title: str
     due_date: Moment | None = None
-    outcome: Outcome
+    outcome: RequestOutcome
 
 
 class Delegations(Model):
@@ -152,6 +153,7 @@ class Person(Model):
     timezone: str
     digest_time: dt.time
     digest_days: DigestDays
+    digest_on: bool
 
 
 class Notice(Model):
@@ -201,3 +203,8 @@ class ToolError(Exception):
     def __init__(self, code: ErrorCode, message: str, todo: Todo | None = None) -> None:
         super().__init__(code)
         self.code, self.message, self.todo = code, message, todo
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether the database is away, so that the same call may work later."""
+        return self.code in ("unavailable", "unconfirmed")

@@ -5,11 +5,11 @@ from dataclasses import replace
 from sqlalchemy import update
 
 from todo_mcp.caller import Call
-from todo_mcp.models import Outcome, Status, Todo
+from todo_mcp.models import RequestOutcome, Status, Todo
 from todo_mcp.schedule import schedule
 from todo_mcp.tables import delegations, on_list
 
-_OUTCOMES: dict[Status, Outcome] = {"pending": "pending", "completed": "completed", "archived": "declined"}
+_OUTCOMES: dict[Status, RequestOutcome] = {"pending": "pending", "completed": "completed", "archived": "declined"}
 
 
 def report_outcome(call: Call, old: Todo, new: Todo | None) -> None:
@@ -27,7 +27,7 @@ def report_outcome(call: Call, old: Todo, new: Todo | None) -> None:
         schedule(replace(call, owner=old.creator), "outcome", {id: call.now})
 
 
-def _outcome(old: Todo, new: Todo | None) -> Outcome | None:
+def _outcome(old: Todo, new: Todo | None) -> RequestOutcome | None:
     status = new.status if new else "archived"
     if new and new.repeat and new.completed_at and not old.completed_at:
         return "completed"  # a repeating todo stays pending when it is done

@@ -1,5 +1,6 @@
 """Each person's time zone and morning digest."""
 
+from calendar import SATURDAY
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -14,9 +15,8 @@ from todo_mcp.schedule import schedule
 from todo_mcp.statements import InsertInto, Statement
 from todo_mcp.tables import on_list, parameters, people, todos, tokens
 
-_SATURDAY = 5
 _FIND = Statement(
-    select(*people.c["timezone", "digest_time", "digest_days"]).where(
+    select(*people.c[tuple(Person.model_fields)]).where(
         people.c.team == bindparam("list_team"), people.c.user == bindparam("list_owner")
     )
 )
@@ -34,7 +34,7 @@ def find(call: Call) -> Person | None:
 
 
 def enrol(call: Call) -> None:
-    person = Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily")
+    person = Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily", digest_on=True)
     if _enrol.scalar(call.db, {"team": call.team, "user": call.user, **vars(person)}):
         plan_digest(call, person)
 
@@ -44,10 +44,9 @@ def update_digest(call: Call, arguments: UpdatePerson) -> Person:
     enrol(call)
     person = find(call)
     assert person
-    changes = arguments.model_dump(exclude_none=True)
-    if arguments.digest_time and person.digest_days == "off":
-        changes.setdefault("digest_days", "daily")
-    return _save(call, person.model_copy(update=changes | {"timezone": str(call.zone)})) if changes else person
+    if not (changes := arguments.model_dump(exclude_none=True)):
+        return person
+    return _save(call, person.model_copy(update={"digest_on": True, "timezone": str(call.zone)} | changes))
 
 
 def sync(call: Call, arguments: SyncPerson) -> Count:
@@ -82,9 +81,9 @@ def _save(call: Call, person: Person) -> Person:
 
 
 def _next_digest(person: Person, after: datetime) -> datetime | None:
-    if person.digest_days == "off":
+    if not person.digest_on:
         return None
     zone = ZoneInfo(person.timezone)
     days = (after.astimezone(zone).date() + timedelta(ahead) for ahead in range(4))
     mornings = (at(day, person.digest_time, zone) for day in days)
-    return next(m for m in mornings if m > after and (person.digest_days == "daily" or m.weekday() < _SATURDAY))
+    return next(m for m in mornings if m > after and (person.digest_days == "daily" or m.weekday() < SATURDAY))

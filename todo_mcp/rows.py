@@ -15,7 +15,7 @@ from todo_mcp.text import fold
 
 RANKS: tuple[Priority, ...] = ("high", "medium", "low")
 UNDATED = 2**62
-_AS_THEY_ARE = ("id", "version", "title", "description", "status", "creator", "assignee", "source_url")
+_AS_THEY_ARE = ("id", "version", "title", "description", "status", "muted", "creator", "assignee", "source_url")
 _TIMES = ("remind_at", "snoozed_until", "created_at", "completed_at")
 COLUMNS = todos.c[(*_AS_THEY_ARE, *_TIMES, "rank", "due_day", "due_at", "tags", "repeat")]
 

@@ -49,6 +49,8 @@ def changes(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
         fields["tags"] = tuple(tag for tag in tags if tag not in arguments.remove_tags)
         if len(fields["tags"]) > MOST_TAGS:
             raise ToolError("validation_error", f"A todo can have up to {MOST_TAGS} tags.")
+    if todo.muted and (arguments.remind_at or arguments.snoozed_until):
+        fields.setdefault("muted", False)
     if arguments.skip:
         fields |= _skipped(todo.model_copy(update=fields), now)
     if fields.get("status", todo.status) != todo.status and "completed_at" not in fields:
@@ -98,18 +100,17 @@ def _rescheduled(todo: Todo, due: date | None, now: datetime) -> Fields:
 
 def next_reminder(todo: Todo, after: datetime) -> datetime | None:
     """When the todo next speaks up: at its reminder, at a timed due date, and at each later occurrence."""
-    if todo.status != "pending":
+    if todo.status != "pending" or todo.muted:
         return None
     if todo.snoozed_until and todo.snoozed_until > after:
         return todo.snoozed_until
     times: list[date | None] = [todo.remind_at, todo.due_date]
     if (rule := todo.repeat) and not rule.from_completion:
         # A day back, as an all-day occurrence that has begun may still have its reminder ahead.
+        zone = repeats.zone_of(rule)
         for due in repeats.following(rule, todo.due_date, after - timedelta(days=1)):
-            early = (
-                todo.remind_at and todo.due_date and shifted(todo.remind_at, todo.due_date, due, repeats.zone_of(rule))
-            )
+            early = todo.remind_at and todo.due_date and shifted(todo.remind_at, todo.due_date, due, zone)
             times += [due, early]
-            if instant(early or due, repeats.zone_of(rule)) > after:
+            if instant(early or due, zone) > after:
                 break
     return min((at for at in times if isinstance(at, datetime) and at.timestamp() > after.timestamp()), default=None)

@@ -82,6 +82,7 @@ async def _run(
     if key is not None and not (isinstance(key, str) and key.isprintable() and 0 < len(key) <= requests.LONGEST_KEY):
         raise ToolError("validation_error", f"{REQUEST_KEY}: expected 1 to {requests.LONGEST_KEY} characters")
 
+    # A repeat is rare, so it is not looked for first: the tool runs, its key is refused, and all is rolled back.
     def work(db: Connection) -> Json:
         call = Call.by(caller, db)
         result = tool.run(call, arguments)
@@ -100,7 +101,7 @@ async def _run(
         raise
     except Exception:
         log.exception("tool failed")
-        raise ToolError("unavailable", "The server hit an error. Nothing was saved.") from None
+        raise ToolError("internal", "The server hit an error. Nothing was saved.") from None
 
 
 def _describe(name: str, tool: Tool) -> types.Tool:

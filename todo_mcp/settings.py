@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Self
 
 from platformdirs import user_data_path
 from pydantic import Field, ValidationError
@@ -26,6 +27,16 @@ class DatabaseSettings(BaseSettings):
     )
 
     database_url: str | None = Field(None, repr=False)
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except UnicodeDecodeError:
+            raise CannotStart(".env is not UTF-8 text. Save it as UTF-8.") from None
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise CannotStart(f"{str(problem['loc'][0]).upper()} is not valid: {problem['msg']}.") from None
 
     def url(self) -> URL:
         if not self.database_url:
@@ -53,8 +64,9 @@ def local_caller(team: str | None = None, user: str | None = None, timezone: str
     """The person at the terminal, unless the command's options name a Slack member."""
     if bool(team) != bool(user):
         raise CannotStart("--team and --user go together. Give both, or neither for the local user.")
+    team, user = (id.strip().upper() if id else LOCAL for id in (team, user))
     try:
-        return Caller(team=team or LOCAL, user=user or LOCAL, timezone=timezone or get_localzone_name() or "UTC")
+        return Caller(team=team, user=user, timezone=timezone or get_localzone_name() or "UTC")
     except ValidationError as error:
         problem = error.errors()[0]
         raise CannotStart(f"--{problem['loc'][0]} is not valid: {problem['msg']}.") from None

@@ -4,12 +4,15 @@ import asyncio
 import os
 import stat
 import sys
+from contextlib import suppress
 from typing import Any, cast
 
+import orjson
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 _LONGEST_LINE = 2**26
+_LONGEST_CALL = 5  # seconds
 
 
 class _Pipes:
@@ -17,18 +20,37 @@ class _Pipes:
 
     def __init__(self, reader: asyncio.StreamReader) -> None:
         self._reader = reader
+        self._unanswered = 0
+        self._answered = asyncio.Event()
 
     def __aiter__(self) -> "_Pipes":
         return self
 
     async def __anext__(self) -> str:
-        return (await anext(self._reader)).decode(errors="replace")
+        if line := await self._reader.readline():
+            self._unanswered += _is_request(line)
+            return line.decode(errors="replace")
+        # At the end of its input the SDK cancels what it is doing, which would lose the calls of `cat … | todo-mcp`.
+        with suppress(TimeoutError):
+            while self._unanswered > 0:
+                self._answered.clear()
+                await asyncio.wait_for(self._answered.wait(), _LONGEST_CALL)
+        raise StopAsyncIteration
 
     async def write(self, text: str) -> None:
         sys.stdout.buffer.write(text.encode())
+        self._unanswered = max(self._unanswered - 1, 0)  # this server says nothing unasked
+        self._answered.set()
 
     async def flush(self) -> None:
         sys.stdout.buffer.flush()
+
+
+def _is_request(line: bytes) -> bool:
+    try:
+        return {"id", "method"} <= set(orjson.loads(line))
+    except (ValueError, TypeError):
+        return False
 
 
 async def serve_stdio(server: Server[None]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import (
     BigInteger,
     BindParameter,
+    Boolean,
     Column,
     ColumnElement,
     Date,
@@ -73,6 +74,7 @@ todos = Table(
     Column("tags", Text, nullable=False),  # each between spaces
     Column("remind_at", Instant),
     Column("snoozed_until", Instant),
+    Column("muted", Boolean, nullable=False),
     Column("repeat", Text),  # JSON
     Column("creator", Text, nullable=False),
     Column("assignee", Text),
@@ -113,6 +115,7 @@ people = Table(
     Column("timezone", Text, nullable=False),
     Column("digest_time", Time, nullable=False),
     Column("digest_days", Text, nullable=False),
+    Column("digest_on", Boolean, nullable=False),
 )
 
 notices = Table(
@@ -150,9 +153,9 @@ tokens = Table(
     Column("id", Integer, primary_key=True),
     Column("team", Text, nullable=False),
     Column("owner", Text, nullable=False),
-    Column("digest", Text, nullable=False),
+    Column("secret_hash", Text, nullable=False),
     Column("created_at", Instant, nullable=False),
-    Index("tokens_by_digest", "digest", unique=True),
+    Index("tokens_by_hash", "secret_hash", unique=True),
     Index("tokens_by_owner", "team", "owner"),
     sqlite_autoincrement=True,
 )

@@ -16,7 +16,7 @@ MOST_TOKENS = 20
 _OWNER = (
     select(*people_table.c["team", "user", "timezone"])
     .join(tokens, (tokens.c.team == people_table.c.team) & (tokens.c.owner == people_table.c.user))
-    .where(tokens.c.digest == bindparam("digest"))
+    .where(tokens.c.secret_hash == bindparam("secret_hash"))
 )
 
 
@@ -25,7 +25,7 @@ def issue(call: Call, nothing: Nothing) -> Token:
         raise ToolError("validation_error", f"You can have up to {MOST_TOKENS} tokens. Revoke one first.")
     people.enrol(call)
     secret = f"todo_{secrets.token_urlsafe(32)}"
-    row = insert(tokens).values(team=call.team, owner=call.user, digest=_digest(secret), created_at=call.now)
+    row = insert(tokens).values(team=call.team, owner=call.user, secret_hash=_hashed(secret), created_at=call.now)
     id = call.db.execute(row.returning(tokens.c.id)).scalar_one()
     return Token(id=id, user=call.user, created_at=call.now, secret=secret)
 
@@ -45,7 +45,7 @@ def revoke(call: Call, arguments: RevokeTokens) -> Count:
 
 
 def owner_of(secret: str, db: Connection) -> Caller | None:
-    row = db.execute(_OWNER, {"digest": _digest(secret)}).first()
+    row = db.execute(_OWNER, {"secret_hash": _hashed(secret)}).first()
     return Caller(**row._asdict()) if row else None
 
 
@@ -54,6 +54,6 @@ def _listed(call: Call, *where: ColumnElement[bool]) -> Tokens:
     return Tokens(tokens=[Token(id=row.id, user=row.owner, created_at=row.created_at) for row in rows])
 
 
-def _digest(secret: str) -> str:
+def _hashed(secret: str) -> str:
     # 256 random bits cannot be guessed, so a slow password hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -22,7 +22,7 @@ _INSERT = Statement(insert(todos).values(parameters(todos)))
 _UPDATE = Statement(update(todos).where(_THIS_TODO).values(parameters(todos, keys=False)))
 _DELETE = Statement(delete(todos).where(_THIS_TODO))
 _RECOUNT = Statement(update(lists).where(on_list(lists)).values(pending=lists.c.pending + bindparam("difference")))
-_TIMING = ("status", "due_date", "remind_at", "snoozed_until", "repeat")
+_TIMING = ("status", "due_date", "remind_at", "snoozed_until", "muted", "repeat")
 
 
 @Statement

@@ -48,7 +48,7 @@ def upgrade() -> None:
     op.create_table(
         "todos",
         *(key("owner"), key("team"), key("id", sa.Integer)),
-        *required(version=sa.Integer, status=sa.Text, rank=sa.SmallInteger, due_order=sa.BigInteger),
+        *required(version=sa.Integer, status=sa.Text, rank=sa.SmallInteger, due_order=sa.BigInteger, muted=sa.Boolean),
         *required(folded=sa.Text, tags=sa.Text, title=sa.Text, creator=sa.Text, created_at=sa.DateTime),
         *optional(due_day=sa.Date, due_at=sa.DateTime, remind_at=sa.DateTime, snoozed_until=sa.DateTime),
         *optional(completed_at=sa.DateTime, repeat=sa.Text, assignee=sa.Text, source_url=sa.Text, description=sa.Text),
@@ -66,7 +66,10 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
-        "people", key("team"), key("user"), *required(timezone=sa.Text, digest_time=sa.Time, digest_days=sa.Text)
+        "people",
+        key("team"),
+        key("user"),
+        *required(timezone=sa.Text, digest_time=sa.Time, digest_days=sa.Text, digest_on=sa.Boolean),
     )
     op.create_table(
         "notices",
@@ -87,10 +90,10 @@ def upgrade() -> None:
     op.create_table(
         "tokens",
         sa.Column("id", sa.Integer, primary_key=True),
-        *required(team=sa.Text, owner=sa.Text, digest=sa.Text, created_at=sa.DateTime),
+        *required(team=sa.Text, owner=sa.Text, secret_hash=sa.Text, created_at=sa.DateTime),
         sqlite_autoincrement=True,
     )
-    op.create_index("tokens_by_digest", "tokens", ["digest"], unique=True)
+    op.create_index("tokens_by_hash", "tokens", ["secret_hash"], unique=True)
     op.create_index("tokens_by_owner", "tokens", ["team", "owner"])
     for statement in SQLITE_SEARCH if op.get_bind().dialect.name == "sqlite" else ():
         op.execute(statement)

@@ -6,7 +6,7 @@ from bot.language.commands import Digest, Tokens
 
 
 async def digest(turn: Turn, command: Digest) -> Outcome:
-    person = await turn.todos(None).digest(digest_time=command.at, digest_days=command.days)
+    person = await turn.todos(None).digest(digest_time=command.at, digest_days=command.days, digest_on=command.on)
     if command != Digest():
         turn.remember_for_good("other")
     return DigestSet(person)

@@ -8,7 +8,7 @@ from typing import get_args
 from mcp import ClientSession
 
 from bot.conversation import questions
-from bot.conversation.context import Question, Sessions
+from bot.conversation.context import Contexts, Question
 from bot.conversation.replies import (
     Failed,
     Note,
@@ -16,8 +16,8 @@ from bot.conversation.replies import (
 )
 from bot.conversation.running import crashed, run
 from bot.conversation.turn import Occasion, Turn
-from bot.language import commands
-from bot.language.commands import Action, Add, Answer, Change, It, Offer, Remark
+from bot.language import answers, commands
+from bot.language.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
 from bot.language.parser import parse
 from todo_mcp.models import ToolError
 
@@ -27,7 +27,7 @@ _LONG_TEXT = 500  # characters; from here, parsing could keep other people waiti
 class Agent:
     def __init__(self, session: ClientSession) -> None:
         self.session = session
-        self.sessions = Sessions()
+        self.contexts = Contexts()
 
     async def hear(self, occasion: Occasion, text: str, *, quick_add: bool = False, overheard: bool = False) -> Reply:
         """`quick_add` adds text that has no command. What is only `overheard` gets no outcomes unless it answers us."""
@@ -60,20 +60,20 @@ class Agent:
 
     def _turn(self, occasion: Occasion) -> Turn:
         now = occasion.reader.now
-        return Turn(self.session, occasion, self.sessions.open(occasion.conversation, now), Reply(now))
+        return Turn(self.session, occasion, self.contexts.open(occasion.conversation, now), Reply(now))
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
     reader = turn.occasion.reader
     parsed = parse(text, reader) if len(text) < _LONG_TEXT else await asyncio.to_thread(parse, text, reader)
-    actions = [_in_its_thread(action, turn) for action in parsed]
+    actions = [_under_a_reminder(each, turn, overheard) for each in parsed] if turn.occasion.reminder else parsed
     question = turn.context.open_question
     if question and questions.is_answerable(question, turn):
         answer = await questions.answered(turn, question, text, actions)
         if answer is not None:
             return _settle(turn, question, answer)
     if overheard:
-        about_it = turn.occasion.reminder and all(getattr(each.command, "target", None) == It() for each in actions)
+        about_it = turn.occasion.reminder and all(target_of(each.command) == It() for each in actions)
         return actions if about_it else []
     # What was not understood may have been an attempt to narrow a confirmation, so a later "yes" must not stand.
     harmless = ("greeting", "thanks") if turn.context.pending_confirmation else get_args(commands.Topic)
@@ -84,12 +84,16 @@ async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
     return [each for each in actions if not isinstance(each.command, Answer)] or actions
 
 
-def _in_its_thread(action: Action, turn: Turn) -> Action:
-    """Under a reminder, "remind me at 5" is about that todo."""
+def _under_a_reminder(action: Action, turn: Turn, overheard: bool) -> Action:
+    """There, "remind me at 5" and a plain "tomorrow" snooze its todo."""
     match action.command:
-        case Add(title="", remind=True, when=when) if turn.occasion.reminder and when and not when.repeat:
-            return Action(Change(It(), commands.Edit(snooze=when)), words=action.words)
-    return action
+        case Add(title="", remind=True, when=when):
+            until = when
+        case Show() if not overheard and "due" not in action.words.lower():
+            until = answers.as_date(action.words, turn.occasion.reader)
+        case _:
+            until = None
+    return Action(Change(It(), commands.Edit(snooze=until)), words=action.words) if until and until.due else action
 
 
 def _added_at_once(actions: Sequence[Action]) -> list[Action]:

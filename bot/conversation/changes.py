@@ -4,8 +4,9 @@ import textwrap
 from dataclasses import replace
 
 from bot.conversation import fields, naming, team
+from bot.conversation.clarifying import retargeted
 from bot.conversation.questions import redated
-from bot.conversation.references import Found, fetched, resolve, retargeted
+from bot.conversation.references import Found, fetched, resolve
 from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Offering, Outcome
 from bot.conversation.turn import Stop, Turn, refs
 from bot.language.commands import (
@@ -34,7 +35,8 @@ def captured(add: Add, text: str, link: str | None) -> Add:
     first_line = next((line for line in text.splitlines() if line.strip()), "")
     title = textwrap.shorten(first_line, _CAPTURED_TITLE, placeholder="…")
     title = first_line.strip()[:_CAPTURED_TITLE] if title == "…" else title
-    rest = text.strip()[:DESCRIPTION_LIMIT] if text.split() != title.split() else None
+    whole = text.strip() if len(text.strip()) <= DESCRIPTION_LIMIT else f"{text.strip()[: DESCRIPTION_LIMIT - 1]}…"
+    rest = whole if text.split() != title.split() else None
     return replace(add, title=title, description=add.description or rest, source_url=link, points=False)
 
 
@@ -81,7 +83,7 @@ async def change(turn: Turn, command: Change) -> Outcome:
         reversals = zip(refs(changed, found.channel), changed, strict=True)
         turn.remember([Reversal(ref, todo.previous, todo.version - 1) for ref, todo in reversals])
         assert turn.undoable
-        turn.undoable.edit = edit
+        turn.undoable.edits.append(edit)
     turn.refer_to(updated, found.channel)
     return Changed(updated, edit)
 

@@ -60,7 +60,7 @@ class Undoable:
 
     at: datetime
     reversals: list[Reversal]
-    edit: Edit | None = None
+    edits: list[Edit] = field(default_factory=list)  # for "no, I meant #3"
     mark: Literal["delete", "other"] | None = None
     token: str = field(default_factory=new_token)
 
@@ -74,6 +74,7 @@ class SessionContext:
     questions: dict[str, Question] = field(default_factory=dict)  # those that their buttons can
     undoable: deque[Undoable] = field(default_factory=lambda: deque(maxlen=MOST_REMEMBERED))
     showed_own_list: bool = False
+    showed_channel_list: bool = False
 
     @property
     def pending_confirmation(self) -> Question | None:
@@ -93,7 +94,7 @@ class SessionContext:
         self.last_referenced_todo = Reference(at, (ref, *others))
 
 
-class Sessions:
+class Contexts:
     def __init__(self) -> None:
         self._contexts = TTLCache[Hashable, SessionContext](
             MOST_CONVERSATIONS, IDLE_LIMIT.total_seconds(), timer=lambda: time.time()

@@ -9,8 +9,9 @@ from bot.language.length import Length
 from bot.todos import Fields
 from todo_mcp.clock import MORNING, at, day_of, instant, on_day, same, time_of
 from todo_mcp.models import Todo
+from todo_mcp.repeats import zone_of
 
-_AS_THEY_ARE = ("status", "title", "description", "priority", "add_tags", "remove_tags", "skip")
+_AS_THEY_ARE = ("status", "title", "description", "priority", "add_tags", "remove_tags", "skip", "muted")
 
 
 def for_new(add: Add, now: datetime) -> Fields:
@@ -31,19 +32,20 @@ def for_new(add: Add, now: datetime) -> Fields:
 def needs_todo(edit: Edit) -> bool:
     """Whether the change depends on what the todo has now."""
     moves = edit.when and edit.when.due and not edit.from_form
-    return bool(moves or edit.postpone or edit.remind_before or edit.appends or edit.all_day)
+    return bool(moves or edit.postpone or edit.reminds or edit.appends or edit.all_day)
 
 
 def for_change(edit: Edit, todo: Todo | None, user: str, now: datetime) -> Fields:
-    fields: Fields = {name: value for name in _AS_THEY_ARE if (value := getattr(edit, name))} | dict.fromkeys(
-        edit.clear
-    )
+    if todo and todo.status != "pending" and (edit.reminds or edit.of_reminder):
+        raise Stop(Note("finished_never_reminds"))
+    fields: Fields = {name: value for name in _AS_THEY_ARE if (value := getattr(edit, name))}
+    fields |= dict.fromkeys(edit.clear)
     if edit.tags is not None:
         fields["tags"] = edit.tags
     if edit.assignee:
         fields["assignee"] = user if edit.assignee == ME else edit.assignee
-    if "remind_at" in edit.clear:
-        fields["snoozed_until"] = None
+    if edit.muted:
+        fields |= {"remind_at": None, "snoozed_until": None}
     if todo and edit.appends and todo.description:
         fields["description"] = f"{todo.description}\n{edit.description}"
     return fields | _due(edit, todo, now) | _reminders(edit, todo.due_date if todo else None, now)
@@ -52,18 +54,49 @@ def for_change(edit: Edit, todo: Todo | None, user: str, now: datetime) -> Field
 def _due(edit: Edit, todo: Todo | None, now: datetime) -> Fields:
     assert now.tzinfo
     due, when = todo.due_date if todo else None, edit.when or When()
+    if todo and when.due and edit.of_reminder:
+        return _reminder_moved(todo, when, when.due, now)
     fields: Fields = {"repeat": when.repeat} if when.repeat else {}
-    if when.due and edit.of_reminder and todo and todo.remind_at and not same(todo.remind_at, due):
-        return {"remind_at": _moved(when, when.due, todo.remind_at, now), "snoozed_until": None}
     if when.due:
         fields["due_date"] = _moved(when, when.due, due, now)
+    if todo and when.due and edit.corrects:
+        fields |= _corrected(todo, fields["due_date"], now)
     if edit.all_day and due:
         fields["due_date"] = day_of(due, now.tzinfo)
-    if (by := edit.postpone) and isinstance(due, datetime):
-        fields["due_date"] = by.after(due.astimezone(now.tzinfo))
-    elif by:  # "by 2 hours" on an all-day todo can only count from now
-        fields["due_date"] = by.after(now) if by.seconds else by.after_day(due or now.date())
+    if edit.postpone:
+        fields["due_date"] = _postponed(due, edit.postpone, now)
     return fields
+
+
+def _reminder_moved(todo: Todo, when: When, new: date, now: datetime) -> Fields:
+    """A due time that is itself the reminder moves with it. A deadline of its own stays."""
+    moment = _ahead(_reminder(_moved(when, new, todo.remind_at or todo.due_date, now), now), now)
+    is_the_reminder = isinstance(todo.due_date, datetime) and same(todo.remind_at or todo.due_date, todo.due_date)
+    moves_too = is_the_reminder or not (todo.due_date or todo.remind_at)
+    return {"remind_at": moment, "snoozed_until": None} | ({"due_date": moment} if moves_too else {})
+
+
+def _corrected(todo: Todo, due: date, now: datetime) -> Fields:
+    """A todo that was only just made is set up again, as if the right date had been given first."""
+    if todo.version > 1:
+        return {}
+    if rule := todo.repeat:
+        other_day = day_of(due, zone_of(rule)) != rule.start and len(rule.weekdays) <= 1 and not rule.week
+        days = {"weekdays": (), "month_day": None, "month": None} if other_day else {}
+        return {"repeat": rule.model_copy(update={"start": None, "time": None, **days})}
+    if todo.remind_at and not todo.due_date:
+        return dict.fromkeys(("due_date", "remind_at"), _reminder(due, now))
+    return {}
+
+
+def _postponed(due: date | None, by: Length, now: datetime) -> date:
+    if isinstance(due, datetime):
+        return by.after(due.astimezone(now.tzinfo))
+    if not by.seconds:
+        return by.after_day(due or now.date())
+    if due and due > now.date():
+        raise Stop(Note("no_due_time"))
+    return by.after(now)
 
 
 def _reminders(edit: Edit, due: date | None, now: datetime) -> Fields:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from rapidfuzz import fuzz
 
@@ -28,22 +29,22 @@ class Matches:
 async def matching(todos: Todos, name: Named, *, finished_first: bool = False) -> Matches:
     """Among pending todos first, or for reopening among the others."""
     search = words.search_text(name.undated or name.name)
-    if not finished_first and (found := among(await _all(todos, Filter(search=search)), name, todos)).todos:
+    if not finished_first and (found := among(await _all(todos, Filter(search=search)), name, todos.now)).todos:
         return found
     everything = await _all(todos, Filter(search=search, status="all"))
-    found = among([todo for todo in everything if todo.status != "pending"], name, todos)
-    return found if found.todos else among(everything, name, todos)
+    found = among([todo for todo in everything if todo.status != "pending"], name, todos.now)
+    return found if found.todos else among(everything, name, todos.now)
 
 
-def among(candidates: Sequence[Todo], name: Named, todos: Todos) -> Matches:
+def among(candidates: Sequence[Todo], name: Named, now: datetime) -> Matches:
     for spelling in dict.fromkeys([name.verbatim, name.name]):
         if exact := [todo for todo in candidates if spelling and words.is_exactly(spelling, todo.title)]:
-            return Matches(_narrowed(exact, name, todos), exact=True, sure=not name.guessed)
+            return Matches(_narrowed(exact, name, now), exact=True, sure=not name.guessed)
     found, sure = [todo for todo in candidates if words.has_words(todo.title, name.name)], True
     if not found and name.undated:
         found = [todo for todo in candidates if words.has_words(todo.title, name.undated)]
-        sure = any(_is_due_then(todo, name, todos) for todo in found)
-    found = _narrowed(found, name, todos)
+        sure = any(_is_due_then(todo, name, now) for todo in found)
+    found = _narrowed(found, name, now)
     if name.tentative and found:
         sure = sure and words.stems(found[0].title) == words.stems(name.name)
     return Matches(found, sure=sure and not name.guessed)
@@ -70,19 +71,19 @@ async def _all(todos: Todos, wanted: Filter) -> Sequence[Todo]:
     return page.todos if page.total == len(page.todos) else await todos.select(wanted)
 
 
-def _narrowed(found: list[Todo], name: Named, todos: Todos) -> list[Todo]:
+def _narrowed(found: list[Todo], name: Named, now: datetime) -> list[Todo]:
     """A tag or a date tells several apart, but never rules out the only one."""
     hints: list[Callable[[Todo], bool]] = [
         lambda todo: name.tag in todo.tags,
-        lambda todo: _is_due_then(todo, name, todos),
+        lambda todo: _is_due_then(todo, name, now),
     ]
     for hint in hints:
         found = [todo for todo in found if hint(todo)] or found
     return found
 
 
-def _is_due_then(todo: Todo, name: Named, todos: Todos) -> bool:
+def _is_due_then(todo: Todo, name: Named, now: datetime) -> bool:
     if not (name.when and name.when.due and todo.due_date):
         return bool(name.when and name.when.repeat and todo.repeat)
-    assert todos.now.tzinfo
-    return day_of(todo.due_date, todos.now.tzinfo) == day_of(name.when.due, todos.now.tzinfo)
+    assert now.tzinfo
+    return day_of(todo.due_date, now.tzinfo) == day_of(name.when.due, now.tzinfo)

@@ -8,7 +8,7 @@ from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Exported, Inspected, Listed, Note, Outcome
 from bot.conversation.turn import Turn, refs
 from bot.language.commands import Export, Inspect, More, Show, Waiting
-from todo_mcp.arguments import Filter
+from todo_mcp.arguments import PAGE_SIZE, Filter
 from todo_mcp.models import TAG_LIMIT, Page
 
 
@@ -18,6 +18,8 @@ async def show(turn: Turn, command: Show) -> Outcome:
         page = await turn.todos(turn.channel).page(reading.filter, **window)
         if page.total:
             break
+    else:
+        reading = command if command.filter.tag else reading
     if command.offset and not page.todos:
         return Note("no_more")
     shown, reached = refs(page.todos, turn.channel), reading.offset + len(page.todos)
@@ -35,7 +37,8 @@ def _readings(command: Show) -> list[Show]:
     """The filters to try, until one finds something."""
     search, topic = command.filter.search or command.topic, command.topic
     if not search:
-        return [command]
+        others = words.in_other_number(command.filter.tag) if command.filter.tag else []
+        return [command, *(_with(command, tag=tag) for tag in others)]
     could_be_a_tag = topic and topic.isalpha() and len(topic) <= TAG_LIMIT and not command.filter.tag
     tagged = [_with(command, tag=search.lower())] if could_be_a_tag and search == topic else []
     # Plain words are searched by their roots; "C++" as it is.
@@ -62,11 +65,11 @@ async def inspect(turn: Turn, command: Inspect) -> Outcome:
     turn.refer_to(todos, found.channel)
     if len(todos) == 1:
         return Inspected(todos[0], found.channel)
-    shown = refs(todos[:20], found.channel)
+    shown = refs(todos[:PAGE_SIZE], found.channel)
     turn.context.last_listed_todos = Listing(turn.now, found.channel, shown, found.refs)
     return Listed(Page(todos=list(todos[: len(shown)]), total=len(todos)), Show(), found.channel)
 
 
 async def export(turn: Turn, command: Export) -> Outcome:
-    todos = await turn.todos(turn.channel).select(Filter(status="all"))
+    todos = await turn.todos(turn.channel).select(command.filter or Filter(status="all"))
     return Exported(todos, command.format)

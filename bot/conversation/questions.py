@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.conversation import naming
+from bot.conversation.clarifying import retargeted
 from bot.conversation.context import CONFIRMATION_LIMIT, Question
-from bot.conversation.references import retargeted, surviving
+from bot.conversation.references import surviving
 from bot.conversation.replies import Dropped
 from bot.conversation.turn import Turn
 from bot.language import answers
@@ -26,6 +27,7 @@ from bot.language.commands import (
     Show,
     Undo,
     When,
+    target_of,
 )
 
 Actions = Sequence[Action]
@@ -71,7 +73,7 @@ def drop_paused(turn: Turn, question: Question) -> None:
 
 def _instead_of_confirming(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     """Each of these is confirmed afresh, apart from archiving."""
-    whole = getattr(question.action.command, "target", None)
+    whole = target_of(question.action.command)
     only, spared = answers.as_narrowing(text, turn.occasion.reader)
     if only:
         return [retargeted(question.action, only)]
@@ -100,7 +102,7 @@ def _offer_taken(question: Question, actions: Actions) -> Actions | None:
 
 def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     first = actions[0].command
-    by_id = isinstance(getattr(first, "target", None), Ids)
+    by_id = isinstance(target_of(first), Ids)
     is_a_title = isinstance(first, Remark) and first.topic in ("unclear", "negation") and "?" not in text
     if first in (Show(), Undo()) or by_id or (isinstance(first, Answer | Remark) and not is_a_title):
         return None
@@ -135,7 +137,7 @@ async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -
     match choice:
         case Named() if candidates:
             todos = await surviving(turn, candidates)
-            ids = [todo.id for todo in naming.among(todos, choice, turn.todos(candidates[0].channel)).todos]
+            ids = [todo.id for todo in naming.among(todos, choice, turn.now).todos]
             if len(ids) == 1:
                 choice = Exactly(tuple(ref for ref in candidates if ref.id in ids))
             elif not (ids or choice.parts) or not isinstance(first, Offer | Remark | Instead):

@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.conversation import naming, words
-from bot.conversation.context import Listing, Question
-from bot.conversation.replies import Asking, Choosing, Listed, Note, NotFound
+from bot.conversation.clarifying import choose, not_found, retargeted, which_list, which_todo
+from bot.conversation.context import Listing
+from bot.conversation.replies import Asking, Listed, Note
 from bot.conversation.turn import Stop, Turn, refs
 from bot.language.commands import (
-    Action,
     Change,
-    Delete,
     Exactly,
     Ids,
-    Inspect,
-    Instead,
     It,
     Matching,
     Named,
@@ -25,8 +22,6 @@ from bot.language.commands import (
 )
 from todo_mcp.arguments import MOST_IDS, Filter
 from todo_mcp.models import Page, Todo
-
-MOST_CHOICES = 10
 
 
 @dataclass(frozen=True)
@@ -39,14 +34,6 @@ class Found:
     @classmethod
     def of(cls, todos: Sequence[Todo], channel: str | None, sure: bool = True) -> "Found":
         return cls(channel, refs(todos, channel), todos, sure)
-
-
-def retargeted(action: Action, target: Target) -> Action:
-    command = action.command
-    assert isinstance(command, Change | Delete | Inspect | Instead)
-    return replace(
-        action, command=Change(target, command.edit) if isinstance(command, Change) else replace(command, target=target)
-    )
 
 
 async def resolve(turn: Turn, target: Target) -> Found:
@@ -62,7 +49,7 @@ async def resolve(turn: Turn, target: Target) -> Found:
         case Named():
             return await _by_name(turn, target)
         case Matching():
-            return await _matching(turn, target)
+            return await _in_bulk(turn, target)
 
 
 async def fetched(turn: Turn, found: Found) -> Sequence[Todo]:
@@ -84,46 +71,29 @@ async def surviving(turn: Turn, wanted: Sequence[Ref]) -> list[Todo]:
     return [todos[id] for id in ids if id in todos]
 
 
-def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ()) -> NotFound:
-    turn.refer_to([], None)
-    question = turn.question("show_list", yes=(Action(Show(), turn.action.personal),))
-    if similar:
-        _offer_choices(turn, question, similar, turn.channel)
-    return NotFound(question, name, similar)
-
-
-def choose(turn: Turn, name: str, todos: Sequence[Todo], channel: str | None) -> Stop:
-    turn.refer_to([], None)
-    question = turn.question("which_todo")
-    _offer_choices(turn, question, todos, channel)
-    return Stop(Choosing(question, name, todos[:MOST_CHOICES], len(todos)))
-
-
-def _offer_choices(turn: Turn, question: Question, todos: Sequence[Todo], channel: str | None) -> None:
-    question.candidates = refs(todos, channel)
-    shown = question.candidates[:MOST_CHOICES]
-    for ref, todo in zip(shown, todos, strict=False):
-        seen = Exactly((ref,), occurrence=todo.due_date if todo.repeat else None)
-        question.options[str(ref.id)] = (retargeted(turn.action, seen),)
-    turn.context.last_listed_todos = Listing(turn.now, channel, shown, question.candidates)
-
-
-def _unclear(turn: Turn) -> Stop:
-    return Stop(Asking(turn.question("which_todo")))
+def _could_mean_own_list(turn: Turn) -> bool:
+    """In a channel's thread that has shown the person's own list, for a command that names neither."""
+    return bool(turn.occasion.channel and turn.context.showed_own_list and turn.action.personal is None)
 
 
 def _by_id(turn: Turn, target: Ids) -> Found:
-    if turn.occasion.channel and turn.context.showed_own_list and turn.action.personal is None:
-        options = {name: (replace(turn.action, personal=name == "mine"),) for name in ("mine", "channel")}
-        turn.reply.private = True
-        raise Stop(Asking(turn.question("which_list", **options)))
-    return Found(turn.channel, tuple(Ref(id, channel=turn.channel) for id in target.ids))
+    def on(channel: str | None) -> tuple[Ref, ...]:
+        return tuple(Ref(id, channel=channel) for id in target.ids)
+
+    action, channel = turn.action, turn.occasion.channel
+    if _could_mean_own_list(turn):
+        raise which_list(turn, action, action)
+    # "Remind me" picks their own list, but the id may be one that the channel's list has just shown.
+    reminds = isinstance(action.command, Change) and action.command.target is target and action.command.edit.reminds
+    if reminds and action.personal and turn.context.showed_channel_list:
+        raise which_list(turn, retargeted(action, Exactly(on(None))), retargeted(action, Exactly(on(channel))))
+    return Found(turn.channel, on(turn.channel))
 
 
 def _listing(turn: Turn) -> Listing:
     listing = turn.context.last_listed_todos
     if not listing or listing.at > turn.now or (turn.action.personal and listing.channel):
-        raise _unclear(turn)
+        raise which_todo(turn)
     return listing
 
 
@@ -139,7 +109,7 @@ async def _it(turn: Turn) -> Found:
     if not reference and (ref := turn.occasion.reminder):
         return Found(ref.channel, (ref,))
     if not reference or reference.at > turn.now:
-        raise _unclear(turn)
+        raise which_todo(turn)
     first = reference.todos[0]
     if len(reference.todos) > 1 and not (isinstance(command, Change) and command.edit.snooze):
         todos = await surviving(turn, reference.todos)
@@ -153,6 +123,10 @@ def is_reopening(turn: Turn) -> bool:
 
 
 async def _by_name(turn: Turn, name: Named) -> Found:
+    if _could_mean_own_list(turn) and (await naming.matching(turn.unshown_todos(None), name)).todos:
+        if (await naming.matching(turn.unshown_todos(turn.channel), name)).todos:
+            raise which_list(turn, turn.action, turn.action)
+        turn.action = replace(turn.action, personal=True)
     todos = turn.todos(turn.channel)
     matches = await naming.matching(todos, name, finished_first=is_reopening(turn))
     if len(matches.todos) > 1:
@@ -193,7 +167,7 @@ async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
     return Found.of(list(found.values()), turn.channel, sure=False)
 
 
-async def _matching(turn: Turn, target: Matching) -> Found:
+async def _in_bulk(turn: Turn, target: Matching) -> Found:
     if target.words and (await naming.matching(turn.todos(turn.channel), Named(target.words))).todos:
         return await _by_name(turn, Named(target.words))
     if wanted := target.filter:
@@ -217,7 +191,7 @@ async def _matching(turn: Turn, target: Matching) -> Found:
     if target.count == 1 and len(todos) > 1:
         raise choose(turn, "that", todos, channel)
     if target.count and len(todos) != target.count:
-        raise _unclear(turn)
+        raise which_todo(turn)
     return Found.of(todos, channel)
 
 
@@ -239,7 +213,7 @@ async def _spared(turn: Turn, exception: Target, todos: Sequence[Todo]) -> set[i
     if not isinstance(exception, Named):
         whole = replace(exception, count=None) if isinstance(exception, Matching) else exception
         return {todo.id for todo in await fetched(turn, await _without_choosing(turn, whole))}
-    if spared := {todo.id for todo in naming.among(todos, exception, turn.todos(turn.channel)).todos}:
+    if spared := {todo.id for todo in naming.among(todos, exception, turn.now).todos}:
         return spared
     if not exception.parts:
         raise Stop(not_found(turn, exception.name))

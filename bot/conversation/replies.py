@@ -22,6 +22,8 @@ NoteKind = Literal[
     "no_more",
     "no_such_position",
     "no_due_date",
+    "no_due_time",
+    "finished_never_reminds",
     "in_the_past",
     "title_too_long",
     "description_too_long",

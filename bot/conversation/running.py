@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from bot.conversation import account, changes, naming, queries, team, undo
+from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing
-from bot.conversation.references import not_found
 from bot.conversation.replies import (
     Asking,
     Choosing,
@@ -22,7 +22,7 @@ from bot.conversation.replies import (
 )
 from bot.conversation.turn import Stop, Turn, refs
 from bot.language import commands
-from bot.language.commands import Action, Answer, Command, Either, Offer, Remark, Undo
+from bot.language.commands import Action, Add, Answer, Change, Command, Edit, Either, Offer, Remark, Undo, target_of
 from bot.todos import AlreadyDone
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, ToolError
 
@@ -59,7 +59,7 @@ _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
 
 async def run(turn: Turn, actions: Sequence[Action]) -> None:
     outcomes = turn.reply.outcomes
-    if refusal := next(filter(None, (_over_a_limit(action.command) for action in actions)), None):
+    if refusal := _over_a_limit(actions):
         outcomes.append(refusal)
         _leave_unanswered(turn)
         return
@@ -74,7 +74,7 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
             if not isinstance(outcome, NotFound):
                 question.paused = tuple(queue)
                 break
-        elif _is_fatal(outcome):
+        elif isinstance(outcome, Failed) and outcome.error.is_outage:  # the rest would only wait and fail too
             outcomes += [Dropped([action.words for action in queue])] if queue else []
             _leave_unanswered(turn)
             break
@@ -85,8 +85,7 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
     turn.begin(queue.popleft())
     try:
         while isinstance(either := turn.action.command, Either):
-            probe = either.probe
-            found = (await naming.matching(turn.todos(turn.channel), probe)).todos
+            found = (await naming.matching(turn.todos(turn.channel), either.probe)).todos
             pending = any(todo.status == "pending" for todo in found)
             turn.action, *rest = either.if_found if pending else either.otherwise
             queue.extendleft(reversed(rest))
@@ -99,7 +98,7 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
         return Note("already_done")
     except ToolError as error:
         turn.refer_to([], None)
-        aimed = hasattr(turn.action.command, "target") or isinstance(turn.action.command, Undo)
+        aimed = target_of(turn.action.command) or isinstance(turn.action.command, Undo)
         return not_found(turn) if error.code == "not_found" and aimed else Failed(error)
     except Exception:
         return crashed(turn)
@@ -110,24 +109,33 @@ def crashed(turn: Turn) -> Note:
     return Note("crashed_saved" if turn.reply.wrote else "crashed_unsaved")
 
 
-def _is_fatal(outcome: Outcome) -> bool:
-    """With the database away, each further action would only wait and fail too."""
-    return isinstance(outcome, Failed) and outcome.error.code in ("unavailable", "unconfirmed")
-
-
 def _leave_unanswered(turn: Turn) -> None:
     """So that the question can be answered again, after an answer that could not be carried out."""
     if not turn.reply.wrote and (question := turn.context.questions.get(turn.reply.answered or "")):
         question.answered, turn.reply.answered, turn.context.open_question = False, None, question
 
 
-def _over_a_limit(command: Command) -> Note | None:
-    for each in command.adds if isinstance(command, Offer) else [getattr(command, "edit", command)]:
-        if len(getattr(each, "title", None) or "") > TITLE_LIMIT:
+def _over_a_limit(actions: Sequence[Action]) -> Note | None:
+    for text in (text for action in actions for text in _texts(action.command)):
+        if len(text.title or "") > TITLE_LIMIT:
             return Note("title_too_long")
-        if len(getattr(each, "description", None) or "") > DESCRIPTION_LIMIT:
+        if len(text.description or "") > DESCRIPTION_LIMIT:
             return Note("description_too_long")
     return None
+
+
+def _texts(command: Command) -> Sequence[Add | Edit]:
+    """The parts of a command that could store a title or a note."""
+    match command:
+        case Add():
+            return [command]
+        case Offer():
+            return command.adds
+        case Change():
+            return [command.edit]
+        case Either():
+            return [text for action in (*command.if_found, *command.otherwise) for text in _texts(action.command)]
+    return []
 
 
 def _finish(turn: Turn) -> None:

@@ -25,7 +25,7 @@ async def delegate(turn: Turn, todo: Add) -> Outcome:
     assert todo.for_user
     zone = await _zone_of(turn, todo.for_user)
     request = await turn.todos(None).delegate(todo.for_user, zone, fields.for_new(todo, turn.now))
-    turn.remember([Reversal(Ref(request.id), request=True)])
+    turn.remember([Reversal(Ref(request.id), delegated=True)])
     turn.refer_to([], None)
     return Delegated(request)
 

@@ -10,7 +10,7 @@ from mcp import ClientSession
 from bot.conversation.context import Question, QuestionKind, Reference, SessionContext, Undoable
 from bot.conversation.replies import Outcome, Reply
 from bot.language.commands import Action, Ref, Reversal
-from bot.language.sentence import Reader
+from bot.language.matching.sentence import Reader
 from bot.todos import Todos
 from todo_mcp.models import Todo
 
@@ -30,7 +30,7 @@ class Occasion:
     user: str
     reader: Reader
     conversation: Hashable
-    request: str  # the same if this message is delivered again
+    request_key: str  # the same if this message is delivered again
     channel: str | None = None  # whose list is meant unless they say "my list"
     reminder: Ref | None = None  # the todo that this thread is about
     surroundings: Surroundings | None = None
@@ -68,15 +68,21 @@ class Turn:
         self.reply.private |= bool(action.personal)
 
     def todos(self, channel: str | None) -> Todos:
-        # Marked here, at the one door to the data, so that no path can show a personal list in public.
+        """A list that the reply will speak of. A personal one makes the reply private, so no path can leak it."""
         if channel is None:
             self.reply.private = self.context.showed_own_list = True
+        else:
+            self.context.showed_channel_list = True
+        return self.unshown_todos(channel)
+
+    def unshown_todos(self, channel: str | None) -> Todos:
+        """Only for deciding which list is meant."""
         who = self.occasion
         return Todos(self.session, who.team, who.user, self.now, channel, self._request_key, self.reply.tools.append)
 
     def _request_key(self) -> str:
         self._writes += 1
-        return f"{self.occasion.request}:{self._index}" + (f".{self._writes}" if self._writes > 1 else "")
+        return f"{self.occasion.request_key}:{self._index}" + (f".{self._writes}" if self._writes > 1 else "")
 
     def question(self, kind: QuestionKind, **options: tuple[Action, ...]) -> Question:
         return Question(kind, self.action, self.now, options)
@@ -91,9 +97,9 @@ class Turn:
         if self.undoable is None:
             self.undoable = Undoable(self.now, [])
             self.context.undoable.append(self.undoable)
-        merged = {(each.ref.id, each.ref.channel, each.request): each for each in self.undoable.reversals}
+        merged = {(each.ref.id, each.ref.channel, each.delegated): each for each in self.undoable.reversals}
         for new in reversals:
-            old = merged.get(key := (new.ref.id, new.ref.channel, new.request))
+            old = merged.get(key := (new.ref.id, new.ref.channel, new.delegated))
             if old and old.ref.version == new.previous_version:
                 previous = old.previous and (new.previous or {}) | old.previous
                 new = replace(old, ref=new.ref, previous=previous)

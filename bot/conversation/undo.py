@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.conversation import changes
 from bot.conversation.context import Undoable
-from bot.conversation.references import resolve
+from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Delegated, Note, Outcome, Undone
 from bot.conversation.turn import Stop, Turn
 from bot.language.commands import Change, Exactly, Instead, Remark, Reversal, Undo
@@ -18,7 +18,8 @@ async def undo(turn: Turn, command: Undo) -> Outcome:
     try:
         outcome = await _revert(turn, undoable.reversals)
     except ToolError as error:
-        if error.code != "unavailable":
+        # A button may be refused only because later changes stand in its way, and undoing those clears it.
+        if error.code != "unavailable" and not command.token:
             _forget(turn, undoable)
         raise
     _forget(turn, undoable)
@@ -29,13 +30,16 @@ async def instead(turn: Turn, command: Instead) -> Outcome:
     """Moves the last change from the wrong todo to the right one."""
     history = turn.context.undoable
     last = history[-1] if history else None
-    if not last or not last.edit or len(last.reversals) != 1 or not last.reversals[0].previous:
+    if not last or not last.edits or len(last.reversals) != 1 or not last.reversals[0].previous:
         return Remark("unclear")
     found = await resolve(turn, command.target)
-    if len(found.refs) > 1 or not found.sure:
+    if len(await fetched(turn, found)) > 1 or not found.sure:
         return Remark("unclear")
-    turn.reply.outcomes.append(await undo(turn, Undo()))
-    return await changes.change(turn, Change(Exactly(found.refs), last.edit))
+    outcome = await undo(turn, Undo())
+    for edit in last.edits:
+        turn.reply.outcomes.append(outcome)
+        outcome = await changes.change(turn, Change(Exactly(found.refs), edit))
+    return outcome
 
 
 def _find(turn: Turn, command: Undo) -> Undoable:
@@ -66,8 +70,8 @@ def _forget(turn: Turn, undoable: Undoable) -> None:
 async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
     restored: list[Todo] = []
     removed: list[Todo] = []
-    for channel in dict.fromkeys(each.ref.channel for each in reversals if not each.request):
-        own = [each for each in reversals if each.ref.channel == channel and not each.request]
+    for channel in dict.fromkeys(each.ref.channel for each in reversals if not each.delegated):
+        own = [each for each in reversals if each.ref.channel == channel and not each.delegated]
         if changed := [each for each in own if each.previous]:
             todos = await turn.todos(channel).update([_which(each) | (each.previous or {}) for each in changed])
             _carry_versions(turn, changed, todos)
@@ -81,7 +85,7 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
         turn.reply.wrote = True
         turn.refer_to([] if removed else restored, channel)
     outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
-    outcomes += [Delegated(await turn.todos(None).withdraw(each.ref.id)) for each in reversals if each.request]
+    outcomes += [Delegated(await turn.todos(None).withdraw(each.ref.id)) for each in reversals if each.delegated]
     turn.reply.outcomes += outcomes[:-1]
     return outcomes[-1]
 
@@ -91,7 +95,10 @@ def _which(reversal: Reversal) -> Fields:
 
 
 def _carry_versions(turn: Turn, reverted: Sequence[Reversal], todos: Sequence[Todo]) -> None:
-    """Undoing raises a todo's version, which an earlier undo must not mistake for someone else's change."""
+    """Undoing raises a todo's version, which an earlier undo must not mistake for someone else's change.
+
+    If two edits took a todo from 1 to 2 to 3, undoing the second makes it 4, which the first must now expect for 2.
+    """
     now_at = {
         replace(each.ref, version=each.previous_version): replace(each.ref, version=todo.version)
         for each, todo in zip(reverted, todos, strict=True)

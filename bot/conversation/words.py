@@ -6,17 +6,13 @@ from functools import lru_cache
 import Stemmer
 from rapidfuzz.distance import Prefix
 
+from bot.language.lexicon import IRREGULAR_PAST
+from todo_mcp.models import TAG_LIMIT
 from todo_mcp.text import fold
 
 _STEMMER = Stemmer.Stemmer("english", 0)
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _SMALL_WORDS = frozenset(["a", "an", "the", "my", "our", "to", "for", "of", "on", "at", "in", "and", "with", "about"])
-_PAST = (
-    "bought buy, paid pay, sent send, wrote write, written write, made make, got get, took take, gave give, fed feed, "
-    "went go, met meet, ran run, spoke speak, told tell, brought bring, built build, sold sell, found find, "
-    "swept sweep, hung hang, drove drive, ate eat, drank drink, threw throw, saw see"
-)
-_IRREGULAR = dict(pair.split() for pair in _PAST.split(","))
 
 
 def words(text: str) -> list[str]:
@@ -27,7 +23,7 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
-    stem: str = _STEMMER.stemWord(_IRREGULAR.get(word, word))
+    stem: str = _STEMMER.stemWord(IRREGULAR_PAST.get(word, word))
     return stem.replace("'", "")
 
 
@@ -56,3 +52,10 @@ def has_words(title: str, name: str) -> bool:
 def is_within(title: str, name: str) -> bool:
     """Whether the name holds the whole title, and more."""
     return bool(stems(title)) and f" {' '.join(stems(title))} " in f" {' '.join(stems(name))} "
+
+
+def in_other_number(name: str) -> list[str]:
+    """The singular of a list's name, or its plural, since people say both "grocery list" and "groceries list"."""
+    other = name[:-3] + "y" if name.endswith("ies") else name[:-1] if name.endswith("s") else None
+    other = other or (name[:-1] + "ies" if name.endswith("y") else name + "s")
+    return [other] if len(other) <= TAG_LIMIT else []

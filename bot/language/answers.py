@@ -4,8 +4,8 @@ from bot.language.clauses import command_in, core
 from bot.language.commands import Add, Target, When
 from bot.language.dates.scan import whole_date
 from bot.language.details import new_todo
+from bot.language.matching.sentence import Reader, Span, read
 from bot.language.parser import BULLET
-from bot.language.sentence import Reader, Span, read
 from bot.language.targets import target
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.language.commands import Action, Add, Answer, Change, Command, Delete, Inspect, Named, Remark
 from bot.language.intents import BUILDERS
-from bot.language.sentence import Match, Span
+from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_explicit
 
 # Patterns that fit almost anything, so a mended typo is tried before them.

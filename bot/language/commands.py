@@ -117,12 +117,18 @@ class Edit:
     add_tags: tuple[str, ...] = ()
     remove_tags: tuple[str, ...] = ()
     skip: bool = False
+    muted: bool = False
     assignee: str | None = None
     clear: tuple[str, ...] = ()  # names of fields
     appends: bool = False  # the description is added to any that it has
     all_day: bool = False  # drops the time of day
     of_reminder: bool = False  # `when` moves the reminder, if that is apart from the due date
+    corrects: bool = False  # "no, friday": what the wrong date brought with it moves too
     from_form: bool = False  # every field is given, so `when` replaces the time of day too
+
+    @property
+    def reminds(self) -> bool:
+        return bool(self.remind or self.remind_before or self.snooze)
 
 
 ME = "me"  # as an assignee
@@ -159,7 +165,7 @@ class Reversal:
     ref: Ref
     previous: dict[str, Any] | None = None
     previous_version: int = 0
-    request: bool = False  # `ref` is a request made of someone else
+    delegated: bool = False  # `ref` is a request made of someone else
 
 
 @dataclass(frozen=True)
@@ -184,11 +190,13 @@ class Withdraw:
 class Digest:
     at: time | None = None
     days: DigestDays | None = None
+    on: bool | None = None
 
 
 @dataclass(frozen=True)
 class Export:
     format: Literal["csv", "json"] = "csv"
+    filter: Filter | None = None  # None is the whole list
 
 
 @dataclass(frozen=True)
@@ -229,12 +237,24 @@ class Either:
     otherwise: tuple["Action", ...]
 
 
-Topic = Literal["help", "greeting", "thanks", "negation", "unclear", "not_yours", "too_long", "too_many", "invalid"]
+Topic = Literal[
+    "help",
+    "greeting",
+    "thanks",
+    "negation",
+    "unclear",
+    "unread_date",
+    "one_person",
+    "not_yours",
+    "too_long",
+    "too_many",
+    "invalid",
+]
 
 
 @dataclass(frozen=True)
 class Remark:
-    """Nothing to do but answer. `about` names the kind of command that came nearest."""
+    """Nothing to do but answer. `about` names the nearest kind of command, or quotes an unread date."""
 
     topic: Topic
     about: str = ""
@@ -259,6 +279,10 @@ Command = (
     | Either
     | Remark
 )
+
+
+def target_of(command: Command) -> Target | None:
+    return command.target if isinstance(command, Change | Delete | Inspect | Instead) else None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from bot.language.commands import Change, Command, Delete, Edit, Exactly, Ref, When
-from bot.language.length import Length
+from bot.language.length import DEFAULT_SNOOZE
 from todo_mcp.models import Todo, read_moment
 
 Verb = Literal["complete", "reopen", "archive", "delete", "hour", "tomorrow", "edit"]
@@ -34,7 +34,7 @@ class Control(NamedTuple):
             "complete": Edit(status="completed"),
             "reopen": Edit(status="pending"),
             "archive": Edit(status="archived"),
-            "hour": Edit(snooze=Length(seconds=3600)),
+            "hour": Edit(snooze=DEFAULT_SNOOZE),
             "tomorrow": Edit(snooze=When(today + timedelta(1))),
         }
         return Delete(target) if self.verb == "delete" else Change(target, edits[self.verb])

@@ -4,7 +4,7 @@ from bot.language.clauses import core
 from bot.language.commands import Action, Change, Command, Edit, Instead, It
 from bot.language.dates.scan import whole_date
 from bot.language.details import literal, priority_in
-from bot.language.sentence import Span
+from bot.language.matching.sentence import Span
 from bot.language.targets import is_explicit, target
 
 
@@ -12,10 +12,8 @@ def correction(words: Span) -> Action | None:
     rest = words.without("correction")
     if wrong := rest.prefix("not_this_but"):
         rest = rest.after(wrong.span).without("correction")
-    opening = words.before(rest)
-    if (not opening.without("title_edge") and not words.match("just_a_time")) or not (
-        rest := core(rest).without(closing="afterthought")
-    ):
+    opening, rest = words.before(rest), core(rest).without(closing="afterthought")
+    if not rest or not (opening.without("title_edge") or words.match("just_a_time")):
         return None
     if contrast := rest.find("contrast"):
         rest = rest.before(contrast.span)
@@ -24,12 +22,9 @@ def correction(words: Span) -> Action | None:
 
 
 def _corrected(opening: Span, rest: Span) -> Command | None:
-    if (
-        date := whole_date(rest)
-        if not (rest.match("id") and (opening.find("meant") or not rest.match("number")))
-        else None
-    ):
-        return Change(It(), Edit(when=date.when))
+    means_an_id = rest.match("id") and (opening.find("meant") or not rest.match("number"))
+    if not means_an_id and (date := whole_date(rest)):
+        return Change(It(), Edit(when=date.when, corrects=True))
     if level := rest.match("priority"):
         return Change(It(), Edit(priority=priority_in(level)))
     if opening.find("typo") and opening.find("gives_the_words"):

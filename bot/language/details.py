@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from bot.language.commands import Add
 from bot.language.dates.judge import is_meant
-from bot.language.dates.scan import Phrase, dates_in
-from bot.language.sentence import Match, Span
-from bot.language.tables import PERIODS, PRIORITIES
+from bot.language.dates.scan import Phrase, dates_in, whole_date
+from bot.language.lexicon import PERIODS, PRIORITIES
+from bot.language.matching.sentence import Match, Span
 from todo_mcp.models import TAG_LIMIT, TITLE_LIMIT, Priority
 
-_SAME_LIST = {"groceries": "grocery", "buy": "shopping", "chores": "chore", "errands": "errand"}
 _BEYOND_ANY_TITLE = 2 * TITLE_LIMIT  # tokens; it will be refused, so its dates are not worth finding
 
 
@@ -29,7 +28,7 @@ def tags_in(found: Match) -> tuple[str, ...]:
     tags = [span.text.lstrip("#").lower() for span in found.all("tag")]
     for span in found.all("list_name"):
         if name := span.without("whole_list", "whole_list").key.replace("'", "").replace(" ", "-"):
-            tags.append(_SAME_LIST.get(name, name)[:TAG_LIMIT])
+            tags.append("shopping" if name == "buy" else name[:TAG_LIMIT])  # "my to buy list"
     return tuple(dict.fromkeys(tags))
 
 
@@ -40,6 +39,8 @@ def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -
         words, description = words.before(heading.span), literal(words.after(heading.span))
     if len(words) > _BEYOND_ANY_TITLE:
         return Add(words.text)
+    if (pointer := words.prefix("pointer")) and (pointed_date := whole_date(words.after(pointer.span))):
+        return Add("", description, when=pointed_date.when, points=True)  # "add this by friday"
     cut: list[Span] = []
     tags: list[str] = []
     for mention in words.find_all("tag_mention"):

@@ -8,7 +8,7 @@ from bot.language.dates.scan import date_at_start, dates_in
 from bot.language.details import new_todo
 from bot.language.gist import wants_a_change
 from bot.language.intents.asking import nearest_command
-from bot.language.sentence import Span
+from bot.language.matching.sentence import Span
 from bot.language.targets import is_explicit, target
 
 _MOST_TRIES = 6

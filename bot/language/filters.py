@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.language.dates.scan import Phrase, dates_in
 from bot.language.details import literal, priority_in, tags_in
-from bot.language.sentence import Match, Span, read
+from bot.language.matching.sentence import Match, Span, read
 from todo_mcp.arguments import Filter
 
 Fields = dict[str, Any]
@@ -37,6 +37,15 @@ class Description:
         return [
             self.words.between(at, at + 1) for at in range(self.words.start, self.words.stop) if at not in self._read
         ]
+
+    def unread_date(self) -> Span | None:
+        """The words after "due by" or the like, if they were no date. Ignoring them would answer another question."""
+        for lead in self.words.find_all("due_when"):
+            rest = self.words.after(lead.span)
+            unread = self.unread_start(rest) if rest.start not in self._read else None
+            if unread and not self.fields.keys() & {"due_from", "due_to", "search"}:
+                return unread
+        return next((each.span.after(each.lead) for each in dates_in(self.words) if each.when.impossible), None)
 
     @property
     def topic(self) -> str | None:

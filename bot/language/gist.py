@@ -10,7 +10,7 @@ from bot.language.dates.judge import is_meant
 from bot.language.dates.scan import dates_in
 from bot.language.details import literal, new_todo, tags_in
 from bot.language.filters import describe
-from bot.language.sentence import Match, Span
+from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_a_todo_list
 
 _LONGEST = 80  # tokens; beyond that it is pasted text

@@ -32,3 +32,6 @@ class Length:
     def after(self, moment: datetime) -> datetime:
         on_the_day = datetime.combine(self.after_day(moment.date()), moment.timetz())
         return (on_the_day.astimezone(UTC) + timedelta(seconds=self.seconds)).astimezone(moment.tzinfo)
+
+
+DEFAULT_SNOOZE = Length(seconds=3600)

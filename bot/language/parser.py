@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from bot.language.clauses import command_in, core
 from bot.language.commands import Action, Add, Offer, Remark, Show
 from bot.language.details import new_todo
-from bot.language.sentence import Reader, Span, read
+from bot.language.matching.sentence import Reader, Span, read
 from bot.language.splitting import ACTION_LIMIT, actions_in
 
 MESSAGE_LIMIT = 12_000

@@ -19,13 +19,14 @@ from bot.language.commands import (
     Remark,
     Show,
     When,
+    target_of,
 )
 from bot.language.corrections import correction
 from bot.language.dates.scan import whole_date
 from bot.language.fallbacks import after_a_preamble, without_command
 from bot.language.filters import describe
 from bot.language.gist import gist
-from bot.language.sentence import Span, read
+from bot.language.matching.sentence import Span, read
 
 ACTION_LIMIT = 50
 _LONGEST_ELISION = 80  # tokens
@@ -70,8 +71,9 @@ def actions_in(words: Span) -> list[Action]:
     ):
         return [meant]  # "I won't be painting the fence, remove it"
     actions = _settled(_cut(words, joints, first))
-    # In one sentence, "my list" holds for all of its commands.
-    return [replace(action, personal=True) for action in actions] if any(each.personal for each in actions) else actions
+    # In one sentence, "my list" holds for all of its commands. "Remind me" holds for its own, and for "it".
+    shared = any(each.personal and (words.find("mine") or target_of(each.command) == It()) for each in actions)
+    return [replace(action, personal=True) for action in actions] if shared else actions
 
 
 def _with_verb_repeated(clause: Span) -> list[Action] | None:
@@ -153,7 +155,7 @@ def _is_separate(left: _Piece, joint: Span, right: Span, action: Action) -> bool
         return False  # "complete #1, #3 and #4"
     if holds_own_words(first):
         return _ends_the_title(left, joint, right, action)
-    names = [getattr(command, "target", None) for command in (first, second)]
+    names = [target_of(first), target_of(second)]
     return None if all(isinstance(name, Named) and not name.explicit for name in names) else True
 
 
@@ -200,7 +202,7 @@ def _settled(pieces: list[_Piece]) -> list[Action]:
 
 
 def _either(left: Action, right: Action, whole: Action) -> Either | None:
-    name, aim = getattr(whole.command, "target", None), getattr(right.command, "target", None)
+    name, aim = target_of(whole.command), target_of(right.command)
     if isinstance(name, Named):
         return Either(replace(name, parts=()), (whole,), (left, right))
     return Either(aim, (left, right), (whole,)) if isinstance(aim, Named) else None

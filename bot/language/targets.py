@@ -8,7 +8,7 @@ from bot.language.dates.amounts import number
 from bot.language.dates.scan import dates_in, whole_date
 from bot.language.details import literal, tags_in
 from bot.language.filters import describe
-from bot.language.sentence import Match, Span
+from bot.language.matching.sentence import Match, Span
 
 _LONGEST_RANGE = 1000
 _LONGEST_NAME = 300  # tokens, more than any title has

@@ -14,16 +14,16 @@ from bot.slack.desk import Desk
 from bot.slack.forms import Forms
 from bot.slack.home import Home
 from bot.slack.messages import Messages
-from bot.slack.replying import Replies
+from bot.slack.sender import Sender
 from bot.slack.workspace import Json, Workspace
 
 log = logging.getLogger(__name__)
 
 
 def build_app(desk: Desk, home: Home) -> AsyncApp:
-    replies = Replies(desk)
-    messages, forms = Messages(desk, replies), Forms(desk, replies, home)
-    clicks = Clicks(desk, replies, home, forms)
+    sender = Sender(desk)
+    messages, forms = Messages(desk, sender), Forms(desk, sender, home)
+    clicks = Clicks(desk, sender, home, forms)
     app = _bare_app(desk)
 
     async def on_user_change(event: Json) -> None:

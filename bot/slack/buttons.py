@@ -25,7 +25,7 @@ class Origin:
     channel: str | None = None  # the list that this place implies
 
     @property
-    def session(self) -> tuple[str, str]:
+    def context_key(self) -> tuple[str, str]:
         return self.user, self.conversation
 
 

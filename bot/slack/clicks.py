@@ -13,15 +13,15 @@ from bot.slack.buttons import Origin, Press, decode, decode_option, encode_optio
 from bot.slack.desk import Desk, Visit, refusal
 from bot.slack.forms import Forms
 from bot.slack.home import HOME, Home
-from bot.slack.replying import Place, Replies, drawn
+from bot.slack.sender import Place, Sender, drawn
 from bot.slack.views import reply_view
 from bot.slack.workspace import Json
 from bot.wording.message import Button
 
 
 class Clicks:
-    def __init__(self, desk: Desk, replies: Replies, home: Home, forms: Forms) -> None:
-        self._desk, self._replies, self._home, self._forms = desk, replies, home, forms
+    def __init__(self, desk: Desk, sender: Sender, home: Home, forms: Forms) -> None:
+        self._desk, self._sender, self._home, self._forms = desk, sender, home, forms
 
     async def on_press(self, ack: AsyncAck, body: Json, action: Json) -> None:
         press = decode(action["value"])
@@ -70,12 +70,12 @@ class Clicks:
                 self._desk.outbox.send(view["id"], lambda: self._desk.web.views_update(view_id=view["id"], view=shown))
             return
         place = _place(click)
-        respond = partial(self._replies.respond, click["response_url"], lane=place.channel)
+        respond = partial(self._sender.respond, click["response_url"], lane=place.channel)
         if container.get("is_ephemeral") or reply.refused:
             settles = bool(spends and (reply.answered or decode(click["actions"][0]["value"]).button.token))
             respond(drawn(reply, origin), replace=settles)
             return
-        self._replies.post(reply, origin, place)
+        self._sender.post(reply, origin, place)
         if spends and (message := click.get("message")):
             kept = blocks.without_buttons(message["blocks"], spends)
             respond({"text": message.get("text", ""), "blocks": kept, "parse": "none"}, replace=True)
@@ -103,5 +103,5 @@ def _may_press(press: Press, click: Json) -> bool:
 
 def _was_refused(reply: Reply) -> bool:
     first = reply.outcomes[0]
-    unsaved = isinstance(first, Failed) and first.error.code in ("unavailable", "unconfirmed")
+    unsaved = isinstance(first, Failed) and first.error.is_outage
     return unsaved or reply.refused or first == Note("already_answered")

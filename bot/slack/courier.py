@@ -14,19 +14,12 @@ from bot.slack.desk import Desk
 from bot.slack.directory import mark
 from bot.slack.home import Home
 from bot.slack.outbox import SLACK_TROUBLE, pause_asked
-from bot.slack.replying import Place
-from bot.slack.workspace import error_code
+from bot.slack.sender import Place
+from bot.slack.workspace import UNREADABLE, error_code
 from bot.wording.message import Message
 from todo_mcp.models import Delivery, Inbox
 
-_PASSING = (
-    "ratelimited",
-    "internal_error",
-    "fatal_error",
-    "service_unavailable",
-    "request_timeout",
-    "unreadable_response",
-)
+_PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout", UNREADABLE)
 
 
 class SlackCourier:
@@ -55,10 +48,8 @@ class SlackCourier:
             self._held_until = max(self._held_until, time.monotonic() + (pause_asked(error) or 0))
             return "unreachable" if isinstance(error, SlackApiError) and error_code(error) not in _PASSING else "failed"
         if about and not to.is_channel:
-            now = datetime.now(UTC)
-            self._desk.agent.sessions.open(
-                Origin(to.id, Place(posted["channel"]).conversation).session, now
-            ).reminded_of(about, now)
+            now, origin = datetime.now(UTC), Origin(to.id, Place(posted["channel"]).conversation)
+            self._desk.agent.contexts.open(origin.context_key, now).reminded_of(about, now)
         self._home.touch(to.id)
         return "delivered"
 

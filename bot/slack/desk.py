@@ -14,9 +14,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.conversation.agent import Agent
 from bot.conversation.replies import Failed, Note, Outcome, Reply
 from bot.conversation.turn import Occasion
-from bot.language.sentence import Reader
+from bot.language.matching.sentence import Reader
 from bot.slack.buttons import Origin
-from bot.slack.directory import Directory, Nearby, Profile
+from bot.slack.directory import Directory, Profile, SlackSurroundings
 from bot.slack.outbox import SLACK_TROUBLE, Outbox
 from bot.slack.workspace import Json, Workspace
 from bot.todos import Todos
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 class Visit:
     surface: str
     origin: Origin
-    request: str  # the same when Slack delivers it again
+    request_key: str  # the same when Slack delivers it again
     team: str | None = None  # the one that Slack says the person is from
     at: float | None = None  # a message's own time; otherwise now
     message: Json | None = None
@@ -78,21 +78,18 @@ class Desk:
         if not self._is_leading():
             return refusal(Failed(ToolError("unavailable", "")))
         reader = Reader(datetime.fromtimestamp(visit.at or time.time(), profile.zone), profile.day_first)
-        nearby = (
-            Nearby(self.directory, message["channel"], message.get("thread_ts")) if message else Nearby(self.directory)
+        channel, thread = (message["channel"], message.get("thread_ts")) if message else (None, None)
+        occasion = Occasion(
+            team=self.workspace.team,
+            user=origin.user,
+            reader=reader,
+            conversation=origin.context_key,
+            request_key=visit.request_key,
+            channel=origin.channel,
+            reminder=reminder,
+            surroundings=SlackSurroundings(self.directory, channel, thread),
         )
-        return await act(
-            Occasion(
-                self.workspace.team,
-                origin.user,
-                reader,
-                origin.session,
-                visit.request,
-                origin.channel,
-                reminder,
-                nearby,
-            )
-        )
+        return await act(occasion)
 
     def _observe(self, visit: Visit, reply: Reply, seconds: float) -> None:
         for observer in self.observers if reply.outcomes else ():

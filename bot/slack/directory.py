@@ -132,7 +132,7 @@ class Directory:
 
 
 @dataclass(frozen=True, slots=True)
-class Nearby:
+class SlackSurroundings:
     """The conversation's `Surroundings`, in Slack."""
 
     directory: Directory

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from bot.language import answers
 from bot.language.commands import When
-from bot.language.sentence import Reader
+from bot.language.matching.sentence import Reader
 from bot.slack.workspace import Json
 from todo_mcp.arguments import Details
 from todo_mcp.clock import on_day

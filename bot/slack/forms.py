@@ -15,7 +15,7 @@ from bot.slack.buttons import Origin
 from bot.slack.desk import Desk, Visit, refusal
 from bot.slack.form_entry import read_form, submitted_values
 from bot.slack.home import HOME, Home
-from bot.slack.replying import Place, Replies, drawn
+from bot.slack.sender import Place, Sender, drawn
 from bot.slack.workspace import Json
 from bot.todos import Todos
 from bot.wording.message import Line
@@ -26,8 +26,8 @@ _FORM_CONVERSATION = "form"
 
 
 class Forms:
-    def __init__(self, desk: Desk, replies: Replies, home: Home) -> None:
-        self._desk, self._replies, self._home = desk, replies, home
+    def __init__(self, desk: Desk, sender: Sender, home: Home) -> None:
+        self._desk, self._sender, self._home = desk, sender, home
 
     async def on_new(self, ack: AsyncAck, body: Json) -> None:
         self.open_edit(body, None)
@@ -70,7 +70,7 @@ class Forms:
         if metadata["home"]:
             self._home.announce(user, reply)
         else:
-            self._replies.post(reply, origin, Place(user))
+            self._sender.post(reply, origin, Place(user))
 
     async def _save(self, ref: Ref | None, values: dict[str, str], errors: dict[str, str], occasion: Occasion) -> Reply:
         entry = read_form(values, occasion.reader)
@@ -112,7 +112,7 @@ class Forms:
         reply = await self._desk.turn(
             Visit("shortcut", origin, body["trigger_id"], body["user"].get("team_id")), capture
         )
-        self._replies.respond(body["response_url"], drawn(reply, origin), origin)
+        self._sender.respond(body["response_url"], drawn(reply, origin), origin)
         await ack()
 
 

@@ -11,7 +11,7 @@ from bot.conversation.context import CONFIRMATION_LIMIT
 from bot.slack import markup
 from bot.slack.buttons import Origin
 from bot.slack.desk import Desk, Visit
-from bot.slack.replying import Place, Replies, drawn
+from bot.slack.sender import Place, Sender, drawn
 from bot.slack.workspace import Json
 
 _SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
@@ -19,8 +19,8 @@ _ACK_WITHIN = 2.5  # seconds; after 3 Slack drops the acknowledgement, and the r
 
 
 class Messages:
-    def __init__(self, desk: Desk, replies: Replies) -> None:
-        self._desk, self._replies = desk, replies
+    def __init__(self, desk: Desk, sender: Sender) -> None:
+        self._desk, self._sender = desk, sender
         self._mention = re.compile(rf"<@{desk.workspace.bot_user}(?:\|[^<>]*)?>[:,]? *")
         # Spares a second reply. What stops a second change, also after a restart, is the request key.
         self._handled: TTLCache[str, bool] = TTLCache(20_000, 600)
@@ -57,24 +57,24 @@ class Messages:
         if place.is_dm:
             return Origin(user, place.conversation)
         asked = self._asked_at_top_level.get((user, place.channel)) if place.starts_thread else None
-        if asked and self._desk.agent.sessions.has_question(asked.session):
+        if asked and self._desk.agent.contexts.has_question(asked.context_key):
             return asked
         return Origin(user, place.conversation, place.channel)
 
     async def _may_concern_us(self, event: Json, origin: Origin) -> bool:
         if "thread_ts" not in event:
             return False
-        asked = self._desk.agent.sessions.has_question(origin.session)
+        asked = self._desk.agent.contexts.has_question(origin.context_key)
         return asked or await self._desk.directory.reminder_above(event) is not None
 
     async def _answer(self, visit: Visit, place: Place, text: str, overheard: bool) -> None:
         reply = await self._desk.turn(visit, partial(self._desk.agent.hear, text=text, overheard=overheard))
         if reply.outcomes and not (overheard and reply.refused):
-            self._replies.post(reply, visit.origin, place)
+            self._sender.post(reply, visit.origin, place)
         if reply.asked and reply.private and place.starts_thread:
             self._asked_at_top_level[visit.origin.user, place.channel] = visit.origin
         if reply.answered:
-            self._replies.retire_prompt(reply.answered, place)
+            self._sender.retire_prompt(reply.answered, place)
         # People wait for the reply and not for the acknowledgement, so the reply gets two passes of the loop to leave.
         await asyncio.sleep(0)
         await asyncio.sleep(0)
@@ -89,7 +89,7 @@ class Messages:
             return
 
         async def answer_late() -> None:
-            self._replies.respond(command["response_url"], drawn(await turn, origin), origin)
+            self._sender.respond(command["response_url"], drawn(await turn, origin), origin)
 
         self._desk.outbox.send(origin, answer_late)
         await ack()

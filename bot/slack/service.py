@@ -68,7 +68,7 @@ class Service:
         if standing is not self._standing:
             log.info("standing changed", extra={"fields": {"standing": standing.name.lower()}})
             self._standing, self._since = standing, time.monotonic()
-            self.desk.agent.sessions.clear()  # another process may have carried on these conversations
+            self.desk.agent.contexts.clear()  # another process may have carried on these conversations
         if standing is Standing.LEADING:
             await self._connection.keep_open()
         elif standing is Standing.FOLLOWING or time.monotonic() - self._since > _APOLOGISE_FOR:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from pathlib import Path
 from urllib.parse import quote
 
@@ -36,6 +37,8 @@ def guide(settings: Settings) -> None:
     file.chmod(0o600)
     for name, token in tokens.items():
         dotenv.set_key(file, name.upper(), token.get_secret_value(), quote_mode="never")
+        if os.environ.get(name.upper(), "").strip() not in ("", token.get_secret_value()):
+            typer.secho(f"Your environment has another {name.upper()}, which overrides .env. Unset it.", fg="yellow")
     typer.secho(f"Connected to {workspace.name}, and wrote .env. `todo-bot run` starts the bot.", fg="green")
 
 

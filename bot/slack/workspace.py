@@ -17,6 +17,11 @@ Json = dict[str, Any]
 
 _PACKAGED = Path(__file__).parent.parent / "manifest.yml"
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
+_CURES = {
+    "SLACK_BOT_TOKEN": "Copy the xoxb- token from the app's Install App page, or run `todo-bot setup`",
+    "SLACK_APP_TOKEN": "Make an xapp- token with connections:write under Basic Information, or run `todo-bot setup`",
+}
+UNREADABLE = "unreadable_response"
 
 
 @dataclass(frozen=True)
@@ -48,20 +53,17 @@ def web_client(settings: Settings, http: aiohttp.ClientSession) -> AsyncWebClien
 
 async def verify(web: AsyncWebClient, settings: Settings) -> tuple[Workspace, str]:
     """The workspace and a socket's URL. The SDK would retry a bad app token for ever, so it is tried here first."""
-    cure = "SLACK_BOT_TOKEN", "Copy the xoxb- token from the app's Install App page"
+    variable = "SLACK_BOT_TOKEN"
     try:
         me = await web.auth_test()
-        cure = "SLACK_APP_TOKEN", "Make an xapp- token with connections:write under Basic Information"
+        variable = "SLACK_APP_TOKEN"
         socket = await web.apps_connections_open(app_token=settings.slack_app_token.get_secret_value())
-    except SlackApiError as error:
-        raise CannotStart(
-            f"Slack refused {cure[0]} ({error_code(error)}). {cure[1]}, or run `todo-bot setup`."
-        ) from None
-    except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-        cause = type(error).__name__
-        raise CannotStart(
-            f"Can't reach Slack at {web.base_url} ({cause}). Check the network and SLACK_API_URL."
-        ) from None
+    except (SlackApiError, aiohttp.ClientError, TimeoutError, ValueError) as error:
+        cause = error_code(error) if isinstance(error, SlackApiError) else type(error).__name__
+        if isinstance(error, SlackApiError) and cause != UNREADABLE:
+            raise CannotStart(f"Slack refused {variable} ({cause}). {_CURES[variable]}.") from None
+        cure = "Check the network and SLACK_API_URL."
+        raise CannotStart(f"Can't reach Slack at {web.base_url} ({cause}). {cure}") from None
     granted = next((value for name, value in me.headers.items() if name.lower() == "x-oauth-scopes"), None)
     wanted = manifest()["oauth_config"]["scopes"]["bot"] if granted is not None else []
     if missing := sorted(set(wanted) - {scope.strip() for scope in (granted or "").split(",")}):
@@ -71,4 +73,4 @@ async def verify(web: AsyncWebClient, settings: Settings) -> tuple[Workspace, st
 
 def error_code(error: SlackApiError) -> str:
     data = getattr(error.response, "data", None)
-    return str(data.get("error")) if isinstance(data, dict) else "unreadable_response"
+    return str(data.get("error") or UNREADABLE) if isinstance(data, dict) else UNREADABLE

@@ -19,32 +19,32 @@ _CLEARED = {
     "due_date": "due date",
     "description": "note",
     "repeat": "repeat",
-    "remind_at": "reminder",
+    "snoozed_until": "snooze",
     "assignee": "assignee",
 }
 
 
-class Verb(NamedTuple):
+class Phrasing(NamedTuple):
     """Each has {} where the todos go."""
 
     ask: str
     done: str
 
 
-def verb(edit: Edit | None, now: datetime) -> Verb:
+def phrasing(edit: Edit | None, now: datetime) -> Phrasing:
     if edit is None:
-        return Verb("Delete {}", "Deleted {}")
+        return Phrasing("Delete {}", "Deleted {}")
     if edit.from_form:
-        return Verb("Update {}", "Updated {}")
+        return Phrasing("Update {}", "Updated {}")
     if edit.status:
         return {
-            "completed": Verb("Mark {} as complete", "Marked {} as complete"),
-            "pending": Verb("Reopen {}", "Reopened {}"),
-            "archived": Verb("Archive {}", "Archived {}"),
+            "completed": Phrasing("Mark {} as complete", "Marked {} as complete"),
+            "pending": Phrasing("Reopen {}", "Reopened {}"),
+            "archived": Phrasing("Archive {}", "Archived {}"),
         }[edit.status]
     ask, done, rest = _verb_of(edit, now)
     rest = rest.replace("{", "{{").replace("}", "}}").replace("…", "{}", 1)
-    return Verb(f"{ask} {rest}", f"{done} {rest}")
+    return Phrasing(f"{ask} {rest}", f"{done} {rest}")
 
 
 def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
@@ -70,6 +70,8 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
             return "Move", "Moved", "…"
         case Edit(snooze=When() | Length()):
             return "Snooze", "Snoozed", "…"
+        case Edit(muted=True):
+            return "Turn", "Turned", "off reminders for …"
         case Edit(skip=True):
             return "Skip", "Skipped", "this occurrence of …"
         case Edit(assignee=str(user)):
@@ -117,16 +119,13 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
     if not changed:
         state = {"completed": "complete", None: "like that"}.get(deed.edit.status, deed.edit.status)
         return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {state}"
-    subject = (
-        f"'{first.previous['title']}'"
-        if deed.edit.title and len(deed.todos) == 1 and not deed.edit.from_form
-        else named(changed)
-    )
+    renamed = deed.edit.title and len(deed.todos) == 1 and not deed.edit.from_form
+    subject = f"'{first.previous['title']}'" if renamed else named(changed)
     if brief and deed.edit.status == "completed":
         return f"Completed {subject}"
     if first.previous.get("status") == "archived" and deed.edit.status == "pending":
         return f"Restored {subject}"
-    return verb(deed.edit, now).done.format(subject)
+    return phrasing(deed.edit, now).done.format(subject)
 
 
 def _facts(deed: Deed, now: datetime) -> list[str]:
@@ -136,8 +135,6 @@ def _facts(deed: Deed, now: datetime) -> list[str]:
     facts = details(todo, now, in_full=True)
     if isinstance(deed, Changed) and todo.repeat and (deed.edit.status == "completed" or deed.edit.skip):
         facts[0] = f"next {facts[0]}"
-    if isinstance(deed, Changed) and "remind_at" in deed.edit.clear and isinstance(todo.due_date, datetime):
-        facts.append("its due time will still remind you")
     return facts
 
 

@@ -20,6 +20,8 @@ NOTES: dict[NoteKind, str] = {
     "no_more": "There is no more to show.",
     "no_such_position": "The last list I showed has no todo in that place. Try its id.",
     "no_due_date": "That todo has no due date to count from. Give it one, or name a time for the reminder.",
+    "no_due_time": "That todo is due all day, so it has no time to move from. Name the new time instead.",
+    "finished_never_reminds": "That todo is finished, so it won't remind you. Reopen it first.",
     "in_the_past": "That time has already passed, so I changed nothing.",
     "title_too_long": f'A title can have up to {TITLE_LIMIT} characters, so nothing was saved. Put more after "note:".',
     "description_too_long": f"A note can have up to {DESCRIPTION_LIMIT:,} characters, so I changed nothing.",
@@ -60,6 +62,7 @@ _REMARKS = {
     "thanks": "Any time.",
     "negation": "OK, I changed nothing.",
     "not_yours": 'Other people\'s lists are private. "what am I waiting on?" shows what you asked of them.',
+    "one_person": "I can ask one person at a time, so I changed nothing.",
     "invalid": "A search, a tag or a length of time in that is too long, so I changed nothing.",
     "too_long": f"A message can have up to {MESSAGE_LIMIT:,} characters, so I changed nothing.",
     "too_many": f"A message can have up to {ACTION_LIMIT} actions, so I changed nothing.",
@@ -75,6 +78,8 @@ def remark(said: Remark) -> Message:
     if said.topic == "unclear":
         hint = f"The nearest I can do: {_quoted(nearest)}" if nearest else 'Say "help" to see what I can do.'
         return [Line(f"I didn't understand that, so I changed nothing. {hint}")]
+    if said.topic == "unread_date":
+        return [Line(f"I can't read '{said.about}' as a date. Try a day, such as friday or June 5.")]
     if said.topic != "help":
         return [Line(_REMARKS[said.topic])]
     if nearest:

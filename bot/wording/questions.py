@@ -5,9 +5,9 @@ from typing import Literal
 
 from bot.conversation.context import Question
 from bot.conversation.replies import Asking, Choosing, Confirming, NotFound, Offering
-from bot.language.commands import Exactly, Show
+from bot.language.commands import Action, Exactly, Show, target_of
 from bot.wording import dates
-from bot.wording.changes import verb
+from bot.wording.changes import phrasing
 from bot.wording.message import Button, Buttons, Line, Message, Row, count
 from bot.wording.todos import row
 from todo_mcp.models import Todo
@@ -18,11 +18,12 @@ _MOST_LISTED = 20
 def _answer(question: Question, option: str, label: str, style: Literal["primary", "danger"] | None = None) -> Button:
     """One about a single todo carries its action, so that it outlives the conversation."""
     action = next(iter(question.options.get(option, ())), None)
-    target = getattr(action and action.command, "target", None)
-    stands_alone = action and (
-        isinstance(action.command, Show) or (isinstance(target, Exactly) and len(target.refs) == 1)
-    )
-    return Button(label, action if stands_alone else None, question.token, option, style)
+    return Button(label, action if action and _stands_alone(action) else None, question.token, option, style)
+
+
+def _stands_alone(action: Action) -> bool:
+    target = target_of(action.command)
+    return isinstance(action.command, Show) or (isinstance(target, Exactly) and len(target.refs) == 1)
 
 
 def confirming(outcome: Confirming, now: datetime) -> Message:
@@ -30,7 +31,7 @@ def confirming(outcome: Confirming, now: datetime) -> Message:
     subject = count(len(todos), "pending todo" if outcome.only_pending else "todo")
     subject = f"'{todos[0].title}'" if len(todos) == 1 else subject
     warning = " This cannot be undone." if deleting else ""
-    message: Message = [Line(f"{verb(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")]
+    message: Message = [Line(f"{phrasing(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")]
     if len(todos) > 1:
         message += [Line(f"#{todo.id} {todo.title}") for todo in todos[:_MOST_LISTED]]
         message += [Line(f"and {len(todos) - _MOST_LISTED:,} more", "aside")] if todos[_MOST_LISTED:] else []

@@ -8,7 +8,7 @@ from typing import Any
 from bot.conversation import replies
 from bot.conversation.replies import Created, Dropped, Failed, Reply
 from bot.language.commands import Action, Remark
-from bot.wording import changes, phrases, questions, team, todos
+from bot.wording import account, changes, phrases, questions, team, todos
 from bot.wording.message import Button, Buttons, Line, Message, joined
 
 
@@ -22,6 +22,8 @@ def _failed(outcome: Failed, now: datetime) -> Message:
             ]
         case "unavailable":
             return [Line("I can't reach my database, so that was not saved. Please try again in a moment.")]
+        case "internal":
+            return [Line(phrases.NOTES["crashed_unsaved"])]
         case "unconfirmed":
             return [Line("I lost my database while saving, so I can't tell if that was saved. Please check your list.")]
     return [Line(f"{error.message.rstrip('.')}. Nothing was saved.")]
@@ -44,9 +46,9 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.Asking: questions.asking,
     replies.Delegated: team.delegated,
     replies.Awaited: team.awaited,
-    replies.DigestSet: team.digest_set,
-    replies.Exported: team.exported,
-    replies.TokensShown: team.tokens_shown,
+    replies.DigestSet: account.digest_set,
+    replies.Exported: account.exported,
+    replies.TokensShown: account.tokens_shown,
     Dropped: _dropped,
     Failed: _failed,
 }

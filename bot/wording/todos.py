@@ -33,14 +33,13 @@ def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
 
 
 def _reminder(todo: Todo, now: datetime) -> list[str]:
+    if todo.muted:
+        return ["reminders off"]
     if todo.snoozed_until and todo.snoozed_until > now:
         return [f"snoozed until {dates.moment(todo.snoozed_until, now)}"]
     if todo.remind_at and todo.remind_at > now:
-        return [
-            "I'll remind you then"
-            if same(todo.remind_at, todo.due_date)
-            else f"reminder {dates.moment(todo.remind_at, now)}"
-        ]
+        when_due = same(todo.remind_at, todo.due_date)
+        return ["I'll remind you then" if when_due else f"reminder {dates.moment(todo.remind_at, now)}"]
     return []
 
 
@@ -115,11 +114,8 @@ def inspected(outcome: Inspected, now: datetime) -> Message:
     state = {"pending": "not done yet", "completed": "done", "archived": "archived"}[todo.status]
     facts = [f"#{todo.id}", *(["pending"] if todo.status == "pending" else []), *details(todo, now, in_full=True)]
     facts += people(todo, channel)
-    facts += (
-        [f"{'last ' if todo.repeat else ''}finished {dates.moment(todo.completed_at, now)}"]
-        if todo.completed_at
-        else []
-    )
+    if todo.completed_at:
+        facts.append(f"{'last ' if todo.repeat else ''}finished {dates.moment(todo.completed_at, now)}")
     message: Message = [Line(f"'{todo.title}' is {state}"), Line(" · ".join(facts), "aside", todo.source_url)]
     if todo.description:
         message.append(Line(todo.description))

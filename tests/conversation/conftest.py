@@ -5,7 +5,7 @@ import pytest
 
 from bot.conversation.agent import Agent
 from bot.conversation.turn import Occasion
-from bot.language.sentence import Reader
+from bot.language.matching.sentence import Reader
 from bot.todos import Todos
 from bot.wording.message import Line, Row
 from bot.wording.reply import worded

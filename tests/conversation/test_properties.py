@@ -6,10 +6,10 @@ import pytest
 
 from bot.conversation.replies import Confirming, Failed, Note, NotFound, Offering
 from bot.language.commands import Remark
+from bot.language.matching.sentence import Reader
 from bot.language.parser import parse
-from bot.language.sentence import Reader
 from bot.slack.buttons import Origin
-from bot.slack.replying import drawn
+from bot.slack.sender import drawn
 from bot.wording.phrases import EXAMPLES
 from tests.block_kit import faults
 from tests.conftest import WEDNESDAY

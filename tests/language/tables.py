@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from bot.language.commands import Action, Add, Edit, When
+from bot.language.matching.sentence import Reader
 from bot.language.parser import parse
-from bot.language.sentence import Reader
 from tests.conftest import NEW_YORK, WEDNESDAY
 
 _UNSHOWN = {"words", "verbatim", "explicit", "time_alone", "span", "parts"}

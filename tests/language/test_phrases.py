@@ -8,8 +8,8 @@ from bot.language.commands import Add
 from bot.language.dates import scan
 from bot.language.grammar import GRAMMAR
 from bot.language.intents import BUILDERS
+from bot.language.matching.sentence import Reader
 from bot.language.parser import parse
-from bot.language.sentence import Reader
 from bot.wording.dates import rule
 from tests.conftest import NEW_YORK, WEDNESDAY
 from tests.language.tables import date_meaning, meaning, table

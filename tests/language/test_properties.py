@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.language import chart, patterns, sentence
 from bot.language.commands import Add, Offer, Remark
 from bot.language.grammar import GRAMMAR
+from bot.language.matching import chart, patterns, sentence
+from bot.language.matching.sentence import Reader
 from bot.language.parser import MESSAGE_LIMIT, parse
-from bot.language.sentence import Reader
 from tests.conftest import WEDNESDAY
 from tests.language.tables import meaning, table
 

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from bot.language.length import Length
-from bot.language.sentence import Match, Span
-from bot.language.tables import NUMBERS, UNITS
+from bot.language.lexicon import NUMBERS, UNITS
+from bot.language.matching.sentence import Match, Span
 
 _VAGUE = {"couple": 2, "few": 3, "several": 3}
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}

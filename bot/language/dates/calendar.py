@@ -17,7 +17,7 @@ def numeric_date(numbers: list[str], day_first: bool, today: date) -> date:
         return _parsed(" ".join(numbers), "%Y %m %d")
     first, second = int(numbers[0]), int(numbers[1])
     order = "%d %m" if first > 12 or (day_first and second <= 12) else "%m %d"
-    year = numbers[2].rjust(4, "0").replace("00", "20", len(numbers[2]) == 2) if numbers[2:] else _LEAP_YEAR
+    year = ("20" + numbers[2])[-4:] if numbers[2:] else _LEAP_YEAR
     return _in_year(_parsed(f"{first} {second} {year}", f"{order} %Y"), bool(numbers[2:]), today)
 
 

@@ -9,8 +9,8 @@ from bot.language.dates.amounts import length, number
 from bot.language.dates.calendar import named_date, numeric_date
 from bot.language.dates.parts import READERS, Parts, part
 from bot.language.length import SATURDAY
-from bot.language.sentence import Match
-from bot.language.tables import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
+from bot.language.lexicon import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
+from bot.language.matching.sentence import Match
 
 _FRIDAY = 4
 _STEPS = {

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.language.dates.scan import Phrase
-from bot.language.sentence import Match, Span
+from bot.language.matching.sentence import Match, Span
 
 _NAMES_A_DAY = {"day", "offset", "month_day", "weekday", "stretch", "today", "repeat"}
 _FRACTION = re.compile(r"[1-7]/[2348]|\d+/16|24/7|50/50|20/20")
@@ -73,7 +73,7 @@ def _is_a_name(it: _Candidate) -> bool:
     if not words.istitle() or it.before.text.istitle():
         return False
     name_like = it.first.span.match("sounds_like_a_name") or it.first["adverb"] or (it.first["plural"] and not it.leads)
-    return bool(name_like) and (bool(it.after) or it.before.text.rpartition(" ")[2].istitle())
+    return bool(name_like) and (bool(it.after) or it.before.text.rpartition(" ")[2][:1].isupper())
 
 
 def _describes_a_thing(it: _Candidate) -> bool:
@@ -133,6 +133,8 @@ def _fits_inside(it: _Candidate) -> bool:
     parts = it.phrase.parts
     if _is_bare_time(it):
         return False  # "mix 1:10 with water"
+    if it.phrase.span.key in _ALSO_WORDS:
+        return bool(it.after.prefix("title_edge"))  # "who sat on my glasses"
     exact = "clock" in parts or ("day" in parts and it.phrase.span.find("year") is not None)
     day_and_time = (
         "clock" in parts and parts["clock"].settled and not parts["clock"].plain and bool(parts.keys() & _NAMES_A_DAY)

@@ -5,7 +5,7 @@ from datetime import date, time
 from typing import NamedTuple, TypedDict
 
 from bot.language.length import Length
-from bot.language.sentence import Match
+from bot.language.matching.sentence import Match
 from todo_mcp.models import Repeat
 
 

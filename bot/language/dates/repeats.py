@@ -6,8 +6,8 @@ from bot.language.dates.amounts import number
 from bot.language.dates.calendar import named_date
 from bot.language.dates.days import nth
 from bot.language.dates.parts import Parts, part
-from bot.language.sentence import Match
-from bot.language.tables import CADENCES, MONTHS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
+from bot.language.lexicon import CADENCES, MONTHS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
+from bot.language.matching.sentence import Match
 from todo_mcp.models import Repeat
 
 

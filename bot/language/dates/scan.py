@@ -11,8 +11,8 @@ from bot.language.dates.calendar import named_date
 from bot.language.dates.parts import READERS, Parts
 from bot.language.dates.resolve import resolve
 from bot.language.grammar import GRAMMAR
-from bot.language.sentence import Match, Span
-from bot.language.tables import MONTHS
+from bot.language.lexicon import MONTHS
+from bot.language.matching.sentence import Match, Span
 from todo_mcp.clock import day_of
 
 _MOST_JOINTS = 3
@@ -186,5 +186,6 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
             return False  # "friday for 2"
         return not after or bool(joint or after.prefix("follows_a_date") or after.prefix("period"))
     if "period" in new and not parts and not (piece["lead"] or piece.name != "period" or "thing" in piece.span.key):
-        return bool(after.prefix("sure_lead") or after.prefix("names_the_day"))
+        ends_a_name = piece.span.preceding.match("any_word") and piece["period"].match("ends_a_name")  # "quiz night"
+        return not ends_a_name and bool(after.prefix("sure_lead") or after.prefix("names_the_day"))
     return True

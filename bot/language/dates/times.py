@@ -5,8 +5,8 @@ from datetime import date
 
 from bot.language.dates.amounts import number
 from bot.language.dates.parts import Clock, Parts, part
-from bot.language.sentence import Match
-from bot.language.tables import PERIODS, ZONES
+from bot.language.lexicon import PERIODS, ZONES
+from bot.language.matching.sentence import Match
 
 
 @part
@@ -22,7 +22,7 @@ def _clock(found: Match, today: date) -> Parts | None:
     hour, minute = divmod((face.hour * 60 + face.minute + (-minutes if found["back"] else minutes)) % (24 * 60), 60)
     if not minutes:
         return {"clock": face}
-    return {"clock": Clock(hour or (0 if face.settled else 12), minute, face.settled, face.plain and not minutes)}
+    return {"clock": Clock(hour or (0 if face.settled else 12), minute, face.settled, plain=False)}
 
 
 def _clock_face(found: Match) -> Clock | None:

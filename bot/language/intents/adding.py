@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Add, Command, Offer, When
+from bot.language.commands import Add, Command, Offer, Remark, When
 from bot.language.dates.scan import Phrase, date_at_start, whole_date
 from bot.language.details import new_todo, priority_in, tags_in
 from bot.language.intents.registry import intent
-from bot.language.sentence import Match, Span
-from bot.language.tables import CADENCES
+from bot.language.lexicon import CADENCES
+from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_a_todo_list
 from todo_mcp.models import Repeat
 
@@ -102,9 +102,10 @@ def remind(found: Match) -> Command | None:
     if found["title"] or not found["rest"]:
         return todo_from(found, found["title"])
     rest = found["rest"].without("title_edge").without("again")
-    if rest.prefix("recalls") or (found.span.prefix("could_be_a_listing") and not rest.prefix("starts_a_title")):
-        return None
     date = date_at_start(rest)
+    undated = rest.after(date.span) if date else rest
+    if rest.prefix("recalls") or (found.span.prefix("could_be_a_listing") and not undated.prefix("starts_a_title")):
+        return None
     if date and _dates_the_reminder(date, rest):
         rest = rest.after(date.span).without("title_edge")
     else:
@@ -137,5 +138,13 @@ def remind_later(found: Match) -> Command | None:
 
 
 @intent
-def delegate(found: Match) -> Command:
-    return replace(todo_from(found, found["title"]), for_user=found["user"].text[2:-1])
+def delegate(found: Match) -> Command | None:
+    date = whole_date(found["date"]) if found["date"] else None
+    if found["date"] and not date:
+        return None  # "ask @sam how to file it" is a note to oneself
+    return replace(todo_from(found, found["title"], date), for_user=found["user"].mentioned)
+
+
+@intent
+def delegate_to_several(found: Match) -> Command | None:
+    return Remark("one_person") if found["rest"].prefix("starts_a_title") else None

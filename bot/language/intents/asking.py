@@ -1,13 +1,15 @@
 """Questions, and sentences that only need an answer. None of them changes a todo."""
 
-from bot.language.commands import Command, Inspect, More, Remark, Show, Undo, Waiting
+from bot.language.commands import Command, Inspect, Matching, More, Remark, Show, Undo, Waiting
 from bot.language.details import literal, tags_in
 from bot.language.filters import describe
 from bot.language.gist import wants_a_change
 from bot.language.intents.registry import intent
-from bot.language.sentence import Match, Span
+from bot.language.matching.sentence import Match, Span
 from bot.language.targets import target
 from todo_mcp.arguments import Filter
+
+_MOST_QUOTED = 60  # characters
 
 
 def nearest_command(words: Span) -> str:
@@ -43,6 +45,10 @@ def show(found: Match) -> Command | None:
         return None  # "send Sam the list of vendors"
     if words.key.startswith("how many") and described.unread and not names_todos:
         return None
+    if unread := described.unread_date():
+        return Remark("unread_date", literal(unread)[:_MOST_QUOTED])
+    if words.find("mentions_someone"):
+        return Remark("not_yours")
     return Show(described.filter(), topic=described.topic)
 
 
@@ -67,7 +73,8 @@ def inspect(found: Match) -> Command | None:
     if words.prefix("show_instead") or words.match("all_of_it"):
         return None
     aim = target(words)
-    return None if aim is None or words.match("list") or getattr(aim, "filter", None) else Inspect(aim)
+    is_a_list = words.match("list") or (isinstance(aim, Matching) and aim.filter)
+    return Inspect(aim) if aim and not is_a_list else None
 
 
 @intent

@@ -7,7 +7,7 @@ from bot.language.dates.scan import whole_date
 from bot.language.details import literal, priority_in, tags_in
 from bot.language.intents.finishing import aim_of, changing
 from bot.language.intents.registry import intent
-from bot.language.sentence import Match, Span
+from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_explicit, target
 
 _MOST_READINGS = 6
@@ -109,7 +109,7 @@ def clear_field(found: Match) -> Command | None:
         edit = Edit(tags=()) if found["tags"] else Edit(clear=tuple(_FIELDS[name] for name in _FIELDS if name in found))
     change = changing(found, edit)
     field = found["time"] or found["due"] or found["note"] or found["repeat"] or found["tags"] or found["priority"]
-    if change and found["target"] and not is_explicit(change.target):
+    if change and isinstance(change.target, Named) and not found["target"].suffix("item"):
         # "delete meeting notes" and "cancel date night" name todos.
         unjoined = field.stop == found["target"].start or field.start == found["target"].stop
         return None if unjoined and field.key not in ("due date", "unschedule", "all day") else change
@@ -128,7 +128,7 @@ def untag(found: Match) -> Command | None:
 
 @intent
 def assign(found: Match) -> Command | None:
-    assignee = ME if found["me"] else found["user"].text[2:-1]
+    assignee = ME if found["me"] else found["user"].mentioned
     change = changing(found, Edit(assignee=assignee) if assignee else Edit(clear=("assignee",)))
     return (
         None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.language.commands import Change, Command, Delete, Edit, Ids, It, Matching, Named, Remark, Target
 from bot.language.intents.registry import intent
-from bot.language.sentence import Match
+from bot.language.matching.sentence import Match
 from bot.language.targets import is_explicit, target
 from todo_mcp.arguments import Filter
 from todo_mcp.models import Status
@@ -58,9 +58,8 @@ def did_it(found: Match) -> Command | None:
     if not (verb.key.endswith("ed") or verb.match("irregular_past")) or verb.match("ends_in_ed"):
         return None
     aim = target(found.span.between(verb.start, found.span.stop))
-    return (
-        Change(aim, Edit(status="completed")) if isinstance(aim, Named) and not found.span.find("separator") else None
-    )
+    one_clause = not (found.span.find("separator") or found.span.find("story_joint"))
+    return Change(aim, Edit(status="completed")) if isinstance(aim, Named) and one_clause else None
 
 
 @intent
@@ -105,8 +104,3 @@ def delete(found: Match) -> Command | None:
     if not aim or (everyday and not is_explicit(aim)):
         return None  # "take out the trash"
     return Delete(aim)
-
-
-@intent
-def no_longer_needed(found: Match) -> Command | None:
-    return delete(found)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bot.language.commands import Command
-from bot.language.sentence import Match
+from bot.language.matching.sentence import Match
 
 Builder = Callable[[Match], Command | None]
 BUILDERS: dict[str, Builder] = {}

@@ -2,18 +2,30 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Action, Change, Command, Delete, Edit, Either, Ids, It, Matching, Named, Target
+from bot.language.commands import (
+    Action,
+    Change,
+    Command,
+    Delete,
+    Edit,
+    Either,
+    Ids,
+    It,
+    Matching,
+    Named,
+    Positions,
+    Target,
+)
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.intents.adding import todo_from
 from bot.language.intents.editing import cautious
 from bot.language.intents.finishing import aim_of, changing
 from bot.language.intents.registry import intent
-from bot.language.length import Length
-from bot.language.sentence import Match, Span
+from bot.language.length import DEFAULT_SNOOZE
+from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_explicit, target
-
-DEFAULT_SNOOZE = Length(seconds=3600)
+from todo_mcp.arguments import Filter
 
 
 def _date_at_end(words: Span) -> tuple[Span, Phrase] | None:
@@ -91,9 +103,19 @@ def stop_repeating(found: Match) -> Command | None:
 
 @intent
 def stop_reminding(found: Match) -> Command | None:
-    change = changing(found, Edit(clear=("remind_at",)))
+    change = changing(found, Edit(muted=True))
     # A todo that began as "remind me to…" is nothing without its reminder.
     return Delete(change.target) if change and found["target"].preceding.key == "to" else change
+
+
+@intent
+def mute(found: Match) -> Command | None:
+    return Change(Matching(Filter()), Edit(muted=True)) if found["all"] else changing(found, Edit(muted=True))
+
+
+@intent
+def unsnooze(found: Match) -> Command | None:
+    return changing(found, Edit(clear=("snoozed_until",)))
 
 
 @intent
@@ -106,6 +128,8 @@ def snooze(found: Match) -> Command | None:
     words = found["rest"]
     how_long = None if words.match("id") else words.suffix("for_a_length")
     until = _date_at_end(words) if not words.match("id") else None
+    if until and until[1].when.repeat:
+        return None
     if until and not (how_long and len(how_long.span) >= len(until[1].span)):
         aim, wait = _aim(until[0].without(closing="date_link")), Edit(snooze=until[1].when)
     elif how_long:
@@ -130,8 +154,10 @@ def remind_about(found: Match) -> Command | None:
     aim = target(split[0]) if split else None
     if split and aim and split[1].when.repeat and isinstance(aim, Ids | It):
         return Change(aim, Edit(when=split[1].when))
-    if not split or not aim or split[1].when.repeat or date_at_start(found["rest"]):
+    if not split or not aim or split[1].when.repeat:
         return None
+    if date_at_start(found["rest"]) and not (isinstance(aim, Positions) and split[0].suffix("item")):
+        return None  # "remind me about friday at 3", but "…about the first one at 3"
     change = Change(aim, Edit(remind=split[1].when))
     if not isinstance(aim, Named) or aim.explicit:
         return change

@@ -1,16 +1,18 @@
 """Sentences about the digest, exports, tokens and requests."""
 
-from datetime import datetime
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
 
 from bot.language.commands import Command, Digest, Export, Remark, Tokens, Withdraw
 from bot.language.dates.amounts import number
-from bot.language.dates.scan import dates_in
+from bot.language.dates.scan import Phrase, dates_in
 from bot.language.details import literal
+from bot.language.filters import describe
 from bot.language.intents.registry import intent
-from bot.language.sentence import Match
+from bot.language.matching.sentence import Match
 from todo_mcp.models import DigestDays
 
-_DAYS: tuple[DigestDays, ...] = ("off", "weekdays", "daily")
+_MIDDAY = 12
 
 
 @intent
@@ -19,28 +21,31 @@ def digest(found: Match) -> Command | None:
     if found["weekends"]:
         return Digest(days="weekdays")
     if not setting:
-        return Digest(days="off" if found["off"] else "daily" if found["on"] else None)
-    words = [
-        each
-        for each in setting.find_all("digest_days")
-        if "daily" not in each or each.span.key != "on" or len(setting) == 1
-    ]
-    days = next((days for days in _DAYS if any(days in each for each in words)), None)
-    for phrase in dates_in(setting):
-        if clock := phrase.parts.get("clock"):
-            due = phrase.when.repeat.time if phrase.when.repeat else phrase.when.due
-            due = due.astimezone(setting.sentence.reader.now.tzinfo).time() if isinstance(due, datetime) else None
-            # A digest "at 6" is a morning one.
-            at = (due or datetime.min.time()).replace(hour=clock.hour, minute=clock.minute)
-            return Digest(due if due and (clock.settled or "period" in phrase.parts) else at, days)
-    if days and not (days == "off" and len(setting) > 1):  # "off tomorrow" must not turn it off for good
-        return Digest(days=days)
+        return Digest(on=bool(found["on"])) if found["on"] or found["off"] else Digest()
+    if switch := setting.match("digest_switch"):  # alone, as "off tomorrow" must not turn it off for good
+        return Digest(on="on" in switch)
+    days: DigestDays | None = (
+        "weekdays" if setting.find("on_weekdays") else "daily" if setting.find("on_all_days") else None
+    )
+    at = next((_digest_time(phrase) for phrase in dates_in(setting) if "clock" in phrase.parts), None)
+    if at or days:
+        return Digest(at, days)
     return Remark("unclear", "digest") if "digest" in found.span.key else None
+
+
+def _digest_time(phrase: Phrase) -> time:
+    """In the person's own zone. A digest "at 6" is a morning one."""
+    clock, period, now = phrase.parts["clock"], phrase.parts.get("period"), phrase.span.sentence.reader.now
+    later = not clock.settled and period is not None and period.hour >= _MIDDAY
+    said = time(clock.hour % _MIDDAY + _MIDDAY if later else clock.hour, clock.minute)
+    zone = ZoneInfo(phrase.parts["zone"]) if "zone" in phrase.parts else now.tzinfo
+    return datetime.combine(now.date(), said, zone).astimezone(now.tzinfo).time()
 
 
 @intent
 def export(found: Match) -> Command:
-    return Export("json" if found["format"].key == "json" else "csv")
+    which = describe(found["which"]).filter() if found["which"] else None
+    return Export("json" if found["format"].key == "json" else "csv", which)
 
 
 @intent

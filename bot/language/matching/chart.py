@@ -12,9 +12,9 @@ from spacy.matcher import PhraseMatcher
 from spacy.tokens import Doc
 
 from bot.language.grammar import GRAMMAR
-from bot.language.patterns import Captures, Ends, Pattern
-from bot.language.sieve import Sieve
-from bot.language.tokens import Token
+from bot.language.matching.patterns import Captures, Ends, Pattern
+from bot.language.matching.sieve import Sieve
+from bot.language.matching.tokens import Token
 
 Outline = tuple[tuple[str, tuple[str, ...]], ...]
 

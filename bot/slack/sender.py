@@ -42,7 +42,7 @@ def drawn(reply: Reply, origin: Origin) -> Json:
     return blocks.body(worded(reply), origin)
 
 
-class Replies:
+class Sender:
     def __init__(self, desk: Desk) -> None:
         self._web, self._outbox = desk.web, desk.outbox
         self._prompts: TTLCache[str, Json] = TTLCache(5000, IDLE_LIMIT.total_seconds())

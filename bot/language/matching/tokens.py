@@ -4,6 +4,7 @@ spaCy's own tokenizer is quadratic on runs of punctuation, and splits links and 
 """
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 _LITERAL = r"""
@@ -79,7 +80,7 @@ def tokenize(text: str) -> list[Token]:
         elif kind == "meridiem":
             key = key.replace(".", "")
         elif kind == "mark":
-            key = key[0].replace("–", "-").replace("—", "-").replace("…", ".")
+            key = unicodedata.normalize("NFKC", key[0])[0].replace("–", "-").replace("—", "-")  # ？ and … too
             shapes = (_MARK_SHAPES.get(key, "@mark"),)
         tokens.append(Token(key, found.start(), found.end(), shapes))
     return tokens

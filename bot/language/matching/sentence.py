@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.language.chart import WORDS, Chart, chart_of
-from bot.language.patterns import Captures, Pattern
-from bot.language.spelling import corrected
-from bot.language.tokens import Token, tokenize, without_emphasis
+from bot.language.matching.chart import WORDS, Chart, chart_of
+from bot.language.matching.patterns import Captures, Pattern
+from bot.language.matching.spelling import corrected
+from bot.language.matching.tokens import Token, tokenize, without_emphasis
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,11 @@ class Span:
         return self.sentence.text[tokens[self.start].start : tokens[self.stop - 1].end] if self else ""
 
     @property
+    def mentioned(self) -> str:
+        """The id in a span that is one mention."""
+        return self.text.strip("<@>")
+
+    @property
     def preceding(self) -> "Span":
         return self.between(max(self.start - 1, 0), self.start)
 
@@ -70,6 +75,11 @@ class Span:
         before, after = text[max(start - 1, 0) : start], text[end : end + 2].ljust(2)
         opens = before in "([,;" or before.isspace() or (before in ":-–—" and text[max(start - 2, 0)].isspace())
         return opens and (after[0].isspace() or after[0] in ")],;!?" or (after[0] in ".:…" and not after[1].isalnum()))
+
+    def starts_inside_a_word(self) -> bool:
+        """True from the second half of "add-ons"."""
+        start = self.sentence.tokens[self.start].start if self else 0
+        return self.sentence.text[start - 1 : start] == "-" and self.preceding.text[-1:].isalpha()
 
     def match(self, rule: str) -> "Match | None":
         """The rule, over the whole span."""
@@ -118,7 +128,9 @@ class Span:
     def readings(self, file: str) -> Iterator["Match"]:
         """Each pattern of a grammar file that covers the whole span, in the file's order."""
         for captures, pattern in self.sentence.chart.matches(file, self.start, self.stop):
-            yield Match(self, captures, pattern)
+            found = Match(self, captures, pattern)
+            if not any(found[slot].starts_inside_a_word() for slot in pattern.slots[:1]):
+                yield found
 
     def openings(self, file: str) -> Iterator["Match"]:
         """Every start of the span that a slotless pattern of the file covers, longest first."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import time
 
+from todo_mcp.clock import MORNING
 from todo_mcp.models import Frequency, Priority
 
 
@@ -47,7 +48,7 @@ HOLIDAYS = {
     **dict.fromkeys(["new year's eve", "new years eve"], (31, 12)),
 }
 PERIODS = {
-    **dict.fromkeys(["morning", "first thing", "breakfast time"], time(9)),
+    **dict.fromkeys(["morning", "first thing", "breakfast time"], MORNING),
     **dict.fromkeys(["lunchtime", "lunch time"], time(12)),
     "afternoon": time(14),
     "evening": time(18),
@@ -90,6 +91,12 @@ ZONES = {
     **dict.fromkeys(["nzst", "nzdt"], "Pacific/Auckland"),
 }
 PRIORITIES: tuple[Priority, ...] = ("high", "medium", "low")
+_PASTS = (
+    "bought buy, paid pay, sent send, wrote write, written write, made make, got get, took take, gave give, fed feed, "
+    "went go, met meet, ran run, spoke speak, told tell, brought bring, built build, sold sell, found find, "
+    "swept sweep, hung hang, drove drive, ate eat, drank drink, threw throw, left leave, saw see"
+)
+IRREGULAR_PAST = dict(pair.split() for pair in _PASTS.split(","))
 
 TABLES: dict[str, Iterable[str]] = {
     "weekday": WEEKDAYS,
@@ -105,4 +112,5 @@ TABLES: dict[str, Iterable[str]] = {
     "unit": UNITS,
     "cadence": CADENCES,
     "zone": ZONES,
+    "irregular_past": IRREGULAR_PAST,
 }

@@ -11,8 +11,8 @@ import re
 from collections import deque
 from collections.abc import Iterable, Mapping
 
-from bot.language.patterns import Capture, InOrder, Node, OneOf, Pattern, Phrases, Repeated
-from bot.language.tokens import tokenize
+from bot.language.matching.patterns import Capture, InOrder, Node, OneOf, Pattern, Phrases, Repeated
+from bot.language.matching.tokens import tokenize
 
 _PIECE = re.compile(r"<\w+>|\{\w+[:}]|@\w+|[|()\[\]}*]|(?:[^<{|()\[\]}*@]|@(?!\w))+")
 _SLOT = re.compile(r"\{(\w+)\}")

@@ -1,0 +1,53 @@
+"""The questions that are asked when a command's target is missing or could be several things."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.conversation.context import Listing, Question
+from bot.conversation.replies import Asking, Choosing, NotFound
+from bot.conversation.turn import Stop, Turn, refs
+from bot.language.commands import Action, Change, Delete, Exactly, Inspect, Instead, Show, Target
+from todo_mcp.models import Todo
+
+MOST_CHOICES = 10
+
+
+def retargeted(action: Action, target: Target) -> Action:
+    command = action.command
+    assert isinstance(command, Change | Delete | Inspect | Instead)
+    command = Change(target, command.edit) if isinstance(command, Change) else replace(command, target=target)
+    return replace(action, command=command)
+
+
+def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ()) -> NotFound:
+    turn.refer_to([], None)
+    question = turn.question("show_list", yes=(Action(Show(), turn.action.personal),))
+    if similar:
+        _offer_choices(turn, question, similar, turn.channel)
+    return NotFound(question, name, similar)
+
+
+def choose(turn: Turn, name: str, todos: Sequence[Todo], channel: str | None) -> Stop:
+    turn.refer_to([], None)
+    question = turn.question("which_todo")
+    _offer_choices(turn, question, todos, channel)
+    return Stop(Choosing(question, name, todos[:MOST_CHOICES], len(todos)))
+
+
+def _offer_choices(turn: Turn, question: Question, todos: Sequence[Todo], channel: str | None) -> None:
+    question.candidates = refs(todos, channel)
+    shown = question.candidates[:MOST_CHOICES]
+    for ref, todo in zip(shown, todos, strict=False):
+        seen = Exactly((ref,), occurrence=todo.due_date if todo.repeat else None)
+        question.options[str(ref.id)] = (retargeted(turn.action, seen),)
+    turn.context.last_listed_todos = Listing(turn.now, channel, shown, question.candidates)
+
+
+def which_todo(turn: Turn) -> Stop:
+    return Stop(Asking(turn.question("which_todo")))
+
+
+def which_list(turn: Turn, on_mine: Action, on_channel: Action) -> Stop:
+    turn.reply.private = True
+    options = {"mine": (replace(on_mine, personal=True),), "channel": (replace(on_channel, personal=False),)}
+    return Stop(Asking(turn.question("which_list", **options)))

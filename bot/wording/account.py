@@ -1,0 +1,36 @@
+"""A person's own settings and data: the digest, exports and tokens."""
+
+from datetime import datetime
+
+from bot.conversation.replies import DigestSet, Exported, TokensShown
+from bot.wording import dates
+from bot.wording.message import Line, Message, count
+
+
+def digest_set(outcome: DigestSet, now: datetime) -> Message:
+    person = outcome.person
+    if not person.digest_on:
+        return [Line('Your digest is off. Say "digest on" to get it again.')]
+    days = "on weekdays" if person.digest_days == "weekdays" else "every day"
+    return [Line(f"Your digest comes {days} at {dates.clock(person.digest_time)}, when something is due or overdue.")]
+
+
+def exported(outcome: Exported, now: datetime) -> Message:
+    return [Line(f"Exporting {count(len(outcome.todos))} as {outcome.format.upper()}.")]
+
+
+def tokens_shown(outcome: TokensShown, now: datetime) -> Message:
+    tokens = outcome.tokens
+    if tokens and tokens[0].secret:
+        return [
+            Line(f"Here is token {tokens[0].id}. It lets an MCP client manage your todos, and I show it only once:"),
+            Line(tokens[0].secret, "code"),
+            Line(f'"tokens" lists yours, and "revoke token {tokens[0].id}" ends this one.', "aside"),
+        ]
+    revoked = f"Revoked {count(outcome.revoked, 'token')}. " if outcome.revoked else ""
+    revoked = "There was no such token to revoke. " if outcome.revoked == 0 else revoked
+    headline = f"You have {count(len(tokens), 'token')}:" if tokens else 'You have no tokens. "token" makes one.'
+    return [
+        Line(revoked + headline),
+        *(Line(f"Token {each.id}, made {dates.moment(each.created_at, now)}") for each in tokens),
+    ]
