@@ -98,7 +98,7 @@ def _under_a_reminder(action: Action, turn: Turn, overheard: bool) -> Action:
 
 def _added_at_once(actions: Sequence[Action]) -> list[Action]:
     return [
-        replace(action, command=command)
+        replace(action, command=command, hunch=None if isinstance(command, Add) else action.hunch)
         for action in actions
         for command in (action.command.adds if isinstance(action.command, Offer) else [action.command])
     ]

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from bot.conversation import account, changes, naming, queries, team, undo
@@ -22,7 +23,20 @@ from bot.conversation.replies import (
 )
 from bot.conversation.turn import Stop, Turn, refs
 from bot.language import commands
-from bot.language.commands import Action, Add, Answer, Change, Command, Edit, Either, Offer, Remark, Undo, target_of
+from bot.language.commands import (
+    Action,
+    Add,
+    Answer,
+    Change,
+    Command,
+    Edit,
+    Either,
+    Named,
+    Offer,
+    Remark,
+    Undo,
+    target_of,
+)
 from bot.todos import AlreadyDone
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, ToolError
 
@@ -84,11 +98,7 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
 async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
     turn.begin(queue.popleft())
     try:
-        while isinstance(either := turn.action.command, Either):
-            found = (await naming.matching(turn.todos(turn.channel), either.probe)).todos
-            pending = any(todo.status == "pending" for todo in found)
-            turn.action, *rest = either.if_found if pending else either.otherwise
-            queue.extendleft(reversed(rest))
+        await _settle_reading(turn, queue)
         turn.reply.intents.append(type(turn.action.command).__name__.lower())
         return await _HANDLERS[type(turn.action.command)](turn, turn.action.command)
     except Stop as stop:
@@ -102,6 +112,17 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
         return not_found(turn) if error.code == "not_found" and aimed else Failed(error)
     except Exception:
         return crashed(turn)
+
+
+async def _settle_reading(turn: Turn, queue: deque[Action]) -> None:
+    """Where the parser left a choice, the stored titles make it."""
+    while isinstance(either := turn.action.command, Either):
+        found = (await naming.matching(turn.todos(turn.channel), either.probe)).todos
+        turn.action, *rest = either.if_found if any(todo.status == "pending" for todo in found) else either.otherwise
+        queue.extendleft(reversed(rest))
+    if (hunch := turn.action.hunch) and isinstance(hunch.target, Named):
+        within, _ = await naming.near(turn.todos(turn.channel), hunch.target)
+        turn.action = replace(turn.action, command=hunch if within else turn.action.command, hunch=None)
 
 
 def crashed(turn: Turn) -> Note:

@@ -290,3 +290,4 @@ class Action:
     command: Command
     personal: bool | None = None  # True after "my list" or "remind me"; None leaves the choice to the place
     words: str = ""
+    hunch: Change | Delete | None = None  # runs instead if the words turn out to hold a stored title

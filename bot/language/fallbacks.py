@@ -6,19 +6,18 @@ from bot.language.clauses import core, first_fit
 from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show
 from bot.language.dates.scan import date_at_start, dates_in
 from bot.language.details import new_todo
-from bot.language.gist import wants_a_change
+from bot.language.gist import PASTED, wants_a_change
 from bot.language.intents.asking import nearest_command
 from bot.language.matching.sentence import Span
 from bot.language.targets import is_explicit, target
 
 _MOST_TRIES = 6
-_LONGEST = 80  # tokens; beyond that it is pasted text, not a request with a preamble
 
 
 def after_a_preamble(words: Span) -> Action | None:
     """ "Tomorrow at 9, remind me to…", "the meeting is off, delete the prep task", "be a pal and add…" """
     clause = core(words)
-    verbs = [verb.span for verb in clause.find_all("later_verb")] if len(clause) < _LONGEST else []
+    verbs = [verb.span for verb in clause.find_all("later_verb")] if len(clause) < PASTED else []
     for verb in [verb for verb in verbs if verb.start > clause.start][:_MOST_TRIES]:
         preamble, rest = clause.before(verb), clause.between(verb.start, clause.stop)
         if (action := first_fit(rest)) and (trusted := _trusted(preamble, rest, action)):

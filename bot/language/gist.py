@@ -13,7 +13,7 @@ from bot.language.filters import describe
 from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_a_todo_list
 
-_LONGEST = 80  # tokens; beyond that it is pasted text
+PASTED = 80  # tokens; a sentence this long is pasted text, not a request
 
 
 def wants_a_change(clause: Span) -> bool:
@@ -23,24 +23,30 @@ def wants_a_change(clause: Span) -> bool:
 
 
 def gist(clause: Span) -> Action | None:
-    mentions = [each for each in clause.find_all("mention") if is_a_todo_list(each)] if len(clause) < _LONGEST else []
-    if not mentions:
+    if len(clause) >= PASTED:
         return None
-    cue = _cue(clause) if wants_a_change(clause) else None
-    command = _change(clause, cue, mentions) if cue else _listing(clause)
-    return (
-        Action(command, True if clause.find("mine") or clause.find("remind_me") else None, clause.text)
-        if command
-        else None
-    )
+    mentions = [each for each in clause.find_all("mention") if is_a_todo_list(each)]
+    cue = _cue(clause) if mentions and wants_a_change(clause) else None
+    command = _change(clause, cue, mentions) if cue else _listing(clause, mentions)
+    personal = clause.find("mine") or clause.find("remind_me")
+    return Action(command, True if personal else None, clause.text) if command else None
 
 
-def _listing(clause: Span) -> Show | None:
-    return (
-        Show(describe(clause, asking=True).filter())
-        if clause.find("own_todos") or clause.find("recalls_todos")
-        else None
-    )
+def hunch(clause: Span) -> Change | Delete | None:
+    """What a sentence with no command asks for if it holds a stored title: "the picnic is off so delete buy coal"."""
+    cues = clause.find_all("tells_of_a_todo") if len(clause) < PASTED else []
+    if not cues or clause.prefix("plainly_asks") or any(clause.before(cue.span).suffix("negator") for cue in cues):
+        return None
+    name = Named(literal(clause), explicit=True, guessed=True)
+    if any("delete" in cue for cue in cues):
+        return None if clause.prefix("conditional") else Delete(name)
+    return None if clause.find("only_plans") or clause.find("isnt") else Change(name, Edit(status="completed"))
+
+
+def _listing(clause: Span, mentions: list[Match]) -> Show | None:
+    asks_within = not clause.prefix("task_verb") and clause.find("question_word") and clause.find("embedded_question")
+    wanted = (mentions and (clause.find("own_todos") or clause.find("recalls_todos"))) or asks_within
+    return Show(describe(clause, asking=True).filter()) if wanted else None
 
 
 def _cue(clause: Span) -> Match | None:

@@ -25,11 +25,10 @@ from bot.language.corrections import correction
 from bot.language.dates.scan import whole_date
 from bot.language.fallbacks import after_a_preamble, without_command
 from bot.language.filters import describe
-from bot.language.gist import gist
+from bot.language.gist import PASTED, gist, hunch
 from bot.language.matching.sentence import Span, read
 
 ACTION_LIMIT = 50
-_LONGEST_ELISION = 80  # tokens
 _MOST_JOINTS = 6 * ACTION_LIMIT
 
 
@@ -78,7 +77,7 @@ def actions_in(words: Span) -> list[Action]:
 
 def _with_verb_repeated(clause: Span) -> list[Action] | None:
     """ "Move milk to friday and eggs to monday", "remind me to call at 5 and to cook at 6" """
-    if len(clause) > _LONGEST_ELISION or not (verb := clause.prefix("shared_verb")):
+    if len(clause) > PASTED or not (verb := clause.prefix("shared_verb")):
         return None
     for joint in clause.find_all("and")[:1]:
         left, words = command_in(clause.before(joint.span)), clause.after(joint.span)
@@ -96,7 +95,7 @@ def _with_verb_repeated(clause: Span) -> list[Action] | None:
 
 def _with_two_changes(clause: Span) -> list[Action] | None:
     """ "Make #3 urgent and due tomorrow" """
-    if len(clause) > _LONGEST_ELISION or not clause.prefix("mark") or not (joint := clause.find("and_another_change")):
+    if len(clause) > PASTED or not clause.prefix("mark") or not (joint := clause.find("and_another_change")):
         return None
     first = command_in(clause.before(joint.span))
     second = command_in(
@@ -116,11 +115,11 @@ def _names_its_value(command: Command) -> bool:
 
 
 def _whole(words: Span) -> Action:
-    action = command_in(words)
-    match action:
-        case None | Action(Remark("unclear")):
-            return after_a_preamble(words) or gist(core(words)) or action or without_command(words)
-    return action
+    """As one command, by each reading in turn from the surest to the loosest."""
+    action, clause = command_in(words), core(words)
+    if action and not (isinstance(action.command, Remark) and action.command.topic == "unclear"):
+        return action
+    return after_a_preamble(words) or gist(clause) or replace(action or without_command(words), hunch=hunch(clause))
 
 
 def _starts_a_command(words: Span) -> bool:

@@ -35,7 +35,8 @@ def brief(value):
     """A command in few words: its type, and the fields that are not at their defaults."""
     match value:
         case Action():
-            return brief(value.command) + (" on my list" if value.personal else "")
+            hunch = f" or else {type(value.hunch).__name__} of a title in it" if value.hunch else ""
+            return brief(value.command) + (" on my list" if value.personal else "") + hunch
         case BaseModel():
             return ", ".join(f"{name}={brief(each)}" for name, each in value.model_dump(exclude_defaults=True).items())
         case _ if is_dataclass(value):

@@ -37,39 +37,59 @@ def _with_emoji(title: Span) -> Span:
 @intent
 def add(found: Match) -> Command | None:
     title = found["title"]
-    if not is_a_todo_list(found) or (found["needs_verb"] and not title.prefix("task_verb")):
+    if not is_a_todo_list(found) or _only_looks_like_an_add(found) or _is_about_the_list(found):
         return None
-    if (
-        found["noun"]
-        and title
-        and not (found["article"] or found.span.prefix("new_by_name") or title.preceding.match("remind_link"))
-    ):
-        return None  # "make task 3 urgent"
-    if found["after_if"] and found.span.preceding.key != "you":
-        return None
-    plainly = found.span.prefix("add_verb") or found.span.prefix("make_verb") or not title
-    if not plainly and (
-        title.prefix("about_the_list") or (found.span.prefix("asks") and not found.span.find("missing_or_add"))
-    ):
-        return None
-    if (
-        (found["bare_noun"] and title.prefix("list_word"))
-        or title.match("all_of_it")
-        or (title and not plainly and found.span.prefix("delete") and title.find("all"))
-    ):
-        return None
-    for_another_app = found["verb"] and not title.prefix("task_verb") and _belongs_elsewhere(title)
-    if found["unsure"] or for_another_app:
-        return Offer((todo,)) if (todo := todo_from(found, title)).title else None
     if found["tail"]:
-        tail = new_todo(found["tail"], framed=True)
-        if tail.title:
-            return None
-        todo = todo_from(found, title, date_at_start(found["tail"].without("title_edge")))
-        return replace(
-            todo, when=todo.when or tail.when, priority=todo.priority or tail.priority, tags=todo.tags + tail.tags
-        )
-    return todo_from(found, title.without(closing="as_well") or title)
+        return _with_tail(found)
+    todo = todo_from(found, title.without(closing="as_well") or title)
+    for_another_app = found["verb"] and not title.prefix("task_verb") and _belongs_elsewhere(title)
+    return _offered(todo) if found["unsure"] or for_another_app or _could_be_chat(found, title) else todo
+
+
+def _only_looks_like_an_add(found: Match) -> bool:
+    title = found["title"]
+    if found["needs_verb"] and not title.prefix("task_verb"):
+        return True  # "create a buzz"
+    if found["after_if"] and found.span.preceding.key != "you":
+        return True  # "added milk to the list" is news
+    if found["title"].start == found.span.start and title.suffix("lack_of_need"):
+        return True  # "milk doesn't need to be on my list"
+    introduced = found["article"] or found.span.prefix("new_by_name") or title.preceding.match("remind_link")
+    return bool(found["noun"] and title and not introduced)  # "make task 3 urgent"
+
+
+def _is_about_the_list(found: Match) -> bool:
+    """A wish to see or empty the list can have the shape of an add: "I want everything on my list"."""
+    words, title = found.span, found["title"]
+    if title.match("all_of_it") or (found["bare_noun"] and title.prefix("list_word")):
+        return True
+    if words.prefix("add_verb") or words.prefix("make_verb") or not title:
+        return False
+    asks = words.prefix("asks") and not words.find("missing_or_add")
+    return bool(asks or title.prefix("about_the_list") or (words.prefix("delete") and title.find("all")))
+
+
+def _could_be_chat(found: Match, title: Span) -> bool:
+    """Everyday speech that starts like a command: "adding salt helps", "add me on chat", "new phone who dis"."""
+    if not title or found.span.find("list") or title.preceding.match("title_edge"):
+        return False
+    frame = found.span.before(title)
+    by_its_verb = frame.match("doubtful_add") and not found.span.preceding.match("asks_to_mind")
+    return bool(by_its_verb or title.prefix("doubtful_title"))
+
+
+def _offered(todo: Add) -> Offer | None:
+    return Offer((todo,)) if todo.title else None
+
+
+def _with_tail(found: Match) -> Add | None:
+    """What follows the list's name may be details of the todo, but no more of its title."""
+    tail = new_todo(found["tail"], framed=True)
+    if tail.title:
+        return None
+    todo = todo_from(found, found["title"], date_at_start(found["tail"].without("title_edge")))
+    when, priority = todo.when or tail.when, todo.priority or tail.priority
+    return replace(todo, when=when, priority=priority, tags=todo.tags + tail.tags)
 
 
 def _belongs_elsewhere(title: Span) -> bool:
@@ -81,22 +101,18 @@ def _belongs_elsewhere(title: Span) -> bool:
 @intent
 def add_anyway(found: Match) -> Command | None:
     """ "Don't forget to…" is a command, though it starts as a negation."""
+    title = found["title"]
     asks_a_question = found.span.key.startswith("remember") and not found["link"].key.endswith(("to", ":"))
-    return (
-        None
-        if asks_a_question or found["title"].prefix("asks") or found["title"].prefix("remind_me")
-        else todo_from(found, found["title"])
-    )
+    return None if asks_a_question or title.prefix("asks") or title.prefix("remind_me") else todo_from(found, title)
 
 
 @intent
 def remind(found: Match) -> Command | None:
-    if found["title"].prefix("recalls") or (
-        found["title"].start == found.span.start and found["title"].suffix("pointer")
-    ):
+    points_back = found["title"].start == found.span.start and found["title"].suffix("pointer")
+    if points_back or found["title"].prefix("recalls") or found.span.key == "reminders":
         return None
-    if found.span.key == "reminders":
-        return None
+    if found.span.prefix("reminder") and found.span.suffix("ends_in_a_command"):
+        return None  # "reminder for bowling, delete"
     if found["date"]:
         return todo_from(found, found["title"], date) if (date := whole_date(found["date"])) else None
     if found["title"] or not found["rest"]:
@@ -115,7 +131,8 @@ def remind(found: Match) -> Command | None:
     title = rest.after(link.span) if link else rest
     if (place := title.find("to_list_then_date")) and (later := whole_date(title.after(place.span))):
         title, date, found = title.before(place.span), later, replace(found, captures=found.captures + place.captures)
-    return todo_from(found, title, date)
+    todo = todo_from(found, title, date)
+    return _offered(todo) if _could_be_chat(found, title) else todo
 
 
 def _dates_the_reminder(date: Phrase, rest: Span) -> bool:

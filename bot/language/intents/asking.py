@@ -43,7 +43,7 @@ def show(found: Match) -> Command | None:
         and not words.prefix("surely_shows")
     ):
         return None  # "send Sam the list of vendors"
-    if words.key.startswith("how many") and described.unread and not names_todos:
+    if words.key.startswith("how many") and described.unread and not (names_todos or words.find("things")):
         return None
     if unread := described.unread_date():
         return Remark("unread_date", literal(unread)[:_MOST_QUOTED])
@@ -81,7 +81,7 @@ def inspect(found: Match) -> Command | None:
 def help_(found: Match) -> Command | None:
     if not found["about"]:
         return Remark("help")
-    if found.span.key.startswith("can i") and (found["about"].prefix("show") or found.span.find("mention")):
+    if found.span.prefix("may_i") and (found["about"].prefix("show") or found.span.find("mention")):
         return None  # a polite request
     about = nearest_command(found["about"])
     return Remark("help", about) if about or found.span.prefix("how_to") else None
@@ -101,8 +101,10 @@ def negation(found: Match) -> Command | None:
 
 
 @intent
-def not_yours(found: Match) -> Command:
-    return Remark("not_yours")
+def not_yours(found: Match) -> Command | None:
+    words = found.span
+    is_an_errand = words.prefix("task_verb") and not words.find("names_todos")  # "tell @sam happy birthday"
+    return None if is_an_errand else Remark("not_yours")
 
 
 @intent

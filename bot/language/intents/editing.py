@@ -87,6 +87,8 @@ def set_priority(found: Match) -> Command | None:
 @intent
 def describe(found: Match) -> Command | None:
     change = changing(found, Edit(description=literal(found["description"]), appends=not found.span.prefix("change")))
+    if found["target"].prefix("list"):
+        return None  # "put a note in my reminders to…"
     a_new_todo = found.span.key.startswith(("add a note to", "note to")) and ":" not in found.span.key
     if (
         change
@@ -101,6 +103,8 @@ def describe(found: Match) -> Command | None:
 def clear_field(found: Match) -> Command | None:
     if found["target"].prefix("list") or found["target"].suffix("lacking"):
         return None  # "remove dates from my shopping list", "delete everything without a due date"
+    if found["priority"] and found["target"].suffix("to_a_level"):
+        return None  # "drop the priority of #3 to low"
     if found["time"]:
         edit = Edit(all_day=True)
     elif found["priority"]:
@@ -118,6 +122,8 @@ def clear_field(found: Match) -> Command | None:
 
 @intent
 def tag(found: Match) -> Command | None:
+    if found["tag"].match("done"):
+        return None  # "label it as done"
     return changing(found, Edit(add_tags=tags)) if (tags := tags_in(found)) else None
 
 

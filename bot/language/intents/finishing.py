@@ -38,7 +38,7 @@ def changing(found: Match, edit: Edit) -> Change | None:
 
 @intent
 def complete(found: Match) -> Command | None:
-    if found["stated"].prefix("not_a_report"):
+    if found["stated"].prefix("not_a_report") or found["target"].find("so_then_command"):
         return None
     if found.span.key == "all done":
         return Change(Matching(), Edit(status="completed"))
@@ -58,7 +58,7 @@ def did_it(found: Match) -> Command | None:
     if not (verb.key.endswith("ed") or verb.match("irregular_past")) or verb.match("ends_in_ed"):
         return None
     aim = target(found.span.between(verb.start, found.span.stop))
-    one_clause = not (found.span.find("separator") or found.span.find("story_joint"))
+    one_clause = not found.span.find("second_clause")
     return Change(aim, Edit(status="completed")) if isinstance(aim, Named) and one_clause else None
 
 

@@ -74,7 +74,9 @@ class Span:
         start, end = tokens[self.start].start, tokens[self.stop - 1].end
         before, after = text[max(start - 1, 0) : start], text[end : end + 2].ljust(2)
         opens = before in "([,;" or before.isspace() or (before in ":-–—" and text[max(start - 2, 0)].isspace())
-        return opens and (after[0].isspace() or after[0] in ")],;!?" or (after[0] in ".:…" and not after[1].isalnum()))
+        return opens and (
+            after[0].isspace() or after[0] in ")],;!?，！？。" or (after[0] in ".:…" and not after[1].isalnum())
+        )
 
     def starts_inside_a_word(self) -> bool:
         """True from the second half of "add-ons"."""
