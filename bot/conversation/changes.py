@@ -129,7 +129,7 @@ async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) 
 
 
 async def _best_reading(turn: Turn, command: Change) -> Change:
-    """ "Rename go to gym to go to pool" splits where its first half is a stored title."""
+    """Splits "rename go to gym to go to pool" where its first half is a stored title."""
     assert isinstance(command.target, Named)
     best, exact = Change(command.target, command.edit), False
     for name, edit in [(command.target, command.edit), *command.readings]:

@@ -88,7 +88,7 @@ def _instead_of_confirming(turn: Turn, question: Question, text: str, actions: A
 
 
 def _offer_taken(question: Question, actions: Actions) -> Actions | None:
-    """ "Add it", "add that to my shopping list for friday" and "remind me"."""
+    """Matches "add it", "add that to my shopping list for friday" and "remind me"."""
     match actions:
         case [Action(Add(title="") as more, personal)]:
             offered = question.options["yes"]

@@ -152,7 +152,7 @@ async def _without_choosing(turn: Turn, part: Target) -> Found:
 
 
 async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
-    """ "Milk and eggs" as two todos, if each part names exactly one."""
+    """Reads "milk and eggs" as two todos, if each part names exactly one."""
     found: dict[int, Todo] = {}
     for part in parts:
         if isinstance(part, Named):

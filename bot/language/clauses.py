@@ -17,12 +17,17 @@ def core(words: Span) -> Span:
         words = words.after(opening.span)
     while closing := words.suffix("closing", longest=5):
         before = words.before(closing.span)
-        if (before.suffix("takes_thanks") and (closing.span.match("thanks") or before.key.endswith("say"))) or (
-            closing.span.match("tick_mark") and before.match("id")
-        ):
+        if _is_no_courtesy(closing.span, before):
             break
         words = before
     return words
+
+
+def _is_no_courtesy(closing: Span, before: Span) -> bool:
+    """True for the ends of "send a thank you", "say please" and "#3 ✅"."""
+    if before.suffix("takes_thanks"):
+        return bool(closing.match("thanks") or before.suffix("say"))
+    return bool(closing.match("tick_mark") and before.match("id"))
 
 
 def holds_own_words(command: Command) -> bool:
@@ -62,7 +67,7 @@ def first_fit(clause: Span, file: str = "commands", mend: bool = True) -> Action
 
 
 def _misreads_a_question(found: Match, command: Command) -> bool:
-    """ "Which tasks are urgent" has the shape of "the report is urgent", and "show completed" of "report completed"."""
+    """A question can have the shape of news: "which tasks are urgent" and "the report is urgent"."""
     if not isinstance(command, Change | Delete):
         return False
     opens_with_a_slot = any(found[slot].start == found.span.start for slot in ("target", "stated"))
@@ -82,7 +87,7 @@ def _answer(words: Span) -> Answer | None:
 
 
 def _without_reason(clause: Span) -> Span:
-    """ "Put milk on my list because we ran out" """
+    """Cuts the end off "put milk on my list because we ran out"."""
     found = clause.find("list_then_reason")
     if not found or clause.find("missing_then_add") or clause.prefix("opens_with_the_list"):
         return clause
@@ -90,7 +95,7 @@ def _without_reason(clause: Span) -> Span:
 
 
 def _before_an_aside(clause: Span) -> Action | None:
-    """ "Delete #2, I added it by mistake" """
+    """Reads "delete #2, I added it by mistake"."""
     if (
         clause.prefix("add_verb")
         or not (aside := clause.find("aside"))
@@ -107,7 +112,7 @@ def _before_an_aside(clause: Span) -> Action | None:
 
 
 def _is_wished_of_us(command: Command, clause: Span) -> bool:
-    """ "I need to add milk to my list" asks for it. "I need to finish the report" is news of a todo."""
+    """True for "I need to add milk to my list"; false for "I need to finish the report", which is news."""
     match command:
         case Add(title=title, remind=remind):
             return remind or not title or bool(clause.find("names_todos") or clause.find("add_a_verb"))
@@ -120,6 +125,6 @@ def _is_wished_of_us(command: Command, clause: Span) -> bool:
 
 
 def _only_asks(words: Span, clause: Span) -> bool:
-    """ "#3 done?" asks; "can you complete #3?" and "mark #3 done?" tell."""
+    """True for "#3 done?"; false for "can you complete #3?" and "mark #3 done?"."""
     polite = words.find("would_you") or words.find("please") or clause.prefix("imperative")
     return "?" in words.after(clause).key and not polite

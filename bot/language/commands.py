@@ -176,7 +176,7 @@ class Undo:
 
 @dataclass(frozen=True)
 class Instead:
-    """ "No, I meant #3": the last change went to the wrong todo."""
+    """The last change went to the wrong todo: "no, I meant #3"."""
 
     target: Target
 

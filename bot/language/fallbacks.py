@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from bot.language.clauses import core, first_fit
+from bot.language.clauses import command_in, core, first_fit
 from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show
 from bot.language.dates.scan import date_at_start, dates_in
 from bot.language.details import new_todo
-from bot.language.gist import PASTED, wants_a_change
+from bot.language.gist import PASTED, gist, hunch, wants_a_change
 from bot.language.intents.asking import nearest_command
 from bot.language.matching.sentence import Span
 from bot.language.targets import is_explicit, target
@@ -14,8 +14,16 @@ from bot.language.targets import is_explicit, target
 _MOST_TRIES = 6
 
 
+def as_one_command(words: Span) -> Action:
+    """By each reading in turn from the surest to the loosest."""
+    action, clause = command_in(words), core(words)
+    if action and not (isinstance(action.command, Remark) and action.command.topic == "unclear"):
+        return action
+    return after_a_preamble(words) or gist(clause) or replace(action or _without_command(words), hunch=hunch(clause))
+
+
 def after_a_preamble(words: Span) -> Action | None:
-    """ "Tomorrow at 9, remind me to…", "the meeting is off, delete the prep task", "be a pal and add…" """
+    """A command that comes late: "tomorrow at 9, remind me to…", "the meeting is off, delete the prep task"."""
     clause = core(words)
     verbs = [verb.span for verb in clause.find_all("later_verb")] if len(clause) < PASTED else []
     for verb in [verb for verb in verbs if verb.start > clause.start][:_MOST_TRIES]:
@@ -65,7 +73,7 @@ def _trusted_add(preamble: Span, rest: Span, action: Action, todo: Add, set_off:
     return action if set_off and not preamble.prefix("asks") else replace(action, command=Offer((todo,)))
 
 
-def without_command(words: Span) -> Action:
+def _without_command(words: Span) -> Action:
     clause = core(words)
     if not clause or not clause.without("small_talk"):
         if words.key == "?" or not words:

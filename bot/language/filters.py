@@ -84,7 +84,7 @@ def describe(words: Span, *, asking: bool = False) -> Description:
 
 
 def _take_subject(described: Description) -> None:
-    """ "…about the dog" """
+    """Reads "…about the dog"."""
     words = described.words
     if not (lead := words.find("search_lead")) or words.between(lead.span.stop - 1, words.stop).prefix("filter_word"):
         return

@@ -1,11 +1,10 @@
 """A length of time, as people count it."""
 
+from calendar import SATURDAY
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
-
-SATURDAY = 5
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from pydantic import ValidationError
 from bot.language.clauses import command_in, core
 from bot.language.commands import Action, Add, Offer, Remark, Show
 from bot.language.details import new_todo
+from bot.language.lines import actions_in
 from bot.language.matching.sentence import Reader, Span, read
-from bot.language.splitting import ACTION_LIMIT, actions_in
+from bot.language.splitting import ACTION_LIMIT
 
 MESSAGE_LIMIT = 12_000
 BULLET = re.compile(r"^\s*+(?:[-–*+]\s|[•◦▪‣·☐]|\d{1,3}[.)]\s|\[ ?\])\s*+(?:\[ ?\]\s*)?")

@@ -9,10 +9,10 @@ async def test_a_first_visit_teaches_three_things(ana):
 
 async def test_sections(ana, ben):
     await ana.says(
-        f"add late due yesterday\nadd now today\nadd soon tomorrow\nadd someday\nadd old\ndone 5\nask {ben} to sign"
+        f"add late due yesterday\nadd first today\nadd soon tomorrow\nadd someday\nadd old\ndone 5\nask {ben} to sign"
     )
     text = (await ana.opens_home()).text
-    order = ["Overdue", "late", "Today", "now", "Upcoming", "soon", "No date", "someday", "Waiting on others", "sign"]
+    order = ["Overdue", "late", "Today", "first", "Upcoming", "soon", "No date", "someday", "Waiting on others", "sign"]
     places = [text.index(word) for word in [*order, "Recently done", "old"]]
     assert places == sorted(places)
 

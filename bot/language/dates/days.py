@@ -1,6 +1,7 @@
 """The parts that name a day."""
 
 import re
+from calendar import SATURDAY
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta, weekday
@@ -8,7 +9,6 @@ from dateutil.relativedelta import relativedelta, weekday
 from bot.language.dates.amounts import length, number
 from bot.language.dates.calendar import named_date, numeric_date
 from bot.language.dates.parts import READERS, Parts, part
-from bot.language.length import SATURDAY
 from bot.language.lexicon import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
 from bot.language.matching.sentence import Match
 
@@ -171,5 +171,5 @@ def _shift(found: Match, today: date) -> Parts:
 
 @part
 def _year_after_time(found: Match, today: date) -> Parts | None:
-    """ "Mar 26 15:45:00 2027" """
+    """The year of "Mar 26 15:45:00 2027"."""
     return {"year": number(found["year"])} if ":" in found.span.preceding.key else None

@@ -58,13 +58,12 @@ def _is_a_number(it: _Candidate) -> bool:
         is_range = "-" in words and all(int(n) <= 12 and n[0] != "0" for n in words.split("-"))
         unlikely = _FRACTION.fullmatch(words) or is_range or parts.get("impossible")
         return bool(unlikely) and not it.leads & {"on", "by", "due", "before"}
-    return (
-        "month_day" in parts and "the" not in it.leads and not it.introduced and "month" not in words
-    )  # "came second"
+    is_bare = "the" not in it.leads and not it.introduced and "month" not in words
+    return "month_day" in parts and is_bare  # "came second"
 
 
 def _is_a_name(it: _Candidate) -> bool:
-    """ "SAT" and "Psychology Today" have capitals where the rest of the title has none."""
+    """It has capitals where the rest of the title has none: "SAT", "Psychology Today"."""
     words = it.first.span.text
     if not it.alone or not it.before:
         return False
@@ -77,7 +76,7 @@ def _is_a_name(it: _Candidate) -> bool:
 
 
 def _describes_a_thing(it: _Candidate) -> bool:
-    """ "the friday party", "notes from monday", "last week's" """
+    """As in "the friday party", "notes from monday" and "last week's"."""
     first, lead = it.first, it.phrase.lead.key
     if first["which"].key in ("last", "this past") or first.span.key == "yesterday":
         return not lead.startswith("due")
@@ -89,7 +88,7 @@ def _describes_a_thing(it: _Candidate) -> bool:
 
 
 def _is_too_vague(it: _Candidate) -> bool:
-    """ "in june", "gifts for christmas", "movie night" """
+    """As in "in june", "gifts for christmas" and "movie night"."""
     if it.first.name == "holiday":
         return not it.leads & {"on", "by", "due"}
     if it.alone and it.first.name == "period":
@@ -102,7 +101,7 @@ def _is_two_numbers(it: _Candidate) -> bool:
 
 
 def _could_count_something(it: _Candidate) -> bool:
-    """ "look at 3 houses", "on the 2nd floor", "a 3/8 drill" """
+    """As in "look at 3 houses", "on the 2nd floor" and "a 3/8 drill"."""
     clock = it.phrase.parts.get("clock")
     return it.alone and ("month_day" in it.phrase.parts or bool(clock and clock.plain) or _is_two_numbers(it))
 

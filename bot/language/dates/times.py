@@ -36,19 +36,8 @@ def _clock_face(found: Match) -> Clock | None:
         return None
     if len(found["meridiem"].text) == 1 and found["meridiem"].text.isupper() and not found["clock"]:
         return None  # seat 3A
-    following = found.span.between(found.span.stop, len(found.span.sentence.tokens))
-    if (
-        100 <= hour < 2400
-        and not minute
-        and (
-            half
-            or found["hour"].key[0] == "0"
-            or (found.span.preceding.key == "at" and not following and hour > 1200)
-            or following.prefix("names_a_period")
-            or found["military"]
-        )
-    ):
-        hour, minute = divmod(hour, 100)  # 530pm, 0900
+    if 100 <= hour < 2400 and not minute and (half or _is_a_time_without_a_colon(found, hour)):
+        hour, minute = divmod(hour, 100)
         if not half and 12 < hour < 24 and minute < 60:
             return Clock(hour, minute, True)
     if hour > 23 or minute > 59 or (half == "a" and hour > 12):
@@ -62,6 +51,13 @@ def _clock_face(found: Match) -> Clock | None:
     if found["military"] and len(found["hour"].key) < 3 and not found["clock"]:
         return None  # "at 3 hours"
     return Clock(hour, minute, hour > 12 or leading_zero or bool(found["hours"]), plain)
+
+
+def _is_a_time_without_a_colon(found: Match, digits: int) -> bool:
+    """True for "0900", "1730 hours", "530 in the evening", and a closing "at 1730"."""
+    following = found.span.between(found.span.stop, len(found.span.sentence.tokens))
+    closes = found.span.preceding.key == "at" and not following and digits > 1200
+    return bool(found["hour"].key[0] == "0" or found["military"] or following.prefix("names_a_period") or closes)
 
 
 def _half_of_range(found: Match, hour: int) -> str:

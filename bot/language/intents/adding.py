@@ -50,7 +50,7 @@ def _only_looks_like_an_add(found: Match) -> bool:
     title = found["title"]
     if found["needs_verb"] and not title.prefix("task_verb"):
         return True  # "create a buzz"
-    if found["after_if"] and found.span.preceding.key != "you":
+    if found["after_if"] and not found.span.preceding.match("you"):
         return True  # "added milk to the list" is news
     if found["title"].start == found.span.start and title.suffix("lack_of_need"):
         return True  # "milk doesn't need to be on my list"
@@ -93,23 +93,23 @@ def _with_tail(found: Match) -> Add | None:
 
 
 def _belongs_elsewhere(title: Span) -> bool:
-    """ "Add Sam to my contacts" and "add two minutes to the timer" may be meant for another app."""
+    """Another app may be meant: "add Sam to my contacts", "add two minutes to the timer"."""
     some_of_something = title.prefix("quantity") and title.suffix("to_something")
     return bool(title.find("elsewhere") or title.match("arithmetic") or some_of_something)
 
 
 @intent
 def add_anyway(found: Match) -> Command | None:
-    """ "Don't forget to…" is a command, though it starts as a negation."""
+    """A command that starts as a negation: "don't forget to…"."""
     title = found["title"]
-    asks_a_question = found.span.key.startswith("remember") and not found["link"].key.endswith(("to", ":"))
+    asks_a_question = found.span.prefix("remember") and not found["link"].suffix("sure_link")
     return None if asks_a_question or title.prefix("asks") or title.prefix("remind_me") else todo_from(found, title)
 
 
 @intent
 def remind(found: Match) -> Command | None:
     points_back = found["title"].start == found.span.start and found["title"].suffix("pointer")
-    if points_back or found["title"].prefix("recalls") or found.span.key == "reminders":
+    if points_back or found["title"].prefix("recalls") or found.span.match("todos"):
         return None
     if found.span.prefix("reminder") and found.span.suffix("ends_in_a_command"):
         return None  # "reminder for bowling, delete"
@@ -140,16 +140,16 @@ def _dates_the_reminder(date: Phrase, rest: Span) -> bool:
     after = rest.after(date.span)
     if date.span.match("number"):
         return False  # "remind me 2 call mom"
-    if date.lead.key.startswith("about") and "clock" not in date.parts:
+    if date.lead.prefix("about") and "clock" not in date.parts:
         return False
     if not after or after.prefix("remind_link") or after.prefix("after_a_date") or after.prefix("task_verb"):
         return True
-    return not date.lead.key.startswith("for") and not ("clock" in date.parts and date.parts["clock"].plain)
+    return not date.lead.prefix("for") and not ("clock" in date.parts and date.parts["clock"].plain)
 
 
 @intent
 def remind_later(found: Match) -> Command | None:
-    """ "I have to call Sam, can you remind me at 10?" """
+    """Reads "I have to call Sam, can you remind me at 10?"."""
     date = whole_date(found["tail"])
     return todo_from(found, found["title"], date) if date else None
 

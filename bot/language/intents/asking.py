@@ -2,7 +2,7 @@
 
 from bot.language.commands import Command, Inspect, Matching, More, Remark, Show, Undo, Waiting
 from bot.language.details import literal, tags_in
-from bot.language.filters import describe
+from bot.language.filters import Description, describe
 from bot.language.gist import wants_a_change
 from bot.language.intents.registry import intent
 from bot.language.matching.sentence import Match, Span
@@ -20,36 +20,35 @@ def nearest_command(words: Span) -> str:
 @intent
 def show(found: Match) -> Command | None:
     words = found.span
-    if (
-        found["list_name"]
-        and not (words.prefix("owner") or words.suffix("todos"))
-        and words.prefix("task_verb")
-        and not words.prefix("show")
-    ):
-        return None  # "compile email list"
     if found["topic"]:
         return Show(topic=literal(found["topic"]))
-    if wants_a_change(words):
+    if _is_an_errand(found) or wants_a_change(words):
         return None
     described = describe(words, asking=True)
-    names_todos = words.find("names_todos")
-    if not (names_todos or words.find("agenda")) and (described.unread or (found["rest"] and not described.fields)):
-        return None
-    if (
-        names_todos
-        and not words.prefix("asks")
-        and not words.find("mine")
-        and len(described.unread) > 1
-        and not words.prefix("surely_shows")
-    ):
-        return None  # "send Sam the list of vendors"
-    if words.key.startswith("how many") and described.unread and not (names_todos or words.find("things")):
+    if not _asks_about_todos(found, described):
         return None
     if unread := described.unread_date():
         return Remark("unread_date", literal(unread)[:_MOST_QUOTED])
     if words.find("mentions_someone"):
         return Remark("not_yours")
     return Show(described.filter(), topic=described.topic)
+
+
+def _is_an_errand(found: Match) -> bool:
+    """True for "compile email list"."""
+    words = found.span
+    names_another_list = found["list_name"] and not (words.prefix("owner") or words.suffix("todos"))
+    return bool(names_another_list and words.prefix("task_verb") and not words.prefix("show"))
+
+
+def _asks_about_todos(found: Match, described: Description) -> bool:
+    words, unread = found.span, described.unread
+    if words.find("names_todos"):
+        # Not "send Sam the list of vendors".
+        return bool(len(unread) < 2 or words.prefix("asks") or words.find("mine") or words.prefix("surely_shows"))
+    if words.find("agenda"):
+        return not (unread and words.prefix("how_many") and not words.find("things"))
+    return not unread and bool(described.fields or not found["rest"])
 
 
 @intent
@@ -62,7 +61,7 @@ def search(found: Match) -> Command | None:
         return None
     if found.span.prefix("did_i") and not found.span.find("list"):
         return Inspect(aim) if (aim := target(words)) else None
-    if found.span.key.startswith(("find a ", "find an ", "find out", "look for a ")):
+    if found.span.prefix("seeks_out"):
         return None  # "find a plumber"
     return Show(Filter(search=literal(words), tag=next(iter(tags_in(found)), None)))
 

@@ -1,11 +1,9 @@
 """Sentences that rename, describe, prioritise, tag or assign."""
 
-from dataclasses import replace
-
 from bot.language.commands import ME, Change, Command, Edit, Named
 from bot.language.dates.scan import whole_date
 from bot.language.details import literal, priority_in, tags_in
-from bot.language.intents.finishing import aim_of, changing
+from bot.language.intents.aims import aim_of, cautious, changing
 from bot.language.intents.registry import intent
 from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_explicit, target
@@ -14,19 +12,11 @@ _MOST_READINGS = 6
 _FIELDS = {"due": "due_date", "note": "description", "repeat": "repeat"}
 
 
-def cautious(change: Change | None) -> Change | None:
-    """For verbs that everyday sentences use too: "change the oil to synthetic"."""
-    if change and isinstance(change.target, Named) and not change.target.explicit:
-        readings = tuple((replace(name, tentative=True), edit) for name, edit in change.readings)
-        return Change(replace(change.target, tentative=True), change.edit, readings)
-    return change
-
-
 @intent
 def rename(found: Match) -> Command | None:
     if found["pair"]:
         return _renaming(found["pair"])
-    if found.span.key.startswith("call") and not found["target"].match("it"):
+    if found["by_call"] and not found["target"].match("it"):
         return None  # "call 311 about the pothole"
     return changing(found, Edit(title=literal(found["title"])))
 
@@ -36,7 +26,7 @@ def reword(found: Match) -> Command | None:
     if (joint := found["pair"].find("joins_a_pair")) and found["pair"].after(joint.span).match("not_a_title"):
         return None  # "change it to in progress" is no new name
     change = _renaming(found["pair"])
-    if change and found.span.key.startswith(("replace", "update")) and not is_explicit(change.target):
+    if change and found["everyday"] and not is_explicit(change.target):
         return None
     return cautious(change)
 
@@ -77,11 +67,8 @@ def set_priority(found: Match) -> Command | None:
     if found["target"].start == found.span.start and isinstance(aim, Named) and found["target"].find("clause_word"):
         return None  # "fix the build, it is urgent" is a new todo
     by_verb_alone = found["target"].stop == found.span.stop
-    return (
-        change
-        if by_verb_alone or found.span.find("priority_mark") or found.span.find("priority_word")
-        else cautious(change)
-    )
+    names_a_priority = found.span.find("priority_mark") or found.span.find("priority_word")
+    return change if by_verb_alone or names_a_priority else cautious(change)
 
 
 @intent
@@ -89,13 +76,9 @@ def describe(found: Match) -> Command | None:
     change = changing(found, Edit(description=literal(found["description"]), appends=not found.span.prefix("change")))
     if found["target"].prefix("list"):
         return None  # "put a note in my reminders to…"
-    a_new_todo = found.span.key.startswith(("add a note to", "note to")) and ":" not in found.span.key
-    if (
-        change
-        and isinstance(change.target, Named)
-        and (a_new_todo or change.target.name.lower() in ("self", "to self"))
-    ):
-        return change if change.target.explicit else None
+    could_be_new = found.span.prefix("note_to") and not found.span.find("colon")  # "add a note to call Sam"
+    if change and (could_be_new or found["target"].match("to_self")) and not is_explicit(change.target):
+        return None
     return change
 
 
@@ -116,7 +99,7 @@ def clear_field(found: Match) -> Command | None:
     if change and isinstance(change.target, Named) and not found["target"].suffix("item"):
         # "delete meeting notes" and "cancel date night" name todos.
         unjoined = field.stop == found["target"].start or field.start == found["target"].stop
-        return None if unjoined and field.key not in ("due date", "unschedule", "all day") else change
+        return None if unjoined and not field.match("surely_a_field") else change
     return change
 
 
@@ -136,8 +119,4 @@ def untag(found: Match) -> Command | None:
 def assign(found: Match) -> Command | None:
     assignee = ME if found["me"] else found["user"].mentioned
     change = changing(found, Edit(assignee=assignee) if assignee else Edit(clear=("assignee",)))
-    return (
-        None
-        if change and "assign" not in found.span.tokens[0].key and assignee and not is_explicit(change.target)
-        else change
-    )
+    return None if change and found["everyday"] and not is_explicit(change.target) else change  # "give keys to @sam"

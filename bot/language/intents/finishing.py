@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Change, Command, Delete, Edit, Ids, It, Matching, Named, Remark, Target
+from bot.language.commands import Change, Command, Delete, Edit, Ids, Matching, Named, Remark
+from bot.language.intents.aims import aim_of, changing
 from bot.language.intents.registry import intent
 from bot.language.matching.sentence import Match
 from bot.language.targets import is_explicit, target
@@ -12,35 +13,11 @@ from todo_mcp.models import Status
 _STATUSES: tuple[Status, ...] = ("pending", "completed", "archived")
 
 
-def aim_of(found: Match) -> Target | None:
-    """The pattern's target; "it" where the pattern has none."""
-    words = found["target"] or found["stated"]
-    if not words:
-        return It()
-    aim = target(words)
-    if found["exceptions"] and isinstance(aim, Matching):
-        return replace(aim, excluding=(spared,)) if (spared := target(found["exceptions"])) else None
-    after = found.span.after(words)
-    if after and (place := after.suffix("list")) and isinstance(aim, Named | Matching):
-        # The pattern took the list's name, which the target needs: "take everything off my shopping list".
-        named = target(place.span)
-        tag = named.filter.tag if isinstance(named, Matching) and named.filter else None
-        if isinstance(aim, Named):
-            return replace(aim, tag=tag, explicit=True)
-        return replace(aim, filter=aim.filter.model_copy(update={"tag": tag})) if tag and aim.filter else aim
-    return aim
-
-
-def changing(found: Match, edit: Edit) -> Change | None:
-    aim = aim_of(found)
-    return Change(aim, edit) if aim else None
-
-
 @intent
 def complete(found: Match) -> Command | None:
     if found["stated"].prefix("not_a_report") or found["target"].find("so_then_command"):
         return None
-    if found.span.key == "all done":
+    if found.span.match("all_done"):
         return Change(Matching(), Edit(status="completed"))
     change = changing(found, Edit(status="completed"))
     if change and isinstance(aim := change.target, Named):
@@ -53,7 +30,7 @@ def complete(found: Match) -> Command | None:
 
 @intent
 def did_it(found: Match) -> Command | None:
-    """ "I paid the rent": the verb must be the title's too, so other news changes nothing."""
+    """In "I paid the rent" the verb must be the title's too, so other news changes nothing."""
     verb = found["verb"]
     if not (verb.key.endswith("ed") or verb.match("irregular_past")) or verb.match("ends_in_ed"):
         return None
@@ -77,7 +54,7 @@ def set_status(found: Match) -> Command | None:
 @intent
 def reopen(found: Match) -> Command | None:
     change = changing(found, Edit(status="pending"))
-    return None if change and found.span.key.startswith("undo ") and not isinstance(change.target, Ids) else change
+    return None if change and found["by_undo"] and not isinstance(change.target, Ids) else change
 
 
 @intent
@@ -95,12 +72,12 @@ def archive(found: Match) -> Command | None:
 
 @intent
 def delete(found: Match) -> Command | None:
-    if found.span.key.startswith(("deleted", "removed")) and found.span.preceding.key != "you":
+    if found["after_if"] and not found.span.preceding.match("you"):
         return None  # only after "I would like it if you…"
-    if found.span.key == "clear":
+    if found.span.match("just_clear"):
         return Delete(Matching(Filter()))
     aim = target(found["list"]) if found["list"] else aim_of(found)
-    everyday = found.span.prefix("everyday_removal") and not found.span.key.startswith("get rid")
+    everyday = found.span.prefix("everyday_removal") and not found.span.prefix("gets_rid")
     if not aim or (everyday and not is_explicit(aim)):
         return None  # "take out the trash"
     return Delete(aim)

@@ -19,8 +19,7 @@ from bot.language.commands import (
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.intents.adding import todo_from
-from bot.language.intents.editing import cautious
-from bot.language.intents.finishing import aim_of, changing
+from bot.language.intents.aims import aim_of, cautious, changing
 from bot.language.intents.registry import intent
 from bot.language.length import DEFAULT_SNOOZE
 from bot.language.matching.sentence import Match, Span
@@ -68,14 +67,14 @@ def reschedule(found: Match) -> Command | None:
     link = before.suffix("date_link")
     aim = _without_old_date(before.before(link.span) if link else before)
     moves, changes = found.span.prefix("move"), found.span.prefix("change")
-    said_due = "due" in f"{link.span.key if link else ''} {phrase.lead.key}"
+    said_due = (link and link.span.find("due")) or phrase.lead.find("due")
     just_a_number = phrase.span.match("number") and not (moves or (link and changes))
     if not aim or just_a_number or not (verb or said_due or isinstance(aim, Ids | It)):
         return None
     if not (is_explicit(aim) or said_due or (link and (moves or changes)) or found.span.prefix("only_reschedules")):
         return None  # "move the couch tomorrow" is a new todo
     change = Change(aim, Edit(when=phrase.when))
-    return change if moves or said_due or found.span.key.startswith("change") else cautious(change)
+    return change if moves or said_due or found.span.prefix("surely_changes") else cautious(change)
 
 
 def _without_old_date(words: Span) -> Target | None:
@@ -92,7 +91,7 @@ def repeat(found: Match) -> Command | None:
         return None
     named = split[0].without(closing="repeat_link")
     aim = _aim(named)
-    says_so = found.span.key.startswith("repeat") or len(named) < len(split[0])
+    says_so = found["by_verb"] or len(named) < len(split[0])
     return Change(aim, Edit(when=split[1].when)) if aim and (says_so or is_explicit(aim)) else None
 
 
@@ -105,7 +104,7 @@ def stop_repeating(found: Match) -> Command | None:
 def stop_reminding(found: Match) -> Command | None:
     change = changing(found, Edit(muted=True))
     # A todo that began as "remind me to…" is nothing without its reminder.
-    return Delete(change.target) if change and found["target"].preceding.key == "to" else change
+    return Delete(change.target) if change and found["to_do"] else change
 
 
 @intent
@@ -144,7 +143,7 @@ def remind_about(found: Match) -> Command | None:
     """Sets a reminder on a todo that exists. Words that name none make a new one."""
     if found["unit"]:
         change = changing(found, Edit(remind_before=length(found)))
-        return change if change and (is_explicit(change.target) or "about" in found.span.key) else None
+        return change if change and (is_explicit(change.target) or found["about"]) else None
     if found["again"]:
         return None if found["rest"].find("starts_a_title") and not found["rest"].find("it") else snooze(found)
     if found["explicit"]:

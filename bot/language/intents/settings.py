@@ -30,7 +30,7 @@ def digest(found: Match) -> Command | None:
     at = next((_digest_time(phrase) for phrase in dates_in(setting) if "clock" in phrase.parts), None)
     if at or days:
         return Digest(at, days)
-    return Remark("unclear", "digest") if "digest" in found.span.key else None
+    return Remark("unclear", "digest") if found.span.find("surely_the_digest") else None
 
 
 def _digest_time(phrase: Phrase) -> time:
@@ -45,13 +45,13 @@ def _digest_time(phrase: Phrase) -> time:
 @intent
 def export(found: Match) -> Command:
     which = describe(found["which"]).filter() if found["which"] else None
-    return Export("json" if found["format"].key == "json" else "csv", which)
+    return Export("json" if found["json"] else "csv", which)
 
 
 @intent
 def tokens(found: Match) -> Command:
     if found["revoke"]:
-        named = found["id"] or "all" in found.span.key.split()
+        named = found["id"] or found.span.find("all")
         return Tokens("revoke", number(found["id"]) if found["id"] else None) if named else Tokens("list")
     return Tokens("list" if found["list"] else "issue")
 

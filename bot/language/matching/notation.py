@@ -3,6 +3,7 @@
     name = a | b c | <other> [optional] (x | y)* @shape {label: <other>}     a rule; it may continue on indented lines
     name:                                                                    patterns, one to each indented line
         add {title} <to_list>                                                {title} is a slot for any words
+            [<afterthought>]                                                 a deeper line continues the pattern
 
 A line that starts with // is a comment. Shapes come from `tokens.py`.
 """
@@ -16,6 +17,7 @@ from bot.language.matching.tokens import tokenize
 
 _PIECE = re.compile(r"<\w+>|\{\w+[:}]|@\w+|[|()\[\]}*]|(?:[^<{|()\[\]}*@]|@(?!\w))+")
 _SLOT = re.compile(r"\{(\w+)\}")
+_PATTERN_BREAK = re.compile(r"\n {4}(?=\S)")
 _ENTRY = re.compile(r"^(\w+)( =|:)(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 
 
@@ -32,7 +34,7 @@ class Grammar:
         self._sources = {name: body for _, name, sign, body in entries if sign == " ="}
         for file, name, sign, body in entries:
             if sign == ":":
-                self.patterns[file] += [self._pattern(name, line.strip()) for line in body.strip().splitlines()]
+                self.patterns[file] += [self._pattern(name, line) for line in _PATTERN_BREAK.split(body.strip())]
             else:
                 self._rule(name)
 
@@ -44,7 +46,7 @@ class Grammar:
     def _pattern(self, name: str, source: str) -> Pattern:
         pieces = _SLOT.split(source)
         frames = [InOrder([self._expression(frame)] if frame.strip() else []) for frame in pieces[::2]]
-        return Pattern(name, source, frames, pieces[1::2])
+        return Pattern(name, " ".join(source.split()), frames, pieces[1::2])
 
     def _expression(self, source: str) -> Node:
         pieces = deque(piece.strip() for piece in _PIECE.findall(source) if piece.strip())
