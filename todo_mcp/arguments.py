@@ -67,6 +67,7 @@ class Filter(Model):
     due_to: Moment | None = Field(None, description="Due on or before this date or time")
     overdue: StrictBool | None = None
     dated: StrictBool | None = Field(None, description="Whether the todo has a due date")
+    assigned: StrictBool = Field(False, description="Only todos that were given to the caller")
     completed_from: Moment | None = Field(None, description="With status `all`, includes repeating todos")
     completed_to: Moment | None = None
     sort: Literal["due", "completed"] = Field("due", description="Soonest due first, or latest completed first")

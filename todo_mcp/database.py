@@ -12,13 +12,13 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import OperationalError
 
 from todo_mcp.models import ToolError
+from todo_mcp.transactions import GroupCommit, is_closed, transact
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 PATIENCE = 2  # seconds to wait for a lock or a connection; Slack wants its acknowledgement in 3
 WORKERS = 8
-_MOST_IN_A_COMMIT = 32
 # A short log is soon reused, and syncing a file that has not grown is a third faster.
 # Opening the file waits for a lock; after that `Database.run` does the waiting, without blocking.
 _PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250; PRAGMA busy_timeout = 0"
@@ -39,46 +39,8 @@ def connect(url: URL) -> Engine:
     return engine
 
 
-def begin(db: Connection) -> None:
-    """Connections autocommit, which saves a read two round trips. A write opens its own transaction."""
-    db.connection.cursor().execute("BEGIN IMMEDIATE" if db.dialect.name == "sqlite" else "BEGIN")
-
-
 class _Disconnected(Exception):
     """The connection died before any commit, so the work can be tried again on a new one."""
-
-
-class _OnLoop:
-    """Writes that arrive in one pass of the event loop share a commit, and so one wait for the disk."""
-
-    def __init__(self, db: Connection) -> None:
-        self.db = db
-        self._waiting: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]] = []
-
-    def write(self, work: Callable[[Connection], T]) -> "asyncio.Future[T]":
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._flush)
-        self._waiting.append((work, committed := loop.create_future()))
-        return committed
-
-    def _flush(self) -> None:
-        batch, self._waiting = self._waiting[:_MOST_IN_A_COMMIT], self._waiting[_MOST_IN_A_COMMIT:]
-        if self._waiting:
-            asyncio.get_running_loop().call_soon(self._flush)
-        self._commit([(work, committed) for work, committed in batch if not committed.cancelled()])
-
-    def _commit(self, batch: list[tuple[Callable[[Connection], Any], "asyncio.Future[Any]"]]) -> None:
-        try:
-            results = _transact(self.db, lambda db: [work(db) for work, _ in batch])
-        except Exception as error:
-            if len(batch) == 1:
-                batch[0][1].set_exception(error)
-            for each in batch if len(batch) > 1 else ():
-                self._commit([each])  # all were rolled back, so each gets its own outcome
-        else:
-            for (_, committed), result in zip(batch, results, strict=True):
-                committed.set_result(result)
 
 
 class Database:
@@ -89,7 +51,7 @@ class Database:
         self._workers = ThreadPoolExecutor(WORKERS, "database")
         self._idle: list[Connection] = []
         # A small SQLite transaction takes less time than a hop to a thread, and never waits for a lock.
-        self._on_loop = _OnLoop(self._engine.connect()) if url.drivername == "sqlite" else None
+        self._on_loop = GroupCommit(self._engine.connect()) if url.drivername == "sqlite" else None
 
     async def run(self, work: Callable[[Connection], T], *, writes: bool = False, slow: bool = False) -> T:
         """Raises `unavailable` if nothing was saved, and `unconfirmed` if there is no telling."""
@@ -111,13 +73,13 @@ class Database:
         db = self._take()
         driver = db.connection.driver_connection
         try:
-            return _transact(db, work) if writes else work(db)
+            return transact(db, work) if writes else work(db)
         except Exception as error:
-            if _is_closed(driver) and not isinstance(error, ToolError):
+            if is_closed(driver) and not isinstance(error, ToolError):
                 raise _Disconnected from None
             raise
         finally:
-            if _is_closed(driver):
+            if is_closed(driver):
                 db.invalidate()
                 db.close()
             else:
@@ -135,28 +97,6 @@ class Database:
         for db in [*self._idle, *([self._on_loop.db] if self._on_loop else [])]:
             db.close()
         self._engine.dispose()
-
-
-def _transact(db: Connection, work: Callable[[Connection], T]) -> T:
-    driver: Any = db.connection.driver_connection
-    begin(db)
-    try:
-        result = work(db)
-        try:
-            driver.commit()
-        except Exception:
-            if _is_closed(driver):
-                raise ToolError("unconfirmed", "The connection broke mid-save, so it may have been saved.") from None
-            raise
-    except BaseException:
-        if not _is_closed(driver):
-            driver.rollback()
-        raise
-    return result
-
-
-def _is_closed(driver: Any) -> bool:
-    return not isinstance(driver, sqlite3.Connection) and bool(driver.closed)
 
 
 def _is_busy(error: object) -> bool:

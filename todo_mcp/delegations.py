@@ -10,9 +10,9 @@ from todo_mcp import people, writes
 from todo_mcp.arguments import ById, Delegate, ListDelegations, UpdateTodo
 from todo_mcp.caller import Call
 from todo_mcp.models import Delegation, Delegations, ToolError
-from todo_mcp.queries import search_words
 from todo_mcp.rows import load
 from todo_mcp.schedule import schedule
+from todo_mcp.search import search_words
 from todo_mcp.tables import LARGEST_ID, delegations
 from todo_mcp.text import fold
 

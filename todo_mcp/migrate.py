@@ -9,9 +9,10 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
-from todo_mcp.database import begin, connect
+from todo_mcp.database import connect
 from todo_mcp.settings import CannotStart
 from todo_mcp.tables import REVISION
+from todo_mcp.transactions import begin
 
 _OLDEST_POSTGRES = 14  # the election needs idle_session_timeout
 _PACKAGED = Path(__file__).parent / "_migrations"

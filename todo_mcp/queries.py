@@ -7,29 +7,21 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, func, or_, select
 
+from todo_mcp import search
 from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
 from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, possible, to_todo
 from todo_mcp.statements import Statement, among, containing
-from todo_mcp.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
-from todo_mcp.text import fold
+from todo_mcp.tables import lists, on_list, todos
 
-MOST_SEARCH_WORDS = 130  # as many as a title can hold
-_MOST_TRIGRAMS = 24
 _ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
 _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "due": (todos.c.due_order, todos.c.rank, todos.c.id),
     "completed": (todos.c.completed_at.desc(), todos.c.id.desc()),
 }
 _PENDING = Statement(select(lists.c.pending).where(on_list(lists)))
-
-_SERIAL_IF_LONG = Statement(select(lists.c.serial).where(on_list(lists), lists.c.last_id >= LONG_LIST))
-_INDEXED = select(trigrams.c.rowid - bindparam("first_row")).where(
-    trigrams.c.trigrams.op("MATCH")(bindparam("trigrams")),
-    trigrams.c.rowid.between(bindparam("first_row"), bindparam("first_row") + LARGEST_ID),
-)
 
 # A search is quicker straight through the rows than in order through an index, which this keeps out of the plan.
 _STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
@@ -38,8 +30,8 @@ _STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "status": todos.c.status == bindparam("status"),
     "ids": among(todos.c.id, "ids"),
-    "trigrams": todos.c.id.in_(_INDEXED),
     "rank": todos.c.rank == bindparam("rank"),
+    "assignee": todos.c.assignee == bindparam("assignee"),
     "tag": containing(todos.c.tags, "tag"),
     "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
     "to_at": or_(todos.c.due_at <= bindparam("to_at"), todos.c.due_day <= bindparam("to_day")),
@@ -96,25 +88,8 @@ def assigned(call: Call, _: Nothing) -> Assignments:
     return Assignments(by_channel=by_channel)
 
 
-def search_words(search: str | None) -> list[str]:
-    words = fold(search or "").split()
-    if len(words) > MOST_SEARCH_WORDS:
-        raise ToolError("validation_error", f"A search can have up to {MOST_SEARCH_WORDS} words.")
-    return words
-
-
-def _trigram_query(words: list[str]) -> str:
-    """The index only narrows the scan, so a few of each word's trigrams are enough."""
-    pieces = [word[at : at + 3] for word in words for at in range(0, len(word) - 2, 2)]
-    return " ".join(f'"{piece}"' for piece in pieces[:_MOST_TRIGRAMS] if '"' not in piece)
-
-
 def _values(call: Call, wanted: Filter) -> dict[str, Any]:
-    words = search_words(wanted.search)
-    values: dict[str, Any] = {f"word{n}": word for n, word in enumerate(words)}
-    query = _trigram_query(words) if words and call.db.dialect.name == "sqlite" else None
-    if query and (serial := _SERIAL_IF_LONG.scalar(call.db, call.scope)):
-        values |= {"trigrams": query, "first_row": serial * LIST_SPAN}
+    values = search.values(call, wanted.search) if wanted.search else {}
     if wanted.status != "all":
         values["status"] = wanted.status
     if wanted.ids is not None:
@@ -123,6 +98,8 @@ def _values(call: Call, wanted: Filter) -> dict[str, Any]:
         values["rank"] = RANKS.index(wanted.priority)
     if wanted.tag:
         values["tag"] = f" {wanted.tag} "
+    if wanted.assigned:
+        values["assignee"] = call.user
     if wanted.completed_from:
         values["completed_from"] = instant(wanted.completed_from, call.zone)
     if wanted.completed_to:
@@ -160,7 +137,7 @@ def _order(moment: datetime) -> int:
 @lru_cache(maxsize=256)
 def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement, Statement]:
     """All rows, one page and the count. Building a statement costs more than running it, so each is built once."""
-    words = [containing(todos.c.folded, name) for name in given if name.startswith("word")]
+    words = search.conditions(given)
     conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if words else _CONDITIONS
     where = [on_list(todos), *words, *(conditions[name] for name in given if name in conditions)]
     if sort == "completed":

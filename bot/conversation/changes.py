@@ -30,7 +30,7 @@ from todo_mcp.models import DESCRIPTION_LIMIT
 _CAPTURED_TITLE = 120  # characters; the description holds the rest
 
 
-def captured(add: Add, text: str, link: str | None) -> Add:
+def captured(add: Add, text: str, link: str) -> Add:
     """A todo made from a message."""
     first_line = next((line for line in text.splitlines() if line.strip()), "")
     title = textwrap.shorten(first_line, _CAPTURED_TITLE, placeholder="…")

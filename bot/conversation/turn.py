@@ -20,7 +20,7 @@ class Surroundings(Protocol):
 
     async def zone_if_assignable(self, user: str) -> str | None: ...
 
-    async def message_pointed_at(self) -> tuple[str, str | None] | None:
+    async def message_pointed_at(self) -> tuple[str, str] | None:
         """The text and link of what "add this" means."""
 
 

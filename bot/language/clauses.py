@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Action, Add, Answer, Change, Command, Delete, Inspect, Named, Remark
+from bot.language.commands import Action, Add, Answer, Change, Command, Delete, Inspect, Matching, Named, Remark
 from bot.language.intents import BUILDERS
 from bot.language.matching.sentence import Match, Span
-from bot.language.targets import is_explicit
+from bot.language.targets import is_explicit, target
 
 # Patterns that fit almost anything, so a mended typo is tried before them.
 _LAST_RESORTS = ("question", "did_it")
@@ -45,7 +45,7 @@ def command_in(words: Span, file: str = "commands") -> Action | None:
     wish = clause.prefix("wish") if file == "commands" else None
     if wish and (action := first_fit(core(clause.after(wish.span)))) and _is_wished_of_us(action.command, clause):
         return action
-    action = _before_an_aside(clause) if file == "commands" else None
+    action = _before_an_exception(clause) or _before_an_aside(clause) if file == "commands" else None
     action = action or first_fit(clause, file)
     if not action or (wish and isinstance(action.command, Change | Delete)):
         return None
@@ -92,6 +92,19 @@ def _without_reason(clause: Span) -> Span:
     if not found or clause.find("missing_then_add") or clause.prefix("opens_with_the_list"):
         return clause
     return clause.before(found["reason"]).without(closing="closing")
+
+
+def _before_an_exception(clause: Span) -> Action | None:
+    """Reads "move everything to friday except the report"."""
+    if clause.prefix("add_verb") or not (joint := clause.find("except")):
+        return None
+    action, spared = first_fit(clause.before(joint.span)), target(clause.after(joint.span))
+    if not (action and spared and isinstance(command := action.command, Change | Delete)):
+        return None
+    if not isinstance(command.target, Matching) or holds_own_words(command):
+        return None
+    aim = replace(command.target, excluding=(spared,))
+    return Action(replace(command, target=aim), True if clause.find("mine") else None, clause.text)
 
 
 def _before_an_aside(clause: Span) -> Action | None:

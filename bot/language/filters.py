@@ -11,7 +11,12 @@ from todo_mcp.arguments import Filter
 
 Fields = dict[str, Any]
 _STATUSES = {"any": "all", "pending": "pending", "archived": "archived", "completed": "completed"}
-_FLAGS = {"overdue": {"overdue": True}, "undated": {"dated": False}, "upcoming": {"overdue": False, "dated": True}}
+_FLAGS = {
+    "overdue": {"overdue": True},
+    "undated": {"dated": False},
+    "upcoming": {"overdue": False, "dated": True},
+    "assigned": {"assigned": True},
+}
 
 
 @dataclass

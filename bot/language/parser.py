@@ -55,6 +55,8 @@ def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action
     match found:
         case [Action(Add(title=""))]:
             return found[0]
+        case [Action(Offer() | Show()), Action(Add(title=""))] if above_bullets:
+            return found[1]  # "todos from standup, please add:"
         case [Action(Add() as todo)] if above_bullets and words.key.endswith(":"):
             return replace(found[0], command=replace(todo, title=""))
         case [Action(Offer() | Show())] if above_bullets and words.key.endswith(":"):

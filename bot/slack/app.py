@@ -3,18 +3,21 @@
 import logging
 import os
 import re
+from functools import partial
 
 from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.authorization.async_authorize import AsyncAuthorize
 
 from bot.slack import blocks, home_view, views
+from bot.slack.capture import Capture
 from bot.slack.clicks import Clicks
 from bot.slack.desk import Desk
 from bot.slack.forms import Forms
 from bot.slack.home import Home
 from bot.slack.messages import Messages
 from bot.slack.sender import Sender
+from bot.slack.uploads import send_files
 from bot.slack.workspace import Json, Workspace
 
 log = logging.getLogger(__name__)
@@ -24,6 +27,7 @@ def build_app(desk: Desk, home: Home) -> AsyncApp:
     sender = Sender(desk)
     messages, forms = Messages(desk, sender), Forms(desk, sender, home)
     clicks = Clicks(desk, sender, home, forms)
+    desk.observers += [home.after_turn, partial(send_files, desk)]
     app = _bare_app(desk)
 
     async def on_user_change(event: Json) -> None:
@@ -40,7 +44,7 @@ def build_app(desk: Desk, home: Home) -> AsyncApp:
     app.block_action(re.compile(f"^({home_view.GO_TO}|{home_view.TAG_FILTER})"))(home.on_navigate)
     app.block_action(home_view.NEW)(forms.on_new)
     app.global_shortcut("new_todo")(forms.on_new)
-    app.message_shortcut("capture")(forms.on_capture)
+    app.message_shortcut("capture")(Capture(desk, sender).on_shortcut)
     app.view_submission(views.FORM)(forms.on_submit)
     app.event("app_home_opened")(home.on_opened)
     app.event("user_change")(on_user_change)

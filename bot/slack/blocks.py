@@ -60,9 +60,8 @@ def _blocks(message: Message, origin: Origin, compact: bool) -> list[Json]:
         elif part.style == "aside" and not compact and (text := _linked(markup.mrkdwn(part.text), part.link)):
             blocks.append(aside(text))
         else:
-            elements = markup.rich_text(part.text, **{"code": True} if part.style == "code" else {}) + _source(
-                part.link
-            )
+            style = {"code": True} if part.style == "code" else {}
+            elements = markup.rich_text(part.text, **style) + _source(part.link)
             if blocks and blocks[-1]["type"] == "rich_text":
                 blocks[-1]["elements"][0]["elements"] += [{"type": "text", "text": "\n"}, *elements]
             else:

@@ -30,9 +30,8 @@ class Clicks:
         if not _may_press(press, body):
             self._show(refusal(Note("not_your_button")), origin, body, spends=None)
         elif reply := await self._act(press.button, origin, body):
-            self._show(
-                reply, origin, body, spends=None if _was_refused(reply) else press.button.token or action["value"]
-            )
+            spends = None if _was_refused(reply) else press.button.token or action["value"]
+            self._show(reply, origin, body, spends)
         await ack()
 
     async def on_row_menu(self, ack: AsyncAck, body: Json, action: Json) -> None:

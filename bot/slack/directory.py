@@ -48,20 +48,18 @@ class Directory:
         return self.learn(answer["user"])
 
     def learn(self, user: Json) -> Profile:
-        known = self._profiles.get(user["id"])
+        known, locale = self._profiles.get(user["id"]), user.get("locale")  # `user_change` events have no locale
         grid = (user.get("enterprise_user") or {}).get("enterprise_id")
         profile = Profile(
             zone=_zone(user.get("tz")),
-            day_first=not user["locale"].startswith(_MONTH_FIRST)
-            if user.get("locale")
-            else bool(known and known.day_first),
+            day_first=not locale.startswith(_MONTH_FIRST) if locale else bool(known and known.day_first),
             team=user.get("team_id"),
             in_our_organisation=bool(grid) and grid == self._workspace.enterprise,
             is_stranger=bool(user.get("is_stranger")),
             is_active=not user.get("deleted"),
             is_bot=bool(user.get("is_bot")) or user["id"] == "USLACKBOT",
         )
-        if known or user.get("locale"):
+        if known or locale:
             self._profiles[user["id"]] = profile
         if profile != known:
             self._on_news(user["id"], profile)
@@ -69,9 +67,8 @@ class Directory:
 
     def is_insider(self, profile: Profile, claimed_team: str | None = None) -> bool:
         ours = (None, self._workspace.team, self._workspace.enterprise)
-        return not profile.is_stranger and (
-            profile.in_our_organisation or (profile.team in ours and claimed_team in ours)
-        )
+        in_our_workspace = profile.team in ours and claimed_team in ours
+        return not profile.is_stranger and (profile.in_our_organisation or in_our_workspace)
 
     async def zone_if_assignable(self, user: str) -> str | None:
         try:
@@ -115,11 +112,11 @@ class Directory:
             self._threads[key] = Ref(int(marks[0][2]), channel=marks[0][1] or None) if marked else None
         return self._threads[key]
 
-    async def thread_opener(self, channel: str, thread: str) -> tuple[str, str | None] | None:
+    async def thread_opener(self, channel: str, thread: str) -> tuple[str, str] | None:
         text = markup.plain((await self._first_message(channel, thread)).get("text") or "")
         return (text, await self.permalink(channel, thread)) if text.strip() else None
 
-    async def permalink(self, channel: str, ts: str) -> str | None:
+    async def permalink(self, channel: str, ts: str) -> str:
         try:
             return str((await self._web.chat_getPermalink(channel=channel, message_ts=ts))["permalink"])
         except SlackApiError:
@@ -142,7 +139,7 @@ class SlackSurroundings:
     async def zone_if_assignable(self, user: str) -> str | None:
         return await self.directory.zone_if_assignable(user)
 
-    async def message_pointed_at(self) -> tuple[str, str | None] | None:
+    async def message_pointed_at(self) -> tuple[str, str] | None:
         return await self.directory.thread_opener(self.channel, self.thread) if self.channel and self.thread else None
 
 

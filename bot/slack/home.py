@@ -37,7 +37,6 @@ class Home:
         self._stale: dict[str, None] = {}
         self._queued: set[str] = set()
         self._has_stale = asyncio.Event()
-        desk.observers.append(self._after_turn)
 
     async def on_opened(self, event: Json) -> None:
         if event.get("tab") == "home":
@@ -85,15 +84,14 @@ class Home:
                 await asyncio.sleep(_BETWEEN_REFRESHES)
             self._has_stale.clear()
 
-    def _after_turn(self, visit: Visit, reply: Reply, seconds: float) -> None:
-        if reply.wrote:
-            # A change made in Home has just been published there.
-            for user in {visit.origin.user, *reply.assignees} - (
-                {visit.origin.user} if visit.origin.conversation == HOME else set()
-            ):
-                if watcher := self._watchers.get(user):
-                    watcher.news = []
-                self.touch(user)
+    def after_turn(self, visit: Visit, reply: Reply, seconds: float) -> None:
+        affected = {visit.origin.user, *reply.assignees} if reply.wrote else set()
+        if visit.origin.conversation == HOME:
+            affected.discard(visit.origin.user)  # it has just been published there
+        for user in affected:
+            if watcher := self._watchers.get(user):
+                watcher.news = []
+            self.touch(user)
 
     def _watch(self, user: str) -> _Watcher:
         self._watchers[user] = watcher = self._watchers.get(user) or _Watcher()

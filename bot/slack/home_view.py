@@ -122,6 +122,8 @@ def _row(todo: Todo, channel: str | None, now: datetime, section: str) -> list[J
     verbs = _PENDING_MENU
     if section == _DONE and todo.status != "pending":
         row.details, verbs = "", _DONE_MENU
+    elif section == _DONE:
+        verbs = {"edit": "Edit", "delete": "Delete"}  # a repeat, whose next occurrence has a row of its own
     options = [option(label, encode_option(Control.on(todo, channel, verb))) for verb, label in verbs.items()]
     return blocks.row(row, {"type": "overflow", "action_id": ROW_MENU, "options": options})
 

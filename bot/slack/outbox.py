@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Hashable
+from http import HTTPStatus
 from typing import TypeVar
 
 import aiohttp
@@ -14,19 +15,22 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 SLACK_TROUBLE = (SlackApiError, aiohttp.ClientError, TimeoutError)
-_TOO_MANY_REQUESTS, _SERVER_ERROR = 429, 500
 
 
 def pause_asked(error: Exception) -> float | None:
     """The seconds that a rate limit asks us to wait, if the error is one."""
     status, headers = _answer(error)
-    return float(headers.get("retry-after", 1)) if status == _TOO_MANY_REQUESTS else None
+    return float(headers.get("retry-after", 1)) if status == HTTPStatus.TOO_MANY_REQUESTS else None
 
 
 def _answer(error: Exception) -> tuple[int, dict[str, str]]:
     source = error.response if isinstance(error, SlackApiError) else error
     status = getattr(source, "status_code", None) or getattr(source, "status", 0)
     return status or 0, {name.lower(): value for name, value in (getattr(source, "headers", None) or {}).items()}
+
+
+def _never_arrived(error: Exception) -> bool:
+    return isinstance(error, aiohttp.ClientConnectorError) or _answer(error)[0] >= HTTPStatus.INTERNAL_SERVER_ERROR
 
 
 async def patiently(call: Callable[[], Awaitable[T]], seconds: float = 600) -> T:
@@ -37,9 +41,7 @@ async def patiently(call: Callable[[], Awaitable[T]], seconds: float = 600) -> T
             return await call()
         except SLACK_TROUBLE as error:
             pause = pause_asked(error)
-            if pause is None and (
-                isinstance(error, aiohttp.ClientConnectorError) or _answer(error)[0] >= _SERVER_ERROR
-            ):
+            if pause is None and _never_arrived(error):
                 pause, back_off = back_off, min(back_off * 2, 30)
             if pause is None or (seconds := seconds - max(pause, 1)) < 0:
                 raise

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from cachetools import TTLCache
-from slack_sdk.errors import SlackApiError, SlackRequestError
+from slack_sdk.errors import SlackApiError
 
 from bot.conversation.context import IDLE_LIMIT
-from bot.conversation.replies import Exported, Reply
-from bot.export import exported
+from bot.conversation.replies import Reply
 from bot.slack import blocks
 from bot.slack.buttons import Origin
-from bot.slack.desk import Desk, Visit
-from bot.slack.outbox import SLACK_TROUBLE, patiently
+from bot.slack.desk import Desk
 from bot.slack.workspace import Json, error_code
 from bot.wording.reply import worded
 
@@ -46,12 +44,6 @@ class Sender:
     def __init__(self, desk: Desk) -> None:
         self._web, self._outbox = desk.web, desk.outbox
         self._prompts: TTLCache[str, Json] = TTLCache(5000, IDLE_LIMIT.total_seconds())
-        desk.observers.append(self._send_files)
-
-    def _send_files(self, visit: Visit, reply: Reply, seconds: float) -> None:
-        for outcome in reply.outcomes:
-            if isinstance(outcome, Exported):
-                self._outbox.send(("files", visit.origin.user), partial(self._upload, visit.origin.user, outcome))
 
     def post(self, reply: Reply, origin: Origin, place: Place) -> None:
         body = drawn(reply, origin) | {"channel": place.channel}
@@ -100,15 +92,3 @@ class Sender:
                 raise
             return await self._call(method, body | {"blocks": []})  # the headline still says what was saved
         return {"channel": answer.get("channel"), "ts": answer.get("ts")}
-
-    async def _upload(self, user: str, export: Exported) -> None:
-        content = exported(export.todos, export.format)
-        try:
-            dm = (await patiently(lambda: self._web.conversations_open(users=user)))["channel"]["id"]
-            await patiently(
-                lambda: self._web.files_upload_v2(channel=dm, file=content, filename=f"todos.{export.format}")
-            )
-        except (*SLACK_TROUBLE, SlackRequestError):
-            await self._web.chat_postMessage(
-                channel=user, text="Slack would not take the export's file. Please try again."
-            )

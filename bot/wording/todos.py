@@ -95,6 +95,7 @@ def _kind(wanted: Filter, now: datetime) -> list[str]:
         "coming up": wanted.overdue is False,
         "with no due date": wanted.dated is False,
         f"with {wanted.priority} priority": wanted.priority,
+        "assigned to you": wanted.assigned,
         f"tagged #{wanted.tag}": wanted.tag,
         f"matching '{wanted.search}'": wanted.search,
     }

@@ -71,6 +71,13 @@ async def test_an_early_reminder_and_a_snooze_leave_the_due_date_alone(person, b
     assert (await person.stored())[1].due_date == datetime(2027, 3, 10, 15, tzinfo=NEW_YORK)
 
 
+async def test_a_muted_todo_is_silent_until_it_gets_a_reminder(person, by, no_digest):
+    await person.says("add stretch every day at 3pm\nstop reminding me about it")
+    assert await by("2027-03-11T15:00") == []
+    await person.says("remind me about #1 at 4pm")
+    assert await by("2027-03-11T16:00") == ["⏰ Reminder: stretch"]
+
+
 async def test_finished_archived_and_deleted_todos_never_remind(person, by, no_digest):
     for said in ("add a at 3\nadd b at 3\nadd c at 3", "done 1", "archive 2", "delete 3", "yes"):
         await person.says(said)

@@ -85,5 +85,7 @@ def test_numeric_dates_follow_the_locale_unless_only_one_order_exists():
 @pytest.mark.parametrize("phrase", [phrase for phrase, meant in table("dates") if meant.startswith("repeat=")])
 def test_a_rule_in_words_reads_back_as_the_same_rule(phrase):
     reader = Reader(WEDNESDAY)
-    words = rule(as_date(phrase, reader).repeat)
-    assert rule(as_date(words, reader).repeat) == words
+    meant = as_date(phrase, reader).repeat
+    read_back = as_date(rule(meant), reader).repeat
+    # The words leave out what the due date shows.
+    assert read_back.model_dump(exclude={"start", "time"}) == meant.model_dump(exclude={"start", "time"})

@@ -52,14 +52,13 @@ def test_any_text_gives_actions_and_titles_hold_only_its_own_words(text):
 
 
 @given(
-    st.sampled_from(table("changing") + table("asking")),
+    st.sampled_from([row for row in table("changing") + table("asking") if "<@" not in row[0]]),
     st.sampled_from([str.upper, str.title, lambda s: f"  {s} \r\n"]),
 )
 def test_case_spacing_and_curly_quotes_change_nothing(row, retype):
     sentence, meant = row
-    if "<@" not in sentence:
-        retyped = retype(sentence).replace(" ", " \u00a0").replace("'", "’")
-        assert meaning(retyped).lower().replace("’", "'").replace('"', "'") == meant.lower().replace('"', "'")
+    retyped = retype(sentence).replace(" ", " \u00a0").replace("'", "’")
+    assert meaning(retyped).lower().replace("’", "'").replace('"', "'") == meant.lower().replace('"', "'")
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_start_waits_for_a_file_that_another_process_has_locked(sqlite_url):
     other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")  # as one that is closing the file does
     threading.Timer(0.1, other.close).start()
     with connect(url).connect() as db:
-        assert db.exec_driver_sql("PRAGMA busy_timeout").scalar() == 0
+        assert db.execute(select(tables.todos)).all() == []
 
 
 def test_a_database_from_a_newer_release_is_refused(db, database_url):

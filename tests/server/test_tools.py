@@ -80,6 +80,7 @@ async def test_bulk_changes_are_all_or_nothing(call):
         {"title": "  "},
         {"title": "x" * 256},
         {"title": "a\x00b"},
+        {"title": "\u200b"},
         {"title": "a", "user": "U2"},
         {"title": "a", "priority": "huge"},
         {"title": "a", "due_date": "2027-02-30"},

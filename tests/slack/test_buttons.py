@@ -26,7 +26,8 @@ async def test_a_typed_answer_takes_the_buttons_off_too(slack, ana):
 async def test_only_the_asker_can_confirm_but_anyone_in_the_channel_can_finish(ana, ben):
     listing = await ana.mentions("C1", "add order lunch\nlist")
     refusal = await ben.clicks(await ana.mentions("C1", "delete 1"), "Delete")
-    assert (refusal.only_for, "Only the person who asked" in refusal.text) == (ben.id, True)
+    assert (refusal.only_for) == ben.id
+    assert "Only the person who asked" in refusal.text
     assert "Marked 'order lunch'" in (await ben.clicks(listing, "Done")).text
 
 
@@ -60,7 +61,8 @@ async def test_a_second_click_on_done_does_not_skip_an_occurrence(ana):
 async def test_long_lists_page(ana):
     await ana.says("\n".join(f"add chore x{n}" for n in range(25)))
     second = await ana.clicks(await ana.says("list"), "More")
-    assert ("Showing 21 to 25 of 25" in second.text, "More" in labels(second.body)) == (True, False)
+    assert "Showing 21 to 25 of 25" in second.text
+    assert "More" not in labels(second.body)
 
 
 async def test_single_todo_buttons_outlive_a_restart_and_others_say_so(idle_slack, sqlite_url):
@@ -102,7 +104,8 @@ async def test_a_rate_limited_reminder_comes_later(slack, ana):
     slack.trouble = lambda method, _: (
         None if limited or method != "chat.postMessage" else limited.append(1) or "ratelimited"
     )
-    assert ("check the oven" in (await slack.next_in(ana.dm, 1)).text, limited) == (True, [1])
+    assert "check the oven" in (await slack.next_in(ana.dm, 1)).text
+    assert (limited) == [1]
 
 
 async def test_undo_after_a_reminders_button_reverts_that_click(slack, ana):
@@ -116,3 +119,17 @@ async def test_a_button_for_a_todo_that_is_no_longer_pending_changes_nothing(sla
     request = await slack.next_in(ben.dm, 0)
     await ben.says("done 1")
     assert "Current status: completed" in (await ben.clicks(request, "Decline")).text
+
+
+async def test_a_day_alone_in_a_reminders_thread_snoozes(slack, ana):
+    await ana.says("remind me in 1 second to check the oven")
+    reminder = await slack.next_in(ana.dm, 1)
+    assert "Snoozed 'check the oven'" in (await ana.says("tomorrow", thread_ts=reminder.ts)).text
+
+
+async def test_a_refused_undo_button_leaves_undo_as_it_was(ana):
+    added = await ana.says("add buy milk")
+    await ana.says("rename it to buy oat milk")
+    assert "removed" not in (await ana.clicks(added, "Undo")).text
+    assert "'buy milk'" in (await ana.says("undo")).text
+    assert "removed 'buy milk'" in (await ana.says("undo")).text

@@ -1,5 +1,6 @@
 import asyncio
 
+from tests.block_kit import walk
 from tests.loopback import eventually
 
 
@@ -35,7 +36,8 @@ async def test_tags_filter_and_long_sections_page(ana):
     home = await ana.clicks(home, "Next")
     assert "Showing 31 to 50 of 50" in home.text
     home = await ana.clicks(home, "#odd")
-    assert ("x49" in home.text, "x48" in home.text) == (True, False)
+    assert "x49" in home.text
+    assert "x48" not in home.text
 
 
 async def test_a_burst_of_changes_refreshes_home_once_and_only_for_those_looking(slack, ana, ben):
@@ -51,11 +53,13 @@ async def test_an_assigned_todo_shows_only_while_they_are_in_the_channel(slack, 
     slack.members["C1"] = {ana.id, ben.id}
     await ana.mentions("C1", f"add ship the build\nassign #1 to {ben}")
     home = await ben.opens_home()
-    assert ("#launch" in home.text, "ship the build" in home.text) == (True, True)
+    assert "#launch" in home.text
+    assert "ship the build" in home.text
     assert "no todos" in (await ben.says("delete everything")).text
     slack.members["C1"].remove(ben.id)
     after = await ben.clicks(home, "Complete")
-    assert ("no longer in" in after.text, "ship the build" in after.text) == (True, False)
+    assert "no longer in" in after.text
+    assert "ship the build" not in after.text
     assert f"assigned to {ben}" in (await ana.mentions("C1", "list")).text
 
 
@@ -91,3 +95,16 @@ async def test_an_edit_made_meanwhile_is_reported_not_overwritten(ana, ben):
     await ben.mentions("C1", "rename #1 to ship it safely")
     assert "just modified" in (await ana.submits(form, title="ship it now"))["title"]
     assert "ship it safely" in (await ben.mentions("C1", "list")).text
+
+
+async def test_a_repeat_keeps_a_date_and_must_occur(ana):
+    form = await ana.clicks(await ana.says("add gym every monday"), "Edit", opens="modal")
+    assert (await ana.submits(form, date=None)).keys() == {"date"}
+    assert (await ana.submits(form, repeat="every friday until 2020-01-01")).keys() == {"repeat"}
+    assert await ana.submits(form, date=None, repeat=None) is None
+
+
+async def test_a_finished_occurrence_cannot_be_completed_again_from_recently_done(ana):
+    await ana.says("add gym every day\ndone 1")
+    *_, last_menu = (node for node in walk((await ana.opens_home()).body) if node.get("type") == "overflow")
+    assert [option["text"]["text"] for option in last_menu["options"]] == ["Edit", "Delete"]

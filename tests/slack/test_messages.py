@@ -2,6 +2,8 @@ import asyncio
 import json
 import logging
 
+import pytest
+
 from tests.block_kit import walk
 from tests.conftest import WEDNESDAY
 from tests.loopback import BOT, eventually
@@ -31,20 +33,23 @@ async def test_each_thread_has_its_own_it(ana):
     await ana.says("add buy milk", thread_ts="1.1")
     await ana.says("add call mom", thread_ts="2.2")
     reply = await ana.says("mark it done", thread_ts="1.1")
-    assert ("buy milk" in reply.text, reply.body["thread_ts"]) == (True, "1.1")
+    assert "buy milk" in reply.text
+    assert (reply.body["thread_ts"]) == "1.1"
 
 
 async def test_the_slash_command_adds_bare_text_and_answers_privately(ana):
     replies = [await ana.commands(text, "C1") for text in ("buy stamps", "list", "")]
     assert [reply.only_for for reply in replies] == [ana.id] * 3
-    assert ("Created" in replies[0].text, "buy stamps" in replies[1].text, "plain English" in replies[2].text) == (
-        True,
-    ) * 3
+    assert "Created" in replies[0].text
+    assert "buy stamps" in replies[1].text
+    assert "plain English" in replies[2].text
 
 
 async def test_a_mention_uses_the_channels_list_in_a_thread(slack, ana, ben):
     reply = await ana.mentions("C1", "add order lunch")
-    assert (reply.only_for, "thread_ts" in reply.body, len(slack.shown["C1"])) == (None, True, 1)
+    assert (reply.only_for) is None
+    assert "thread_ts" in reply.body
+    assert (len(slack.shown["C1"])) == 1
     assert "order lunch" in (await ben.mentions("C1", "show me the list")).text
     assert "no todos" in (await ana.says("list")).text
 
@@ -71,7 +76,8 @@ async def test_outsiders_read_and_change_nothing(slack, ana):
     listing = await ana.mentions("C1", "add order lunch\nlist")
     outsider = Person(slack, team_id="T9")
     for reply in (await outsider.mentions("C1", "done 1"), await outsider.clicks(listing, "Done")):
-        assert (reply.only_for, "lunch" in reply.text) == (outsider.id, False)
+        assert (reply.only_for) == outsider.id
+        assert "lunch" not in reply.text
     assert "1 todo" in (await ana.mentions("C1", "list")).text
 
 
@@ -133,12 +139,10 @@ async def test_each_turn_logs_one_line_without_the_todos_text(ana, caplog):
     await ana.says("add a secret")
     [turn] = await eventually(lambda: [record for record in caplog.records if record.msg == "turn"])
     line = json.loads(_JsonLines().format(turn))
-    assert (line["intents"], line["tools"], line["ms"] > 0, "secret" in str(line)) == (
-        ["add"],
-        ["todos.create"],
-        True,
-        False,
-    )
+    assert (line["intents"]) == ["add"]
+    assert (line["tools"]) == ["todos.create"]
+    assert line["ms"] > 0
+    assert "secret" not in str(line)
 
 
 def test_errors_and_other_libraries_are_logged_without_their_payloads():
@@ -157,4 +161,14 @@ async def test_a_private_question_in_a_channel_can_be_answered_by_a_new_mention(
 async def test_a_slow_command_is_acknowledged_first_and_answered_later(slack, ana):
     slack.trouble = lambda method, _: asyncio.sleep(2.7) if method == "users.info" else None
     reply = await ana.commands("buy stamps")
-    assert (reply.how, "Created" in reply.text) == ("response_url", True)
+    assert (reply.how) == "response_url"
+    assert "Created" in reply.text
+
+
+@pytest.mark.parametrize("text", ["complete the report", "remind me about #1 tomorrow"])
+async def test_a_todo_that_could_be_on_either_list_gets_a_question(ana, text):
+    await ana.says("add my report")
+    for said in ("add team report", "show my tasks"):
+        await ana.mentions("C1", said, thread_ts="5.5")
+    assert "Which list" in (await ana.mentions("C1", text, thread_ts="5.5")).text
+    assert "team report" in (await ana.says("the channel's", "C1", thread_ts="5.5")).text

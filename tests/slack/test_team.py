@@ -57,11 +57,27 @@ async def test_a_message_becomes_a_todo_that_links_back(slack, ana, ben):
     by_mention = await ana.mentions("C1", "add this", thread_ts=message["ts"])
     assert (by_shortcut.only_for, by_mention.only_for) == (ana.id, None)
     for reply in (by_shortcut, by_mention):
-        assert ("Created 'the build is red'" in reply.text, f"/archives/C1/p{message['ts']}" in reply.text) == (
-            True,
-            True,
-        )
+        assert "Created 'the build is red'" in reply.text
+        assert f"/archives/C1/p{message['ts']}" in reply.text
     assert "since the merge" in (await ana.says("show #1")).text
+
+
+async def test_add_this_takes_a_date(slack, ana, ben):
+    message = ben.message("the build is red", "C1")
+    slack.messages["C1", message["ts"]] = message
+    reply = await ana.mentions("C1", "add this by tomorrow", thread_ts=message["ts"])
+    assert "Created 'the build is red'" in reply.text
+    assert "due tomorrow" in reply.text
+
+
+async def test_what_is_assigned_to_me_keeps_to_one_list(slack, ana, ben):
+    await ana.mentions("C1", f"add ship it\nadd test it\nassign #1 to {ben}")
+    await ben.says("add his own")
+    await ana.says(f"ask {ben} to sign")
+    await slack.next_in(ben.dm, 1)
+    in_channel, at_home = await ben.mentions("C1", "what's assigned to me?"), await ben.says("what's assigned to me?")
+    assert re.findall("ship it|test it|his own|sign\\b", in_channel.text) == ["ship it"]
+    assert re.findall("ship it|test it|his own|sign\\b", at_home.text) == ["sign"]
 
 
 async def test_an_export_is_a_file_in_which_formulas_stay_text(slack, ana):
@@ -77,7 +93,8 @@ async def test_an_export_is_a_file_in_which_formulas_stay_text(slack, ana):
 
 async def test_a_token_is_shown_once_and_never_kept_in_a_conversation(ana):
     shown = await ana.says("token")
-    assert (shown.only_for, "todo_" in shown.text) == (ana.id, True)
+    assert (shown.only_for) == ana.id
+    assert "todo_" in shown.text
     assert "todo_" not in (await ana.commands("tokens")).text
     assert "Revoked 1 token" in (await ana.commands("revoke token 1")).text
 

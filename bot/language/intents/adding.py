@@ -65,6 +65,8 @@ def _is_about_the_list(found: Match) -> bool:
         return True
     if words.prefix("add_verb") or words.prefix("make_verb") or not title:
         return False
+    if found["unsure"] and title.find("then_removes"):
+        return True
     asks = words.prefix("asks") and not words.find("missing_or_add")
     return bool(asks or title.prefix("about_the_list") or (words.prefix("delete") and title.find("all")))
 
@@ -83,19 +85,22 @@ def _offered(todo: Add) -> Offer | None:
 
 
 def _with_tail(found: Match) -> Add | None:
-    """What follows the list's name may be details of the todo, but no more of its title."""
+    """What follows the list's name may be details of the todo, or the end of its title: "…for the party"."""
     tail = new_todo(found["tail"], framed=True)
-    if tail.title:
+    if tail.title and not ("mine" in found and found["tail"].prefix("continues_a_title")):
         return None
     todo = todo_from(found, found["title"], date_at_start(found["tail"].without("title_edge")))
     when, priority = todo.when or tail.when, todo.priority or tail.priority
-    return replace(todo, when=when, priority=priority, tags=todo.tags + tail.tags)
+    title = f"{todo.title} {tail.title}".strip()
+    return replace(todo, title=title, when=when, priority=priority, tags=todo.tags + tail.tags)
 
 
 def _belongs_elsewhere(title: Span) -> bool:
     """Another app may be meant: "add Sam to my contacts", "add two minutes to the timer"."""
     some_of_something = title.prefix("quantity") and title.suffix("to_something")
-    return bool(title.find("elsewhere") or title.match("arithmetic") or some_of_something)
+    return bool(
+        title.find("elsewhere") or title.match("arithmetic") or title.prefix("another_apps_thing") or some_of_something
+    )
 
 
 @intent

@@ -13,8 +13,6 @@ def aim_of(found: Match) -> Target | None:
     if not words:
         return It()
     aim = target(words)
-    if found["exceptions"] and isinstance(aim, Matching):
-        return replace(aim, excluding=(spared,)) if (spared := target(found["exceptions"])) else None
     after = found.span.after(words)
     if after and (place := after.suffix("list")) and isinstance(aim, Named | Matching):
         # The pattern took the list's name, which the target needs: "take everything off my shopping list".

@@ -26,7 +26,8 @@ def _is_slip(typed: str, right: str) -> bool:
     allowed = 2 if len(right) >= 9 else 1
     if OSA.distance(typed, right, score_cutoff=allowed) > allowed:
         return False
-    if typed.startswith(right) and typed[len(right) :] in ("s", "d", "r", "ed", "er", "'s"):
+    endings = ("s", "'s", "d", "r") if right.endswith("e") else ("s", "'s", "ed", "er")
+    if typed.startswith(right) and typed[len(right) :] in endings:
         return False  # another form of the word, not a slip
     if len(right) > _SHORT:
         return True

@@ -1,0 +1,74 @@
+"""Begins and commits, for one piece of work or for several at once."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection
+
+from todo_mcp.models import ToolError
+
+T = TypeVar("T")
+_MOST_IN_A_COMMIT = 32
+
+
+def begin(db: Connection) -> None:
+    """Connections autocommit, which saves a read two round trips. A write opens its own transaction."""
+    db.connection.cursor().execute("BEGIN IMMEDIATE" if db.dialect.name == "sqlite" else "BEGIN")
+
+
+def transact(db: Connection, work: Callable[[Connection], T]) -> T:
+    driver: Any = db.connection.driver_connection
+    begin(db)
+    try:
+        result = work(db)
+        try:
+            driver.commit()
+        except Exception:
+            if is_closed(driver):
+                raise ToolError("unconfirmed", "The connection broke mid-save, so it may have been saved.") from None
+            raise
+    except BaseException:
+        if not is_closed(driver):
+            driver.rollback()
+        raise
+    return result
+
+
+def is_closed(driver: Any) -> bool:
+    return not isinstance(driver, sqlite3.Connection) and bool(driver.closed)
+
+
+class GroupCommit:
+    """Writes that arrive in one pass of the event loop share a commit, and so one wait for the disk."""
+
+    def __init__(self, db: Connection) -> None:
+        self.db = db
+        self._waiting: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]] = []
+
+    def write(self, work: Callable[[Connection], T]) -> "asyncio.Future[T]":
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._flush)
+        self._waiting.append((work, committed := loop.create_future()))
+        return committed
+
+    def _flush(self) -> None:
+        batch, self._waiting = self._waiting[:_MOST_IN_A_COMMIT], self._waiting[_MOST_IN_A_COMMIT:]
+        if self._waiting:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._commit([(work, committed) for work, committed in batch if not committed.cancelled()])
+
+    def _commit(self, batch: list[tuple[Callable[[Connection], Any], "asyncio.Future[Any]"]]) -> None:
+        try:
+            results = transact(self.db, lambda db: [work(db) for work, _ in batch])
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0][1].set_exception(error)
+                return
+            for each in batch:
+                self._commit([each])  # all were rolled back, so each gets its own outcome
+        else:
+            for (_, committed), result in zip(batch, results, strict=True):
+                committed.set_result(result)
