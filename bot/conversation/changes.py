@@ -123,6 +123,8 @@ async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) 
     question = turn.question("confirm", yes=(retargeted(turn.action, seen),), no=())
     if edit is None:
         question.options["archive"] = (replace(turn.action, command=Change(seen, Edit(status="archived"))),)
+    if isinstance(turn.action.command, Delete) and turn.action.command.or_mute:
+        question.options["mute"] = (replace(turn.action, command=Change(seen, Edit(muted=True))),)
     turn.refer_to(todos, found.channel)
     unqualified = isinstance(target, Matching) and target.filter and "status" not in target.filter.model_fields_set
     return Confirming(question, todos, edit, bool(unqualified) and todos[0].status == "pending")

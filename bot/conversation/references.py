@@ -170,7 +170,8 @@ async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
 async def _in_bulk(turn: Turn, target: Matching) -> Found:
     if target.words and (await naming.matching(turn.todos(turn.channel), Named(target.words))).todos:
         return await _by_name(turn, Named(target.words))
-    if wanted := target.filter:
+    all_but_some = target.excluding and not turn.context.last_listed_todos  # "all done except the badges"
+    if wanted := target.filter or (Filter() if all_but_some else None):
         if is_reopening(turn) and "status" not in wanted.model_fields_set:
             wanted = wanted.model_copy(update={"status": "completed"})
         channel, todos = turn.channel, await _passing(turn, wanted)

@@ -15,6 +15,8 @@ def core(words: Span) -> Span:
     """Without courtesy at either end."""
     while (opening := words.prefix("opening")) and not (opening.span.match("tick_mark") and len(words) > 1):
         words = words.after(opening.span)
+    if words.prefix("first_then_verb"):
+        words = words.between(words.start + 1, words.stop)
     while closing := words.suffix("closing", longest=5):
         before = words.before(closing.span)
         if _is_no_courtesy(closing.span, before):
@@ -98,7 +100,10 @@ def _before_an_exception(clause: Span) -> Action | None:
     """Reads "move everything to friday except the report"."""
     if clause.prefix("add_verb") or not (joint := clause.find("except")):
         return None
-    action, spared = first_fit(clause.before(joint.span)), target(clause.after(joint.span))
+    order, exception = clause.before(joint.span), clause.after(joint.span)
+    if not order and (comma := exception.find("title_edge")):  # "except for #2, complete everything"
+        order, exception = exception.after(comma.span), exception.before(comma.span)
+    action, spared = first_fit(core(order)), target(exception)
     if not (action and spared and isinstance(command := action.command, Change | Delete)):
         return None
     if not isinstance(command.target, Matching) or holds_own_words(command):

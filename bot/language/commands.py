@@ -144,6 +144,7 @@ class Change:
 @dataclass(frozen=True)
 class Delete:
     target: Target
+    or_mute: bool = False  # they spoke of its reminder, so the prompt also offers to stop only that
 
 
 @dataclass(frozen=True)

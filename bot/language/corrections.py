@@ -13,7 +13,9 @@ def correction(words: Span) -> Action | None:
     if wrong := rest.prefix("not_this_but"):
         rest = rest.after(wrong.span).without("correction")
     opening, rest = words.before(rest), core(rest).without(closing="afterthought")
-    if not rest or not (opening.without("title_edge") or words.match("just_a_time")):
+    closing = rest.suffix("second_thought")
+    rest = rest.before(closing.span) if closing else rest
+    if not rest or not (opening.without("title_edge") or closing or words.match("just_a_time")):
         return None
     if contrast := rest.find("contrast"):
         rest = rest.before(contrast.span)

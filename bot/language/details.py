@@ -39,6 +39,8 @@ def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -
         words, description = words.before(heading.span), literal(words.after(heading.span))
     if len(words) > _BEYOND_ANY_TITLE:
         return Add(words.text)
+    if words.match("counted"):
+        return Add("", description)  # "add these three" gives no time
     if (pointer := words.prefix("pointer")) and (pointed_date := whole_date(words.after(pointer.span))):
         return Add("", description, when=pointed_date.when, points=True)  # "add this by friday"
     cut: list[Span] = []

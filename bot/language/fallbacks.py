@@ -48,7 +48,7 @@ def _trusted(preamble: Span, rest: Span, action: Action) -> Action | None:
         return None
     if command.target == It():
         # "It" is whatever the preamble spoke of, not what the last message did.
-        subject = preamble.prefix("subject")
+        subject = preamble.prefix("subject") or preamble.find("id_with_sign")
         aim = target(subject.span if subject else preamble.without(closing="opening"))
         if isinstance(aim, Named) and not aim.explicit:
             aim = None if preamble.find("it") else replace(aim, guessed=True)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from bot.language.clauses import command_in, core
-from bot.language.commands import Action, Add, Offer, Remark, Show
+from bot.language.commands import Action, Add, Change, Delete, It, Matching, Offer, Remark, Show
 from bot.language.details import new_todo
 from bot.language.lines import actions_in
 from bot.language.matching.sentence import Reader, Span, read
 from bot.language.splitting import ACTION_LIMIT
+from bot.language.targets import target
 
 MESSAGE_LIMIT = 12_000
 BULLET = re.compile(r"^\s*+(?:[-–*+]\s|[•◦▪‣·☐]|\d{1,3}[.)]\s|\[ ?\])\s*+(?:\[ ?\]\s*)?")
@@ -50,7 +51,7 @@ def _lines(lines: list[str], reader: Reader) -> list[Action]:
 
 def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action | None:
     """A line such as "add these to my shopping list:", whose details the lines below it share."""
-    if core(words).match("list_heading"):
+    if core(words).match("list_heading") and not (words.find("tells_of_a_todo") or words.prefix("asks")):
         return Action(Add(""), found[0].personal)
     match found:
         case [Action(Add(title=""))]:
@@ -61,12 +62,17 @@ def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action
             return replace(found[0], command=replace(todo, title=""))
         case [Action(Offer() | Show())] if above_bullets and words.key.endswith(":"):
             return Action(Offer(()), found[0].personal)
+        case [Action(Change() | Delete() as order)] if above_bullets and order.target in (It(), Matching()):
+            return found[0]  # "mark these as done"
     return None
 
 
 def _item(heading: Action, words: Span) -> list[Action]:
     if not core(words):
         return []
+    if isinstance(heading.command, Change | Delete):
+        aim = target(core(words))
+        return [Action(replace(heading.command, target=aim), heading.personal, words.text)] if aim else []
     own = command_in(words) if words.prefix("add_verb") else None
     todo = own.command if own and isinstance(own.command, Add) else new_todo(words.without(closing="please"))
     command = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))

@@ -56,6 +56,7 @@ def joints_in(words: Span) -> list[Span]:
         for joint in words.find_all("separator")
         if joint.span.stop < clause.stop
         and (clause.start < joint.span.start or words.before(joint.span).match("agreement"))
+        and not (words.between(joint.span.start, words.stop).prefix("except") and clause.find("all_or_them"))
     ]
 
 

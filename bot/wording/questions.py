@@ -39,6 +39,7 @@ def confirming(outcome: Confirming, now: datetime) -> Message:
         message.append(Line("That is 1 pending todo.", "aside"))
     if deleting:
         buttons = [_answer(question, "yes", "Delete", "danger"), _answer(question, "archive", "Archive")]
+        buttons += [_answer(question, "mute", "Keep it, without reminders")] if "mute" in question.options else []
     else:
         buttons = [_answer(question, "yes", "Yes", "primary")]
     return [*message, Buttons((*buttons, _answer(question, "no", "Cancel")))]

@@ -78,7 +78,7 @@ def test_parsing_work_grows_in_step_with_the_text(monkeypatch, opening, unit):
     work = []
     for length in (MESSAGE_LIMIT // 4, MESSAGE_LIMIT):
         steps[0] = 0
-        parse((opening + unit * length)[:length], READER)
+        parse(f"{opening}{unit * ((length - 20) // len(unit))}x", READER)
         work.append(steps[0])
     assert work[1] <= max(5 * work[0], 10 * MESSAGE_LIMIT)
 

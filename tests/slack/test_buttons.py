@@ -133,3 +133,10 @@ async def test_a_refused_undo_button_leaves_undo_as_it_was(ana):
     assert "removed" not in (await ana.clicks(added, "Undo")).text
     assert "'buy milk'" in (await ana.says("undo")).text
     assert "removed 'buy milk'" in (await ana.says("undo")).text
+
+
+async def test_a_reminder_can_be_stopped_without_deleting_its_todo(ana):
+    await ana.says("add water the ferns every day at 8am")
+    prompt = await ana.says("stop reminding me about the ferns")
+    assert "Turned off reminders" in (await ana.clicks(prompt, "Keep it, without reminders")).text
+    assert "1 todo" in (await ana.says("list")).text

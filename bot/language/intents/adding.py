@@ -61,7 +61,7 @@ def _only_looks_like_an_add(found: Match) -> bool:
 def _is_about_the_list(found: Match) -> bool:
     """A wish to see or empty the list can have the shape of an add: "I want everything on my list"."""
     words, title = found.span, found["title"]
-    if title.match("all_of_it") or (found["bare_noun"] and title.prefix("list_word")):
+    if title.match("all_of_it") or (found["bare_noun"] and title.prefix("list_or_id")):
         return True
     if words.prefix("add_verb") or words.prefix("make_verb") or not title:
         return False

@@ -1,6 +1,6 @@
 """Sentences that rename, describe, prioritise, tag or assign."""
 
-from bot.language.commands import ME, Change, Command, Edit, Named
+from bot.language.commands import ME, Change, Command, Edit, Matching, Named
 from bot.language.dates.scan import whole_date
 from bot.language.details import literal, priority_in, tags_in
 from bot.language.intents.aims import aim_of, cautious, changing
@@ -25,7 +25,7 @@ def rename(found: Match) -> Command | None:
 def reword(found: Match) -> Command | None:
     if (joint := found["pair"].find("joins_a_pair")) and found["pair"].after(joint.span).match("not_a_title"):
         return None  # "change it to in progress" is no new name
-    change = _renaming(found["pair"])
+    change = None if found["pair"].prefix("my_todo_list") else _renaming(found["pair"])
     if change and found["everyday"] and not is_explicit(change.target):
         return None
     return cautious(change)
@@ -35,7 +35,7 @@ def _renaming(pair: Span) -> Change | None:
     readings = []
     for joint in pair.find_all("joins_a_pair")[:_MOST_READINGS]:
         aim, title = target(pair.before(joint.span)), literal(pair.after(joint.span))
-        if aim and title:
+        if aim and title and not (isinstance(aim, Matching) and aim.count != 1 and not aim.words):
             if not isinstance(aim, Named):
                 return Change(aim, Edit(title=title))
             readings.append((aim, Edit(title=title)))

@@ -66,7 +66,7 @@ def reschedule(found: Match) -> Command | None:
     before, phrase = split
     link = before.suffix("date_link")
     aim = _without_old_date(before.before(link.span) if link else before)
-    moves, changes = found.span.prefix("move"), found.span.prefix("change")
+    moves, changes = found.span.prefix("move") or before.suffix("forward_to"), found.span.prefix("change")
     said_due = (link and link.span.find("due")) or phrase.lead.find("due")
     just_a_number = phrase.span.match("number") and not (moves or (link and changes))
     if not aim or just_a_number or not (verb or said_due or isinstance(aim, Ids | It)):
@@ -103,8 +103,8 @@ def stop_repeating(found: Match) -> Command | None:
 @intent
 def stop_reminding(found: Match) -> Command | None:
     change = changing(found, Edit(muted=True))
-    # A todo that began as "remind me to…" is nothing without its reminder.
-    return Delete(change.target) if change and found["to_do"] else change
+    # "The reminder to call Sam" may be the whole todo, which began as "remind me to…".
+    return Delete(change.target, or_mute=True) if change and isinstance(change.target, Named) else change
 
 
 @intent

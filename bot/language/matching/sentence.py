@@ -73,7 +73,7 @@ class Span:
         text, tokens = self.sentence.text, self.sentence.tokens
         start, end = tokens[self.start].start, tokens[self.stop - 1].end
         before, after = text[max(start - 1, 0) : start], text[end : end + 2].ljust(2)
-        opens = before in "([,;" or before.isspace() or (before in ":-–—" and text[max(start - 2, 0)].isspace())
+        opens = before in "([,;*" or before.isspace() or (before in ":-–—" and text[max(start - 2, 0)].isspace())
         return opens and (
             after[0].isspace() or after[0] in ")],;!?，！？。" or (after[0] in ".:…" and not after[1].isalnum())
         )

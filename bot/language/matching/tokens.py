@@ -43,7 +43,8 @@ _NUMBER_SHAPES = {
 }
 # On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.
 _CONTRACTED = {"what", "that", "it", "there", "here", "who", "when", "where", "how", "let"}
-_MARK_SHAPES = {"(": "@open", "[": "@open", ")": "@close", "]": "@close"}
+_WITH_IS = {f"{word}{apostrophe}s" for word in ("one", "everything", "all") for apostrophe in "'’"}
+_MARK_SHAPES = {"*": "@star", "(": "@open", "[": "@open", ")": "@close", "]": "@close"}
 
 
 class Token(NamedTuple):
@@ -67,8 +68,8 @@ def tokenize(text: str) -> list[Token]:
         shapes: tuple[str, ...] = (f"@{kind}",)
         if kind == "joint":
             continue
-        if kind == "word" and key in ("one's", "one’s"):
-            tokens.append(Token("one", found.start(), found.end() - 2, shapes))
+        if kind == "word" and key in _WITH_IS:
+            tokens.append(Token(key[:-2], found.start(), found.end() - 2, shapes))
             tokens.append(Token("is", found.end() - 2, found.end(), shapes))
             continue
         if kind == "word":
