@@ -1,7 +1,6 @@
 """What the tools return, and the value types that they share with their arguments."""
 
 import datetime as dt
-import re
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -35,7 +34,7 @@ ErrorCode = Literal["not_found", "validation_error", "conflict", "unavailable", 
 def read_moment(value: object) -> dt.date:
     # Left to pydantic, midnight would become an all-day date and a number a timestamp.
     if isinstance(value, str):
-        all_day = re.fullmatch(r"\d{4}-?\d\d-?\d\d", value)
+        all_day = len(value) <= len("2027-03-11")
         value = dt.date.fromisoformat(value) if all_day else dt.datetime.fromisoformat(value)
     if not isinstance(value, dt.date) or value.year not in YEARS:
         raise ValueError(f"expected an ISO 8601 date or datetime between {YEARS[0]} and {YEARS[-1]}")

@@ -21,7 +21,7 @@ _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
     "due": (todos.c.due_order, todos.c.rank, todos.c.id),
     "completed": (todos.c.completed_at.desc(), todos.c.id.desc()),
 }
-_PENDING = Statement(select(lists.c.pending).where(on_list(lists)))
+_PENDING = select(lists.c.pending).where(on_list(lists)).scalar_subquery()
 
 # A search is quicker straight through the rows than in order through an index, which this keeps out of the plan.
 _STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
@@ -60,11 +60,13 @@ def page(call: Call, arguments: ListTodos) -> Page:
     values = _values(call, arguments)
     _, paged, count = _statements(tuple(values), arguments.sort)
     window = {"limit": arguments.limit, "offset": arguments.offset}
-    found = [to_todo(row, call.zone) for row in paged.rows(call.db, call.scope | values | window)]
-    total = arguments.offset + len(found)
-    if len(found) == arguments.limit or (arguments.offset and not found):
-        total = (_PENDING if values == {"status": "pending"} else count).scalar(call.db, call.scope | values) or 0
-    return Page(todos=found, total=total)
+    rows = paged.rows(call.db, call.scope | values | window)
+    total = arguments.offset + len(rows)
+    if rows and values == {"status": "pending"}:
+        total = rows[0][-1]
+    elif len(rows) == arguments.limit or (arguments.offset and not rows):
+        total = count.scalar(call.db, call.scope | values)
+    return Page(todos=[to_todo(row, call.zone) for row in rows], total=total)
 
 
 def everything(call: Call, arguments: Filter) -> Page:
@@ -144,4 +146,6 @@ def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement
         where.append(todos.c.completed_at.is_not(None))
     whole = select(*COLUMNS).where(*where).order_by(*_ORDERS[sort])
     paged = whole.limit(bindparam("limit")).offset(bindparam("offset"))
+    if given == ("status",):
+        paged = paged.add_columns(_PENDING)  # the usual listing's total, without a second trip
     return Statement(whole), Statement(paged), Statement(select(func.count()).select_from(todos).where(*where))

@@ -1,6 +1,6 @@
 """Statements on the path of every message. SQLAlchemy writes each once for each engine; the driver then runs it.
 
-Going through `Connection.execute` each time took more time than the statements themselves.
+`Connection.execute` would add more time than these statements take.
 """
 
 from collections.abc import Callable, Mapping, Sequence

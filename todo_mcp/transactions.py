@@ -5,17 +5,19 @@ import sqlite3
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, text
 
 from todo_mcp.models import ToolError
+from todo_mcp.statements import Statement
 
 T = TypeVar("T")
 _MOST_IN_A_COMMIT = 32
+_BEGIN = {"sqlite": Statement(text("BEGIN IMMEDIATE")), "postgresql": Statement(text("BEGIN"))}
 
 
 def begin(db: Connection) -> None:
     """Connections autocommit, which saves a read two round trips. A write opens its own transaction."""
-    db.connection.cursor().execute("BEGIN IMMEDIATE" if db.dialect.name == "sqlite" else "BEGIN")
+    _BEGIN[db.dialect.name].run(db, [{}])
 
 
 def transact(db: Connection, work: Callable[[Connection], T]) -> T:

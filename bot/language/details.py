@@ -67,13 +67,24 @@ def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -
 def _cut_dates(words: Span, date: Phrase | None, cut: list[Span], framed: bool) -> Phrase | None:
     """Takes the last date, and any other that completes it. A date that disagrees stays in the title."""
     for phrase in reversed(list(dates_in(words))):
+        if cut and cut[-1].start <= phrase.span.start < cut[-1].stop:
+            continue
         if is_meant(phrase, _trimmed(words, cut), framed=framed) and (
             joined := date.joined(phrase) if date else phrase
         ):
             if date and joined.when.impossible and not date.when.impossible:
                 continue
             date = joined if date and date.span.stop <= words.start else replace(joined, span=phrase.span)
-            cut.append(_with_brackets(phrase.span, words))
+            cut.append(_with_brackets(_with_false_start(phrase.span, words), words))
+    return date
+
+
+def _with_false_start(date: Span, words: Span) -> Span:
+    """All of "on monday, no wait, tuesday"."""
+    if retraction := words.before(date).suffix("retraction"):
+        for wrong in dates_in(words.before(retraction.span)):
+            if wrong.span.stop == retraction.span.start:
+                return words.between(wrong.span.start, date.stop)
     return date
 
 

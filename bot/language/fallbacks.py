@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.language.clauses import command_in, core, first_fit
-from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show
+from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show, Undo
 from bot.language.dates.scan import date_at_start, dates_in
 from bot.language.details import new_todo
 from bot.language.gist import PASTED, gist, hunch, wants_a_change
@@ -44,7 +44,11 @@ def _trusted(preamble: Span, rest: Span, action: Action) -> Action | None:
         )
     if isinstance(command, Add):
         return _trusted_add(preamble, rest, action, command, set_off)
-    if not isinstance(command, Change | Delete) or (preamble.find("conditional")):
+    if preamble.find("conditional"):
+        return None
+    if isinstance(command, Undo):
+        return action if (set_off or preamble.suffix("abandons")) and not preamble.find("forbids") else None
+    if not isinstance(command, Change | Delete):
         return None
     if command.target == It():
         # "It" is whatever the preamble spoke of, not what the last message did.
@@ -53,7 +57,7 @@ def _trusted(preamble: Span, rest: Span, action: Action) -> Action | None:
         if isinstance(aim, Named) and not aim.explicit:
             aim = None if preamble.find("it") else replace(aim, guessed=True)
         return replace(action, command=replace(command, target=aim)) if aim and set_off else None
-    explicit = is_explicit(command.target) or preamble.match("on_the_list")
+    explicit = is_explicit(command.target) or preamble.match("on_the_list") or rest.prefix("only_for_todos")
     return action if explicit and (set_off or (isinstance(command, Delete) and rest.find("own_todos"))) else None
 
 

@@ -63,7 +63,9 @@ def joints_in(words: Span) -> list[Span]:
 def split(words: Span, joints: list[Span]) -> list[Action] | None:
     """None if no joint has a command on both sides."""
     joints = [joint for joint in joints[:_MOST_JOINTS] if _starts_a_command(words.after(joint))]
-    if not joints or whole_date(core(opening := words.before(joints[0]))) or not (first := command_in(opening)):
+    opening = words.before(joints[0]) if joints else None
+    # A date or ids alone are the start of what follows: "#2 and #4 are done".
+    if not opening or whole_date(core(opening)) or core(opening).match("id") or not (first := command_in(opening)):
         return None
     if first.command == Remark("negation"):
         if joints[0].match("plain_and"):
@@ -79,7 +81,9 @@ def split(words: Span, joints: list[Span]) -> list[Action] | None:
 
 
 def _only_announces(opening: Span, following: Command) -> bool:
-    """In "Finished! Check off laundry" the first word is about the laundry, and not about the last todo."""
+    """True for the starts of "Finished! Check off laundry" and "Remind me, when is it due?"."""
+    if isinstance(following, Show | Inspect):
+        return bool(core(opening).match("remind_me"))
     names_what_is_done = isinstance(following, Change) and following.edit.status == "completed"
     return bool(names_what_is_done and core(opening).match("bare_report"))
 

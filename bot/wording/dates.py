@@ -2,6 +2,7 @@
 
 from calendar import day_name, month_name
 from datetime import date, datetime, time
+from functools import lru_cache
 
 from bot.wording.message import joined
 from todo_mcp.models import Repeat
@@ -18,10 +19,16 @@ def moment(at: date, now: datetime, *, in_full: bool = False) -> str:
     """`in_full` adds the date to "tomorrow", for a reply that shows what was understood."""
     local = at.astimezone(now.tzinfo) if isinstance(at, datetime) else None
     day = local.date() if local else at
-    words = f"{day:%a, %b} {day.day}" + (f", {day.year}" if day.year != now.year else "")
-    if near := _NEAR_DAYS.get((day - now.date()).days):
-        words = f"{near} ({words})" if in_full else near
+    words = _day(day, now.date(), in_full)
     return f"{words} at {clock(local.time())}" if local else words
+
+
+@lru_cache(maxsize=1024)
+def _day(day: date, today: date, in_full: bool) -> str:
+    words = f"{day:%a, %b} {day.day}" + (f", {day.year}" if day.year != today.year else "")
+    if near := _NEAR_DAYS.get((day - today).days):
+        return f"{near} ({words})" if in_full else near
+    return words
 
 
 def rule(repeat: Repeat) -> str:

@@ -56,7 +56,7 @@ def _clock_face(found: Match) -> Clock | None:
 def _is_a_time_without_a_colon(found: Match, digits: int) -> bool:
     """True for "0900", "1730 hours", "530 in the evening", and a closing "at 1730"."""
     following = found.span.between(found.span.stop, len(found.span.sentence.tokens))
-    closes = found.span.preceding.key == "at" and not following and digits > 1200
+    closes = found.span.preceding.key == "at" and (not following or following.prefix("onward")) and digits > 1200
     return bool(found["hour"].key[0] == "0" or found["military"] or following.prefix("names_a_period") or closes)
 
 

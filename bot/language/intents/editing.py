@@ -86,6 +86,8 @@ def describe(found: Match) -> Command | None:
 def clear_field(found: Match) -> Command | None:
     if found["target"].prefix("list") or found["target"].suffix("lacking"):
         return None  # "remove dates from my shopping list", "delete everything without a due date"
+    if found["target"].match("item"):
+        return None  # "delete the notes task"
     if found["priority"] and found["target"].suffix("to_a_level"):
         return None  # "drop the priority of #3 to low"
     if found["time"]:
