@@ -9,11 +9,8 @@ from mcp import ClientSession
 
 from bot.conversation import questions
 from bot.conversation.context import Contexts, Question
-from bot.conversation.replies import (
-    Failed,
-    Note,
-    Reply,
-)
+from bot.conversation.follow_ups import in_context
+from bot.conversation.replies import Failed, Note, Reply
 from bot.conversation.running import crashed, run
 from bot.conversation.turn import Occasion, Turn
 from bot.language import answers, commands
@@ -66,7 +63,9 @@ class Agent:
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
     reader = turn.occasion.reader
     parsed = parse(text, reader) if len(text) < _LONG_TEXT else await asyncio.to_thread(parse, text, reader)
-    actions = [_under_a_reminder(each, turn, overheard) for each in parsed] if turn.occasion.reminder else parsed
+    actions = in_context(turn, parsed)
+    if turn.occasion.reminder:
+        actions = [_under_a_reminder(each, turn, overheard) for each in actions]
     question = turn.context.open_question
     if question and questions.is_answerable(question, turn):
         answer = await questions.answered(turn, question, text, actions)

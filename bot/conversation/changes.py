@@ -99,7 +99,7 @@ async def delete(turn: Turn, command: Delete) -> Outcome:
 
 
 def _check_date(turn: Turn, when: When | None) -> None:
-    if when and when.impossible:
+    if when and (when.impossible or when.missing):
         accepted = {"yes": (redated(turn.action, When(when.due)),)} if when.due else {}
         raise Stop(Asking(turn.question("date", **accepted), when))
 

@@ -54,6 +54,12 @@ class Reference:
     todos: tuple[Ref, ...]  # two, when a reminder interrupted talk of another todo
 
 
+@dataclass(frozen=True)
+class Said:
+    at: datetime
+    action: Action
+
+
 @dataclass
 class Undoable:
     """One message's changes, or a mark for one that undo cannot take back."""
@@ -70,6 +76,7 @@ class SessionContext:
     last_active: datetime
     last_listed_todos: Listing | None = None
     last_referenced_todo: Reference | None = None
+    last_action: Said | None = None  # what "no, friday" or "and #4" leans on
     open_question: Question | None = None  # the one that typing can answer
     questions: dict[str, Question] = field(default_factory=dict)  # those that their buttons can
     undoable: deque[Undoable] = field(default_factory=lambda: deque(maxlen=MOST_REMEMBERED))

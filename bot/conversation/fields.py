@@ -22,6 +22,8 @@ def for_new(add: Add, now: datetime) -> Fields:
     if add.remind and when.repeat:
         # A timed due date reminds at each occurrence.
         fields["repeat"] = when.repeat.model_copy(update={"time": when.repeat.time or MORNING})
+    elif add.remind_before:
+        fields |= _reminders(Edit(remind_before=add.remind_before), when.due, now)
     elif add.remind and when.due:
         fields["due_date"] = fields["remind_at"] = _reminder(when.due, now)
     elif add.remind:

@@ -18,6 +18,7 @@ from bot.language.commands import (
     Edit,
     Exactly,
     Ids,
+    Inspect,
     Instead,
     It,
     Matching,
@@ -29,6 +30,7 @@ from bot.language.commands import (
     When,
     target_of,
 )
+from todo_mcp.arguments import Filter
 
 Actions = Sequence[Action]
 
@@ -42,15 +44,18 @@ def is_answerable(question: Question, turn: Turn) -> bool:
 async def answered(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     """The actions to run in the message's place: none for a refusal, and None if it is no answer at all."""
     first = actions[0].command
+    if question.kind == "confirm" and (narrowed := _narrowed(turn, question, text)):
+        return [narrowed]
     if (isinstance(first, Answer) and not first.yes) or (first == Remark("negation") and question.kind == "confirm"):
         if not isinstance(first, Answer) or first.abandons:
             drop_paused(turn, question)
         return [action for action in actions[1:] if not isinstance(action.command, Remark)]
     if first == Answer(yes=True) and "yes" in question.options:
-        return [*question.options["yes"], *actions[1:]]
+        has_doubts = any(action.command == Remark("negation") for action in actions[1:])
+        return [question.action] if has_doubts else [*question.options["yes"], *actions[1:]]
     match question.kind:
         case "confirm":
-            return _instead_of_confirming(turn, question, text, actions)
+            return _instead_of_confirming(question, actions)
         case "offer":
             return _offer_taken(question, actions)
         case "title":
@@ -71,14 +76,20 @@ def drop_paused(turn: Turn, question: Question) -> None:
         question.paused = ()
 
 
-def _instead_of_confirming(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
-    """Each of these is confirmed afresh, apart from archiving."""
-    whole = target_of(question.action.command)
+def _narrowed(turn: Turn, question: Question, text: str) -> Action | None:
+    """After "only #1" or "yes, but not #4". What is left is confirmed afresh."""
     only, spared = answers.as_narrowing(text, turn.occasion.reader)
-    if only:
-        return [retargeted(question.action, only)]
-    if spared and isinstance(whole, Matching):
-        return [retargeted(question.action, replace(whole, excluding=(*whole.excluding, spared)))]
+    if only or not spared:
+        return retargeted(question.action, only) if only else None
+    whole, seen = target_of(question.action.command), target_of(question.options["yes"][0].command)
+    if isinstance(whole, Matching):
+        return retargeted(question.action, replace(whole, excluding=(*whole.excluding, spared)))
+    assert isinstance(seen, Exactly)
+    counted = Matching(Filter(status="all", ids=tuple(ref.id for ref in seen.refs)), (spared,))
+    return replace(retargeted(question.action, counted), personal=seen.refs[0].channel is None)
+
+
+def _instead_of_confirming(question: Question, actions: Actions) -> Actions | None:
     match actions:
         case [Action(Change(It() | Matching(None), Edit(status="archived")))]:
             return question.options.get("archive")
@@ -104,7 +115,8 @@ def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Acti
     first = actions[0].command
     by_id = isinstance(target_of(first), Ids)
     is_a_title = isinstance(first, Remark) and first.topic in ("unclear", "negation") and "?" not in text
-    if first in (Show(), Undo()) or by_id or (isinstance(first, Answer | Remark) and not is_a_title):
+    asks = isinstance(first, Show | Inspect) and answers.is_a_question(text, turn.occasion.reader)
+    if first in (Show(), Undo()) or by_id or asks or (isinstance(first, Answer | Remark) and not is_a_title):
         return None
     untitled = question.action.command
     assert isinstance(untitled, Add)

@@ -45,7 +45,7 @@ async def resolve(turn: Turn, target: Target) -> Found:
         case Positions():
             return _by_position(turn, target)
         case It():
-            return await _it(turn)
+            return replace(await _it(turn), sure=target.sure)
         case Named():
             return await _by_name(turn, target)
         case Matching():

@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.conversation import account, changes, naming, queries, team, undo
 from bot.conversation.clarifying import not_found
-from bot.conversation.context import Listing
+from bot.conversation.context import Listing, Said
 from bot.conversation.replies import (
     Asking,
     Choosing,
@@ -100,6 +100,8 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
     try:
         await _settle_reading(turn, queue)
         turn.reply.intents.append(type(turn.action.command).__name__.lower())
+        if not isinstance(turn.action.command, Remark | Answer):
+            turn.context.last_action = Said(turn.now, turn.action)
         return await _HANDLERS[type(turn.action.command)](turn, turn.action.command)
     except Stop as stop:
         return stop.outcome

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.conversation import changes
-from bot.conversation.context import Undoable
+from bot.conversation.context import Said, Undoable
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Delegated, Note, Outcome, Undone
 from bot.conversation.turn import Stop, Turn
@@ -39,6 +39,7 @@ async def instead(turn: Turn, command: Instead) -> Outcome:
     for edit in last.edits:
         turn.reply.outcomes.append(outcome)
         outcome = await changes.change(turn, Change(Exactly(found.refs), edit))
+        turn.context.last_action = Said(turn.now, replace(turn.action, command=Change(command.target, edit)))
     return outcome
 
 

@@ -29,7 +29,7 @@ def _title(words: Span) -> Add:
 
 def as_narrowing(text: str, reader: Reader) -> tuple[Target | None, Target | None]:
     """The todos of "only #1", and those of "except #1"."""
-    words = _words(text, reader).without("correction", "closing")
+    words = _words(text, reader).without("correction", "closing").without(closing="though")
     found = words.prefix("narrows")
     aim = target(words.after(found.span)) if found else None
     return (aim, None) if found and "only" in found else (None, aim)
@@ -41,6 +41,10 @@ def as_date(text: str, reader: Reader) -> When | None:
     if core(_words(text, reader)).match("no_date"):
         return When()
     return phrase.when if (phrase := whole_date(words)) else None
+
+
+def is_a_question(text: str, reader: Reader) -> bool:
+    return bool(core(_words(text, reader)).prefix("plainly_asks"))
 
 
 def as_choice(text: str, reader: Reader) -> Target | None:

@@ -1,7 +1,7 @@
 """What a person can ask for. Sentences, buttons and forms all become these."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date, time
+from datetime import date, datetime, time
 from typing import Any, Literal
 
 from bot.language.length import Length
@@ -16,6 +16,7 @@ class When:
     span: tuple[date, date] | None = None  # all the days of "this week", for filters
     repeat: Repeat | None = None
     impossible: str | None = None  # the words, if they name no real date; `due` is then at most a suggestion
+    missing: bool = False  # "postpone #3" names none
 
 
 # Which todos
@@ -52,7 +53,7 @@ class Positions:
 
 @dataclass(frozen=True)
 class It:
-    pass
+    sure: bool = True  # false if the words may not have been a command, which must then be confirmed
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class Add:
     when: When | None = None
     tags: tuple[str, ...] = ()
     remind: bool = False
+    remind_before: Length | None = None
     source_url: str | None = None
     for_user: str | None = None  # delegates
     points: bool = False  # "add this"
@@ -99,6 +101,11 @@ class Add:
     def merged(self, other: "Add") -> "Add":
         """The other, with what it leaves unsaid taken from this one."""
         said = {name: value for name, value in vars(other).items() if value}
+        day, clock = self.when and self.when.due, other.when and other.when.time_alone
+        if (
+            day and clock and other.when and isinstance(own := other.when.due, datetime)
+        ):  # a heading's day, a line's time
+            said["when"] = When(datetime.combine(day, clock, own.tzinfo))
         return replace(replace(self, **said), tags=self.tags + other.tags, points=False)
 
 
@@ -238,6 +245,17 @@ class Either:
     otherwise: tuple["Action", ...]
 
 
+@dataclass(frozen=True)
+class FollowUp:
+    """Each reading of a fragment that leans on the last message: "no, friday", "and #4", "due monday"."""
+
+    alone: "Command"  # its meaning where the last message gives it none
+    edit: Edit | None = None  # more about the same todo
+    target: Target | None = None  # the same for another todo
+    question: Show | None = None  # the same question, about something else
+    tone: Literal["corrects", "adds", "plain"] = "corrects"
+
+
 Topic = Literal[
     "help",
     "greeting",
@@ -245,6 +263,7 @@ Topic = Literal[
     "negation",
     "unclear",
     "unread_date",
+    "id_or_hour",
     "one_person",
     "not_yours",
     "too_long",
@@ -278,6 +297,7 @@ Command = (
     | Answer
     | Offer
     | Either
+    | FollowUp
     | Remark
 )
 

@@ -1,5 +1,6 @@
 """Cuts the date, priority, tags and note out of a new todo's words. What is left is its title, as it was typed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from bot.language.lexicon import PERIODS, PRIORITIES
 from bot.language.matching.sentence import Match, Span
 from todo_mcp.models import TAG_LIMIT, TITLE_LIMIT, Priority
 
+_CODE = re.compile(r"#[A-Z]+-\d+|#(?=.*\d)[0-9a-fA-F]{6}")  # a ticket or a colour
 _BEYOND_ANY_TITLE = 2 * TITLE_LIMIT  # tokens; it will be refused, so its dates are not worth finding
 
 
@@ -46,7 +48,7 @@ def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -
     cut: list[Span] = []
     tags: list[str] = []
     for mention in words.find_all("tag_mention"):
-        if mention["tag"].text[0] == "#" or ":" in mention.span.key or not words.after(mention.span):
+        if _is_a_tag(mention, words):
             cut.append(mention.span)
             tags += tags_in(mention)
     words, priority = _without_priority(_trimmed(words, cut), cut)
@@ -64,28 +66,34 @@ def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -
     return replace(todo, title=_joined(words, cut))
 
 
+def _is_a_tag(mention: Match, words: Span) -> bool:
+    word, after = mention["tag"].text, words.after(mention.span)
+    if word[0] != "#":
+        return ":" in mention.span.key or not after
+    is_a_place = mention.span.preceding.match("takes_a_place") and after.prefix(
+        "about_an_event"
+    )  # "ask in #help about…"
+    return not (is_a_place or _CODE.fullmatch(word))
+
+
 def _cut_dates(words: Span, date: Phrase | None, cut: list[Span], framed: bool) -> Phrase | None:
-    """Takes the last date, and any other that completes it. A date that disagrees stays in the title."""
-    for phrase in reversed(list(dates_in(words))):
-        if cut and cut[-1].start <= phrase.span.start < cut[-1].stop:
-            continue
+    """Takes the deadline or else the last date, and any other that completes it. The rest stay in the title."""
+    for phrase in sorted(
+        dates_in(words), key=lambda each: (_is_the_deadline(each, words), each.span.start), reverse=True
+    ):
         if is_meant(phrase, _trimmed(words, cut), framed=framed) and (
             joined := date.joined(phrase) if date else phrase
         ):
             if date and joined.when.impossible and not date.when.impossible:
                 continue
             date = joined if date and date.span.stop <= words.start else replace(joined, span=phrase.span)
-            cut.append(_with_brackets(_with_false_start(phrase.span, words), words))
+            cut.append(_with_brackets(phrase.span, words))
     return date
 
 
-def _with_false_start(date: Span, words: Span) -> Span:
-    """All of "on monday, no wait, tuesday"."""
-    if retraction := words.before(date).suffix("retraction"):
-        for wrong in dates_in(words.before(retraction.span)):
-            if wrong.span.stop == retraction.span.start:
-                return words.between(wrong.span.start, date.stop)
-    return date
+def _is_the_deadline(phrase: Phrase, words: Span) -> bool:
+    """True for the first date in "RSVP by friday for the party on the 20th"."""
+    return bool(words.after(phrase.span).prefix("about_an_event"))
 
 
 def _with_brackets(part: Span, words: Span) -> Span:

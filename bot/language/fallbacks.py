@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.language.clauses import command_in, core, first_fit
 from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show, Undo
 from bot.language.dates.scan import date_at_start, dates_in
-from bot.language.details import new_todo
+from bot.language.details import literal, new_todo
 from bot.language.gist import PASTED, gist, hunch, wants_a_change
 from bot.language.intents.asking import nearest_command
 from bot.language.matching.sentence import Span
@@ -55,7 +55,9 @@ def _trusted(preamble: Span, rest: Span, action: Action) -> Action | None:
         subject = preamble.prefix("subject") or preamble.find("id_with_sign")
         aim = target(subject.span if subject else preamble.without(closing="opening"))
         if isinstance(aim, Named) and not aim.explicit:
-            aim = None if preamble.find("it") else replace(aim, guessed=True)
+            thing = preamble.find("the_thing")
+            name = literal(thing["name"]) if thing else aim.name
+            aim = None if preamble.find("it") else Named(name, aim.verbatim, guessed=True)
         return replace(action, command=replace(command, target=aim)) if aim and set_off else None
     explicit = is_explicit(command.target) or preamble.match("on_the_list") or rest.prefix("only_for_todos")
     return action if explicit and (set_off or (isinstance(command, Delete) and rest.find("own_todos"))) else None

@@ -4,10 +4,14 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from dateutil.relativedelta import relativedelta
+
+from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, dates_in
 from bot.language.details import literal, priority_in, tags_in
 from bot.language.matching.sentence import Match, Span, read
 from todo_mcp.arguments import Filter
+from todo_mcp.clock import day_of
 
 Fields = dict[str, Any]
 _STATUSES = {"any": "all", "pending": "pending", "archived": "archived", "completed": "completed"}
@@ -64,7 +68,11 @@ def describe(words: Span, *, asking: bool = False) -> Description:
         name = named["list_name"]
         if not (name.find("no_list_name") or any(dates_in(name))):
             described.take(named["list"], _tag(named))
-    dates = [phrase for phrase in dates_in(words) if _is_a_date(phrase)]
+    if past := words.find("time_past") if words.find("of_the_past") else None:
+        described.take(past.span, _since(past))
+    if negated := words.find("not_overdue"):
+        described.take(negated.span, {"overdue": False})
+    dates = [phrase for phrase in dates_in(words) if _is_a_date(phrase) and not past]
     for phrase in dates:
         described.take(phrase.span)
         if phrase.span.preceding.match("range_word"):
@@ -88,6 +96,12 @@ def describe(words: Span, *, asking: bool = False) -> Description:
     return described
 
 
+def _since(past: Match) -> Fields:
+    """Reads "in the last 7 days" and "2 days ago"."""
+    day = (-length(past)).after(past.span.sentence.reader.now).date()
+    return {"status": "all", "sort": "completed", "completed_from": day, "completed_to": day if past["ago"] else None}
+
+
 def _take_subject(described: Description) -> None:
     """Reads "…about the dog"."""
     words = described.words
@@ -101,7 +115,7 @@ def _take_subject(described: Description) -> None:
 
 def _is_a_date(phrase: Phrase) -> bool:
     clock = phrase.parts.get("clock")
-    if phrase.span.match("ordinal_word"):
+    if phrase.span.after(phrase.lead).match("ordinal_word") and not phrase.lead.find("article"):
         return False  # "what should I do first?"
     return bool(phrase.when.due) and not (clock and clock.plain and len(phrase.pieces) == 1 and not phrase.lead)
 
@@ -120,24 +134,35 @@ def _tag(found: Match) -> Fields:
 
 
 def _range(phrase: Phrase, fields: Fields) -> Fields:
-    when, today = phrase.when, phrase.span.sentence.reader.now.date()
-    assert when.due
+    when, now = phrase.when, phrase.span.sentence.reader.now
+    today, zone = now.date(), now.tzinfo
+    assert when.due and zone
     # "Tonight" asks about the day.
     due: date = when.due.date() if isinstance(when.due, datetime) and "period" in phrase.parts else when.due
     first, last = when.span or (due, due)
     step = timedelta(seconds=1) if isinstance(first, datetime) else timedelta(1)
     leads = {*phrase.lead.key.split(), phrase.span.preceding.key}
     if fields.get("status") == "completed":
-        if "weekday" in phrase.parts and not isinstance(first, datetime) and first > today:
-            first = last = first - timedelta(7)  # what was finished lies in the past
+        if day_of(first, zone) > today:  # what was finished lies in the past
+            first, last = first - _cycle(phrase), last - _cycle(phrase)
         ends = {"completed_to": first - step} if "before" in leads else {"completed_from": first, "completed_to": last}
         return {"status": "all", "sort": "completed"} | ({"completed_from": first} if "since" in leads else ends)
-    if "before" in leads:
+    if "before" in leads and "or" not in leads:
         return {"due_to": first - step}
-    if leads & {"by", "until", "till", "through"} or "end_of_day" in phrase.parts:
+    if leads & {"by", "before", "until", "till", "through"} or "end_of_day" in phrase.parts:
         return {"due_to": last}
+    if phrase.span.between(0, phrase.span.start).suffix("week_of"):
+        return {"due_from": first, "due_to": first + timedelta(6 - first.weekday())}
     if "after" in leads:
         return {"due_from": last + step}
     if "offset" in phrase.parts and ("within" in phrase.span.key or "next" in phrase.span.key):
         first = today
     return {"due_from": first, "due_to": last}
+
+
+def _cycle(phrase: Phrase) -> relativedelta:
+    """How far back the same words last applied."""
+    kind = phrase.pieces[0].name
+    if kind in ("weekday", "weekend"):
+        return relativedelta(weeks=1)
+    return relativedelta(months=1) if kind == "day_of_month" else relativedelta(years=1)

@@ -50,7 +50,9 @@ HOLIDAYS = {
 PERIODS = {
     **dict.fromkeys(["morning", "first thing", "breakfast time"], MORNING),
     **dict.fromkeys(["lunchtime", "lunch time"], time(12)),
+    "after lunch": time(13),
     "afternoon": time(14),
+    "after work": time(17, 30),
     "evening": time(18),
     **dict.fromkeys(["night", "nite", "nighttime"], time(20)),
 }
@@ -69,7 +71,7 @@ UNITS = {
 CADENCES: dict[str, tuple[Frequency, int]] = {
     **dict.fromkeys(["day", "days", "daily", "everyday", "nightly"], ("daily", 1)),
     **dict.fromkeys(["week", "weeks", "weekly"], ("weekly", 1)),
-    **dict.fromkeys(["fortnight", "fortnightly", "biweekly"], ("weekly", 2)),
+    **dict.fromkeys(["fortnight", "fortnightly", "biweekly", "bi weekly"], ("weekly", 2)),
     **dict.fromkeys(["month", "months", "monthly"], ("monthly", 1)),
     **dict.fromkeys(["quarter", "quarterly"], ("monthly", 3)),
     **dict.fromkeys(["year", "years", "yearly", "annual", "annually"], ("yearly", 1)),

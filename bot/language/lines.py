@@ -2,8 +2,9 @@
 
 from bot.language.clauses import command_in, core
 from bot.language.commands import Action, Add, Change, Command, Ids, It, Remark
-from bot.language.corrections import correction
+from bot.language.details import new_todo
 from bot.language.fallbacks import as_one_command
+from bot.language.fragments import follow_up, without_false_start
 from bot.language.gist import PASTED
 from bot.language.matching.sentence import Span, read
 from bot.language.splitting import joints_in, split
@@ -11,14 +12,16 @@ from bot.language.splitting import joints_in, split
 
 def actions_in(words: Span) -> list[Action]:
     """The first of these readings that fits."""
-    if corrected := correction(words):
-        return [corrected]
+    if fragment := follow_up(words):
+        return [fragment]
     if words.without("title_edge", "closing").match("praise"):
         return [Action(Remark("thanks"))]
+    words = without_false_start(words)
     clause, joints = core(words), joints_in(words)
     return (
         _with_verb_repeated(clause)
         or _with_two_changes(clause)
+        or _as_a_list(clause)
         or _as_a_story(words, clause, joints)
         or split(words, joints)
         or [as_one_command(words)]
@@ -32,7 +35,7 @@ def _with_verb_repeated(clause: Span) -> list[Action] | None:
     for joint in clause.find_all("and")[:1]:
         left, words = command_in(clause.before(joint.span)), clause.after(joint.span)
         lacks_a_verb = words and not words.without("opening").prefix("later_verb_or_move")
-        if left and _names_its_value(left.command) and lacks_a_verb:
+        if left and _names_its_value(left.command) and (words.prefix("task_verb") if verb["adds"] else lacks_a_verb):
             rest = actions_in(read(f"{verb.span.text} {words.text}", clause.sentence.reader))
             if _names_its_value(rest[0].command):
                 return [left, *rest]
@@ -51,12 +54,23 @@ def _with_two_changes(clause: Span) -> list[Action] | None:
     return both if len(both) == 2 else None
 
 
+def _as_a_list(clause: Span) -> list[Action] | None:
+    """Reads "add these: call mom, pay rent and buy milk"."""
+    if not (heading := clause.prefix("inline_heading")):
+        return None
+    rest = clause.after(heading.span)
+    joints = [each.span for each in rest.find_all("list_joint")]
+    starts, stops = [rest.start, *(each.stop for each in joints)], [*(each.start for each in joints), rest.stop]
+    items = [rest.between(start, stop) for start, stop in zip(starts, stops, strict=True)]
+    return [Action(new_todo(item), words=item.text) for item in items if item] or None
+
+
 def _names_its_value(command: Command) -> bool:
     match command:
         case Add(title=title, when=when):
             return bool(title and when and title.split()[0] not in ("and", "or"))
         case Change(target=aim, edit=edit):
-            return aim != It() and bool(edit.when or (edit.title and isinstance(aim, Ids)))
+            return aim != It() and bool((edit.when and not edit.when.missing) or (edit.title and isinstance(aim, Ids)))
     return False
 
 

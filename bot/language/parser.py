@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from bot.language.clauses import command_in, core
-from bot.language.commands import Action, Add, Change, Delete, It, Matching, Offer, Remark, Show
+from bot.language.commands import Action, Add, Change, Delete, Edit, FollowUp, It, Matching, Offer, Remark, Show
 from bot.language.details import new_todo
 from bot.language.lines import actions_in
 from bot.language.matching.sentence import Reader, Span, read
@@ -14,7 +14,7 @@ from bot.language.splitting import ACTION_LIMIT
 from bot.language.targets import target
 
 MESSAGE_LIMIT = 12_000
-BULLET = re.compile(r"^\s*+(?:[-–*+]\s|[•◦▪‣·☐]|\d{1,3}[.)]\s|\[ ?\])\s*+(?:\[ ?\]\s*)?")
+BULLET = re.compile(r"^\s*+(?:[-–*+]\s|-(?=[A-Za-z])|[a-h][.)]\s|[•◦▪‣·☐]|\d{1,3}[.)]\s|\[ ?\])\s*+(?:\[ ?\]\s*)?")
 _SMALL_TALK = (Remark("greeting"), Remark("thanks"))
 
 
@@ -44,9 +44,20 @@ def _lines(lines: list[str], reader: Reader) -> list[Action]:
             actions += _item(heading, words)
             continue
         found = actions_in(words)
+        if actions and (detailed := _with_detail(actions[-1], found)):
+            actions[-1] = detailed
+            continue
         heading = _as_heading(found, words, bool(bullets[number])) if number < len(lines) else None
         actions += [] if heading else found
     return actions or [heading if heading and isinstance(heading.command, Add) else Action(Remark("unclear"))]
+
+
+def _with_detail(above: Action, found: list[Action]) -> Action | None:
+    """A line such as "due friday" belongs to the todo above it."""
+    match above.command, found:
+        case Add() as todo, [Action(FollowUp(tone="plain", edit=Edit() as edit))]:
+            return replace(above, command=todo.merged(Add("", None, edit.priority, edit.when, edit.add_tags)))
+    return None
 
 
 def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action | None:
@@ -54,17 +65,24 @@ def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action
     if core(words).match("list_heading") and not (words.find("tells_of_a_todo") or words.prefix("asks")):
         return Action(Add(""), found[0].personal)
     match found:
+        case [Action(Change(It(), Edit(priority=str() as level)))] if words.prefix("add_verb"):
+            return Action(Add("", priority=level))  # "add urgent:"
         case [Action(Add(title=""))]:
             return found[0]
         case [Action(Offer() | Show()), Action(Add(title=""))] if above_bullets:
             return found[1]  # "todos from standup, please add:"
         case [Action(Add() as todo)] if above_bullets and words.key.endswith(":"):
-            return replace(found[0], command=replace(todo, title=""))
+            return replace(found[0], command=replace(todo, title="", description=_topic(todo, words)))
         case [Action(Offer() | Show())] if above_bullets and words.key.endswith(":"):
             return Action(Offer(()), found[0].personal)
         case [Action(Change() | Delete() as order)] if above_bullets and order.target in (It(), Matching()):
             return found[0]  # "mark these as done"
     return None
+
+
+def _topic(heading: Add, words: Span) -> str | None:
+    """The words of "add pack for the trip:" are kept as a note on each todo below it."""
+    return heading.description or (heading.title if words.prefix("add_a_verb") else None)
 
 
 def _item(heading: Action, words: Span) -> list[Action]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import dropwhile
 
 from bot.language.clauses import command_in, core, holds_own_words
 from bot.language.commands import (
@@ -63,9 +64,9 @@ def joints_in(words: Span) -> list[Span]:
 def split(words: Span, joints: list[Span]) -> list[Action] | None:
     """None if no joint has a command on both sides."""
     joints = [joint for joint in joints[:_MOST_JOINTS] if _starts_a_command(words.after(joint))]
+    joints = list(dropwhile(lambda joint: _is_between_ids(words, joint), joints))
     opening = words.before(joints[0]) if joints else None
-    # A date or ids alone are the start of what follows: "#2 and #4 are done".
-    if not opening or whole_date(core(opening)) or core(opening).match("id") or not (first := command_in(opening)):
+    if not opening or whole_date(core(opening)) or not (first := command_in(opening)):
         return None
     if first.command == Remark("negation"):
         if joints[0].match("plain_and"):
@@ -73,11 +74,27 @@ def split(words: Span, joints: list[Span]) -> list[Action] | None:
         if words.after(joints[-1]).find("it") and (meant := after_a_preamble(words)):
             return [meant]  # "I won't be painting the fence, remove it"
     actions = _settled(_pieces(words, joints, first))
+    if _is_only_news(opening, actions):
+        return None
     if len(actions) > 1 and _only_announces(opening, actions[1].command):
         del actions[0]
     # In one sentence, "my list" holds for all of its commands. "Remind me" holds for its own, and for "it".
     shared = any(each.personal and (words.find("mine") or target_of(each.command) == It()) for each in actions)
     return [replace(action, personal=True) for action in actions] if shared else actions
+
+
+def _is_between_ids(words: Span, joint: Span) -> bool:
+    """True in "#2 and #4 are done" and "move 1, 3 and 4 to friday"; false in "complete #2 and #4 is urgent"."""
+    before = core(words.before(joint))
+    verb = before.prefix("move")
+    return bool((before.after(verb.span) if verb else before).match("ids") and words.after(joint).prefix("id"))
+
+
+def _is_only_news(opening: Span, actions: list[Action]) -> bool:
+    """In "I called Bob, no answer" the call was made, but the todo is not done."""
+    first = actions[0].command
+    by_its_own_verb = isinstance(first, Change) and first.edit.status and not opening.find("status_word")
+    return bool(by_its_own_verb and any(action.command == Remark("negation") for action in actions))
 
 
 def _only_announces(opening: Span, following: Command) -> bool:
@@ -124,13 +141,15 @@ def _cut_between(left: _Piece, joint: Span, right: Span, action: Action) -> _Cut
 
 def _cut_after_a_title(left: _Piece, joint: Span, right: Span, second: Command) -> _Cut:
     title = left.action.command.title.split() if isinstance(left.action.command, Add) else []
-    if right.prefix("number"):
-        return _Cut.NO  # "July 18, 2014 at noon"
+    if right.prefix("number") or right.prefix("it_is"):
+        return _Cut.NO  # "July 18, 2014 at noon", "call mom, it's urgent"
     if len(title) == 1 and left.words.suffix("task_verb") and joint.match("between_verbs"):
         return _Cut.NO  # "sort and archive old mail"
     match second:
         case Show():
             return _cut_if(not describe(right, asking=True).unread or right.find("mine"))
+        case Add() if not title:  # after a note or a new name
+            return _cut_if(second.remind or right.find("names_todos") or right.prefix("add_a_verb"))
         case Add():
             # "Rinse the rice and add water" is one instruction; "call the bank and add milk" is two todos.
             instruction = title[1:2] == ["the"] and not core(left.words).prefix("add_an_errand")
@@ -142,7 +161,8 @@ def _cut_after_a_title(left: _Piece, joint: Span, right: Span, second: Command) 
             return _cut_if(right.prefix("acts_on_it"))
         case Change(target=Named(explicit=False)) | Delete(target=Named(explicit=False)):
             maybe_a_verb = len(title) == 1 or (len(title) == 2 and left.words.suffix("particle"))
-            return _Cut.YES if right.prefix("surely_a_command") and not maybe_a_verb else _Cut.MAYBE
+            doubtful = maybe_a_verb or left.words.find("remind_me")  # "remind me to go in and delete spam"
+            return _Cut.YES if right.prefix("surely_a_command") and not doubtful else _Cut.MAYBE
         case Inspect(target=Named(explicit=False) | It()):
             return _Cut.NO
     return _cut_if(not right.match("everyday_word"))
@@ -153,7 +173,7 @@ def _settled(pieces: list[_Piece]) -> list[Action]:
     for before, piece in zip([None, *pieces], pieces, strict=False):
         action = as_one_command(piece.words) if piece.grown else piece.action
         match action.command, before and before.action.command:
-            case Add(title="", remind=True, when=When(repeat=None) as when), Add():
+            case Add(title="", remind=True, when=When(repeat=None) as when), Add() | Change():
                 action = replace(action, command=Change(It(), Edit(remind=when)))  # "…, remind me thursday"
         if before and piece.cut is _Cut.MAYBE and not isinstance(actions[-1].command, Either):
             whole = command_in(piece.words.between(before.words.start, piece.words.stop))

@@ -130,8 +130,10 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
 
 def _facts(deed: Deed, now: datetime) -> list[str]:
     todo, *others = _subjects(deed)
-    if isinstance(deed, Deleted) or others or todo.status != "pending":
+    if isinstance(deed, Deleted) or others:
         return []
+    if todo.status != "pending":
+        return [f"still {todo.status}"] if isinstance(deed, Changed) and not deed.edit.status else []
     facts = details(todo, now, in_full=True)
     if isinstance(deed, Changed) and todo.repeat and (deed.edit.status == "completed" or deed.edit.skip):
         facts[0] = f"next {facts[0]}"

@@ -97,8 +97,10 @@ def asking(outcome: Asking, now: datetime) -> Message:
                 Line(text),
                 Buttons((_answer(question, "yes", "Yes", "primary"), _answer(question, "no", "Cancel"))),
             ]
-        case "date" if when := outcome.about:
+        case "date" if (when := outcome.about) and when.impossible:
             return [Line(f"'{when.impossible}' is no date that I can keep. When should it be? (or say \"no date\")")]
+        case "date":
+            return [Line("When should it be due?")]
         case "which_list":
             buttons = (_answer(question, "mine", "My list"), _answer(question, "channel", "Channel's list"))
             return [Line("Which list do you mean: yours or this channel's?"), Buttons(buttons)]

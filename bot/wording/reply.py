@@ -56,7 +56,9 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
 
 def worded(reply: Reply) -> Message:
     message: Message = []
-    for are_deeds, outcomes in groupby(reply.outcomes, lambda outcome: isinstance(outcome, changes.Deed)):
+    # "I changed nothing" would be false beside a change.
+    said = [outcome for outcome in reply.outcomes if outcome != Remark("negation")] or reply.outcomes[:1]
+    for are_deeds, outcomes in groupby(said, lambda outcome: isinstance(outcome, changes.Deed)):
         if are_deeds:
             message += changes.deeds([each for each in outcomes if isinstance(each, changes.Deed)], reply.now)
         else:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bot.language.commands import Action, Add, Edit, When
+from bot.language.commands import Action, Add, Edit, FollowUp, When
 from bot.language.matching.sentence import Reader
 from bot.language.parser import parse
 from tests.conftest import NEW_YORK, WEDNESDAY
@@ -37,6 +37,13 @@ def brief(value):
         case Action():
             hunch = f" or else {type(value.hunch).__name__} of a title in it" if value.hunch else ""
             return brief(value.command) + (" on my list" if value.personal else "") + hunch
+        case FollowUp():
+            readings = [
+                f"{name}({brief(each)})" for name in ("edit", "target", "question") if (each := getattr(value, name))
+            ]
+            return f"{value.tone}: {' or '.join(readings)}" + f", or alone {brief(value.alone)}" * (
+                value.tone == "plain"
+            )
         case BaseModel():
             return ", ".join(f"{name}={brief(each)}" for name, each in value.model_dump(exclude_defaults=True).items())
         case _ if is_dataclass(value):

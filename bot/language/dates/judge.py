@@ -46,7 +46,7 @@ def _is_a_number(it: _Candidate) -> bool:
         return (
             not timely
             or (clock.hour > 12 and not (it.first["hours"] or it.first["clock"]))
-            or bool(it.before.suffix("number"))
+            or ("by" in it.leads and bool(it.before.suffix("number")))
         )
     if not it.alone:
         return False
@@ -78,6 +78,9 @@ def _is_a_name(it: _Candidate) -> bool:
 def _describes_a_thing(it: _Candidate) -> bool:
     """As in "the friday party", "notes from monday" and "last week's"."""
     first, lead = it.first, it.phrase.lead.key
+    is_told = it.before.prefix("tells") and it.before.suffix("states")
+    if is_told or it.before.suffix("describes") or it.after.prefix("looks_back"):
+        return True
     if first["which"].key in ("last", "this past") or first.span.key == "yesterday":
         return not lead.startswith("due")
     if lead.endswith("the") and first.name in ("weekday", "named_day", "every_cadence", "clock", "every_weekday"):
@@ -125,7 +128,9 @@ def _stands_alone(it: _Candidate) -> bool:
 def _fits_at_the_start(it: _Candidate) -> bool:
     if not it.introduced and (it.first["adverb"] or it.first["plural"] or it.phrase.span.key in _ALSO_WORDS):
         return bool(it.after.prefix("title_edge"))  # "daily standup notes", "sun cream"
-    return it.introduced or _stands_alone(it) or _starts_something_else(it.after) or _is_bare_time(it)
+    if it.introduced or _stands_alone(it) or _is_day_and_time(it):
+        return True
+    return _starts_something_else(it.after) or _is_bare_time(it)
 
 
 def _fits_inside(it: _Candidate) -> bool:
@@ -135,12 +140,13 @@ def _fits_inside(it: _Candidate) -> bool:
     if it.phrase.span.key in _ALSO_WORDS:
         return bool(it.after.prefix("title_edge"))  # "who sat on my glasses"
     exact = "clock" in parts or ("day" in parts and it.phrase.span.find("year") is not None)
-    day_and_time = (
-        "clock" in parts and parts["clock"].settled and not parts["clock"].plain and bool(parts.keys() & _NAMES_A_DAY)
-    )
-    return (
-        bool(it.after.prefix("follows_a_date")) or day_and_time or (exact and it.introduced and "for" not in it.leads)
-    )
+    surely_a_date = _is_day_and_time(it) or (exact and it.introduced and "for" not in it.leads)
+    return surely_a_date or bool(it.after.prefix("follows_a_date"))
+
+
+def _is_day_and_time(it: _Candidate) -> bool:
+    clock = it.phrase.parts.get("clock")
+    return bool(clock and clock.settled and not clock.plain and it.phrase.parts.keys() & _NAMES_A_DAY)
 
 
 def _is_bare_time(it: _Candidate) -> bool:

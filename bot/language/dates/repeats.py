@@ -10,6 +10,8 @@ from bot.language.lexicon import CADENCES, MONTHS, PERIODS, PLURAL_WEEKDAYS, WEE
 from bot.language.matching.sentence import Match
 from todo_mcp.models import Repeat
 
+_WORKING_WEEK = (0, 1, 2, 3, 4)
+
 
 def _interval(found: Match) -> int:
     return (
@@ -34,7 +36,20 @@ def _every_day_except(found: Match, today: date) -> Parts:
 @part
 def _every_cadence(found: Match, today: date) -> Parts:
     frequency, times = CADENCES[found["cadence"].key]
-    return {"repeat": Repeat(frequency=frequency, interval=times * _interval(found), weekdays=_weekdays(found))}
+    rule = Repeat(frequency=frequency, interval=times * _interval(found), weekdays=_weekdays(found))
+    return {"repeat": rule, "period": PERIODS["night"]} if found["night"] else {"repeat": rule}
+
+
+@part
+def _every_part_of_a_day(found: Match, today: date) -> Parts:
+    rule = Repeat(frequency="weekly", weekdays=_weekdays(found) or _WORKING_WEEK)
+    return {"repeat": rule, "period": PERIODS[found["periods"].key.removesuffix("s")]}
+
+
+@part
+def _end_of_every(found: Match, today: date) -> Parts:
+    rule = Repeat(frequency="weekly", weekdays=_WORKING_WEEK[-1:]) if found["week"] else Repeat(frequency="daily")
+    return {"repeat": rule, "end_of_day": True}
 
 
 @part
@@ -46,7 +61,7 @@ def _every_period(found: Match, today: date) -> Parts:
 def _every_weekday(found: Match, today: date) -> Parts | None:
     if found["through"] and found["through"].preceding.start == found["weekday"].start and "-" not in found.span.text:
         return None  # "every mon wed" is two days, not a range
-    days = (0, 1, 2, 3, 4) if found["workdays"] else (5, 6) if found["weekends"] else _weekdays(found)
+    days = _WORKING_WEEK if found["workdays"] else (5, 6) if found["weekends"] else _weekdays(found)
     return {"repeat": Repeat(frequency="weekly", interval=_interval(found), weekdays=days)}
 
 
@@ -59,7 +74,7 @@ def _every_nth_weekday(found: Match, today: date) -> Parts:
 
 @part
 def _every_month_day(found: Match, today: date) -> Parts:
-    day = 31 if found["last"] else number(found["day"])
+    day = 31 if found["last"] else number(found["day"]) or 1
     return {"repeat": Repeat(frequency="monthly", interval=_interval(found), month_day=day)}
 
 

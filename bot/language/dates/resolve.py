@@ -32,7 +32,7 @@ def resolve(parts: Parts, now: datetime) -> When:
     if due.year not in YEARS:
         raise ValueError("too far off")
     stretch = parts.get("stretch") if len(parts) == 1 else None
-    alone = None if day else _times(parts)[0]
+    alone = None if day or "end_of_day" in parts else _times(parts)[0]
     if alone and "zone" in parts and isinstance(due, datetime):
         alone = due.astimezone(own_zone).time()
     return When(due, time_alone=alone, span=stretch[:2] if stretch else None)
@@ -128,7 +128,7 @@ def _rule(parts: Parts, now: datetime) -> Repeat:
     rule, times = parts["repeat"], _times(parts)
     if "shift" in parts:
         raise ValueError("a rule cannot be shifted")
-    if "stretch" in parts and not parts.get("starts"):  # "every monday in april"
+    if "stretch" in parts and not parts.get("starts") and rule.frequency != "yearly":  # "every monday in april"
         first, last, _ = parts["stretch"]
         parts = {"until": last} | parts | {"stretch": (first, last, max(first, now.date()))}
     fields = vars(rule) | {"time": times[0] if times else None, "until": parts.get("until")}

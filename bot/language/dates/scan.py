@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from dateutil.relativedelta import relativedelta
+
 from bot.language.commands import When
 from bot.language.dates.amounts import length
 from bot.language.dates.calendar import named_date
@@ -81,11 +83,21 @@ def dates_in(span: Span) -> Iterator[Phrase]:
                     break  # "put the beans on in ten minutes"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
-        if phrase:
+        if phrase and not _starts_with_a_count(phrase):
             yield phrase
             at = reached = phrase.span.stop
         else:
             at += 1
+
+
+def _starts_with_a_count(phrase: Phrase) -> bool:
+    """True for the 2 of "phase 2 by friday", and the ranges of "pages 10-12 by friday" and "april 12-14"."""
+    first, *others = phrase.pieces
+    if first.name == "numeric_date":
+        return not phrase.lead and "-" in first.span.key and bool(first.span.preceding.match("takes_a_range"))
+    is_a_bare_number = first.name == "clock" and bool(first.span.match("number")) and not phrase.lead.find("time_lead")
+    has_a_period = "period" in phrase.parts and not first.span.preceding.match("names_a_number")  # "8 tonight"
+    return is_a_bare_number and bool(others) and not has_a_period
 
 
 def _phrase(span: Span, lead: Span) -> Phrase | None:
@@ -103,6 +115,8 @@ def _phrase(span: Span, lead: Span) -> Phrase | None:
         parts["starts"] = bool(span.between(span.start, stop).find("starting"))
         if end := _end_of_repeat(rest, parts):
             parts["until"], stop = end
+    if tail := rest.between(stop, rest.stop).match("date_tail"):
+        stop = tail.span.stop
     if more := _more_than_one_can_hold(rest.between(stop, rest.stop), parts):
         parts["impossible"], stop = True, more.stop
     whole = span.between(span.start, stop)
@@ -123,7 +137,8 @@ def _end_of_repeat(rest: Span, parts: Parts) -> tuple[date, int] | None:
             last = end.when.span[1] if end.when.span else end.when.due
             return (day_of(last, now.tzinfo), end.span.stop) if last and not end.when.impossible else None
         if word.span.key != "to" and (month := rest.after(word.span).prefix("month")):
-            return named_date(1, MONTHS[month.span.key], None, now.date()), month.span.stop
+            first = named_date(1, MONTHS[month.span.key], None, now.date())
+            return first + relativedelta(day=31) if word.span.match("through") else first, month.span.stop
     return None
 
 
@@ -136,6 +151,8 @@ def _more_than_one_can_hold(rest: Span, parts: Parts) -> Span | None:
     second = step[0].span
     if weekday := rest.after(second).prefix("weekday"):  # "every 2nd and 4th tuesday"
         second = second.between(second.start, weekday.span.stop)
+    if clock := rest.after(second).prefix("just_a_time"):  # "tuesday at 10 and thursday at 2"
+        second = second.between(second.start, clock.span.stop)
     after = rest.after(second)
     return second if not second.match("number") and (not after or after.prefix("follows_a_date")) else None
 
@@ -159,7 +176,10 @@ def _next_part(rest: Span, parts: Parts, joints: int) -> tuple[Match, Parts] | N
 def _clash(parts: Parts, new: Parts) -> bool:
     if "shift" in new and parts.keys() & _NAMES_THE_DAY:
         return True
-    return bool(parts.keys() & new.keys() or (parts.keys() & _NAMES_THE_DAY and new.keys() & _NAMES_THE_DAY))
+    again = parts.keys() & new.keys()
+    if parts.get("period") == new.get("period"):
+        again.discard("period")  # "first thing tomorrow morning"
+    return bool(again or (parts.keys() & _NAMES_THE_DAY and new.keys() & _NAMES_THE_DAY))
 
 
 def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bool:
@@ -167,6 +187,14 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
     after = rest.after(piece.span)
     if "stretch" in parts and parts["stretch"][1] < rest.sentence.reader.now.date() and joint.find("sure_lead"):
         return False  # "for last week by friday"
+    if "clock" not in new and joint.find("about_word"):
+        return False  # "at 4 about the 5 invoices"
+    if piece["hours_range"] and not piece["until"]:
+        return bool(parts.keys() & (_NAMES_THE_DAY | {"weekday", "repeat"}))  # "tomorrow 10-11"
+    if piece.span.match("hour_range") and "weekday" in parts and "day" in new:
+        return new["day"].weekday() == parts["weekday"][0]  # "friday 12-1" is no day in December
+    if piece["half_of_day"]:
+        return bool(parts) and "clock" not in parts  # "tomorrow pm"
     if "year" in new:
         return "day" in parts
     if "zone" in new:
@@ -182,10 +210,11 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
         return False
     if "clock" in new and new["clock"].plain and parts:
         # "friday 3" and "tomorrow at 3", but not "tomorrow 3 eggs".
-        if joint.key in ("for", "in", "of"):
-            return False  # "friday for 2"
+        if joint.match("before_a_count") or (not joint and piece.span.match("item")):
+            return False  # "friday for 2", "the first one"
         return not after or bool(joint or after.prefix("follows_a_date") or after.prefix("period"))
     if "period" in new and not parts and not (piece["lead"] or piece.name != "period" or "thing" in piece.span.key):
         ends_a_name = piece.span.preceding.match("any_word") and piece["period"].match("ends_a_name")  # "quiz night"
-        return not ends_a_name and bool(after.prefix("sure_lead") or after.prefix("names_the_day"))
+        goes_on = after.prefix("sure_lead") or after.prefix("names_the_day") or piece.span.preceding.match("me")
+        return not ends_a_name and bool(goes_on)
     return True

@@ -1,7 +1,7 @@
 """The parts that name a time of day."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from bot.language.dates.amounts import number
 from bot.language.dates.parts import Clock, Parts, part
@@ -28,9 +28,9 @@ def _clock(found: Match, today: date) -> Parts | None:
 def _clock_face(found: Match) -> Clock | None:
     if found["noon"]:
         return Clock(0, 0, True, midnight=True) if "night" in found["noon"].key else Clock(12, 0, True)
-    digits = re.split(r"\D", found["clock"].key or found["hours_range"].key)
+    digits = re.split(r"\D", found["clock"].key or found["hours_range"].key.partition("-")[0])
     hour = int(digits[0]) if digits[0] else number(found["hour"])
-    minute = int(digits[1]) if found["clock"] else number(found["minute"])
+    minute = int(digits[1]) if digits[1:] else number(found["minute"])
     half = found["meridiem"].key[:1] or _half_of_range(found, hour)
     if found["minute"].key.isdecimal() and not (len(found["minute"].key) == 2 and (half or found["hours"])):
         return None
@@ -46,7 +46,12 @@ def _clock_face(found: Match) -> Clock | None:
         return None
     if half:
         return Clock(hour % 12 + 12 * (half == "p"), minute, True)
-    plain = not (":" in found["clock"].key or "clock" in found.span.key or (found["hours"] and found["minute"]))
+    plain = not (
+        ":" in found["clock"].key
+        or found["hours_range"]
+        or "clock" in found.span.key
+        or (found["hours"] and found["minute"])
+    )
     leading_zero = (found["clock"] or found["hour"]).key.startswith("0")
     if found["military"] and len(found["hour"].key) < 3 and not found["clock"]:
         return None  # "at 3 hours"
@@ -56,7 +61,11 @@ def _clock_face(found: Match) -> Clock | None:
 def _is_a_time_without_a_colon(found: Match, digits: int) -> bool:
     """True for "0900", "1730 hours", "530 in the evening", and a closing "at 1730"."""
     following = found.span.between(found.span.stop, len(found.span.sentence.tokens))
-    closes = found.span.preceding.key == "at" and (not following or following.prefix("onward")) and digits > 1200
+    closes = (
+        found.span.preceding.key == "at"
+        and (not following or following.prefix("onward"))
+        and (digits > 1200 or digits % 100 in (15, 30, 45))
+    )
     return bool(found["hour"].key[0] == "0" or found["military"] or following.prefix("names_a_period") or closes)
 
 
@@ -64,15 +73,23 @@ def _half_of_range(found: Match, hour: int) -> str:
     """The start of "11 to 1pm" is in the morning; that of "2 to 4pm" is not."""
     if not found["until"]:
         return ""
-    end = int(re.findall(r"(\d+)(?:[:.]\d+)* [ap]", found.span.key)[-1])
+    end = int(re.findall(r"(\d+)(?:[:.]\d\d)* [ap]", found.span.key)[-1])
     half = found["until"].key[0]
     return half if hour % 12 <= end % 12 else "ap"[half == "a"]
 
 
 @part
 def _period(found: Match, today: date) -> Parts:
+    if found["half_of_day"]:
+        return {"period": PERIODS["morning" if found["half_of_day"].key[0] == "a" else "afternoon"]}
     period: Parts = {"period": PERIODS[found["period"].key]}
     return {**period, "today": True} if found["this"] else period
+
+
+@part
+def _same_time(found: Match, today: date) -> Parts:
+    now = found.span.sentence.reader.now
+    return {"day": today + timedelta(7 if found["week"] else 1), "clock": Clock(now.hour, now.minute, True)}
 
 
 @part

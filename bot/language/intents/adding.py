@@ -1,9 +1,11 @@
 """Sentences that make a todo."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from bot.language.commands import Add, Command, Offer, Remark, When
-from bot.language.dates.scan import Phrase, date_at_start, whole_date
+from bot.language.dates.amounts import length
+from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.details import new_todo, priority_in, tags_in
 from bot.language.intents.registry import intent
 from bot.language.lexicon import CADENCES
@@ -19,8 +21,10 @@ def todo_from(found: Match, title: Span, date: Phrase | None = None) -> Add:
     when = todo.when
     if found["cadence"] and not (when and (when.repeat or when.impossible)):
         when = replace(when or When(), repeat=Repeat(frequency=CADENCES[found["cadence"].key][0]))
-    if found.span.find("todays_list") and not when:
-        when = When(found.span.sentence.reader.now.date())
+    if (days_list := found.span.find("days_list")) and not when:
+        when = When(found.span.sentence.reader.now.date() + timedelta("tomorrow" in days_list))
+    if remind and not when:  # "remind me about my 2pm call"
+        when = next((each.when for each in dates_in(title) if each.pieces[0]["meridiem"].match("meridiem")), None)
     tags = tuple(dict.fromkeys(tags_in(found) + todo.tags))
     return replace(todo, remind=remind, when=when, tags=tags, priority=todo.priority or priority_in(found))
 
@@ -50,6 +54,8 @@ def _only_looks_like_an_add(found: Match) -> bool:
     title = found["title"]
     if found["needs_verb"] and not title.prefix("task_verb"):
         return True  # "create a buzz"
+    if title.match("note_on_an_id"):
+        return True
     if found["after_if"] and not found.span.preceding.match("you"):
         return True  # "added milk to the list" is news
     if found["title"].start == found.span.start and title.suffix("lack_of_need"):
@@ -120,6 +126,12 @@ def remind(found: Match) -> Command | None:
         return None  # "reminder for bowling, delete"
     if found["date"]:
         return todo_from(found, found["title"], date) if (date := whole_date(found["date"])) else None
+    if found["rest"].prefix("someone_else"):
+        return None  # "email Bob and remind him about it"
+    if (ahead := found["rest"].prefix("lead_time")) and (
+        todo := todo_from(found, found["rest"].after(ahead.span))
+    ).when:
+        return replace(todo, remind_before=length(ahead))
     if found["title"] or not found["rest"]:
         return todo_from(found, found["title"])
     rest = found["rest"].without("title_edge").without("again")
@@ -133,7 +145,7 @@ def remind(found: Match) -> Command | None:
         date = None
     rest = rest.between(rest.start + 1, rest.stop) if rest.prefix("two_for_to") else rest
     link = rest.prefix("remind_link")
-    title = rest.after(link.span) if link else rest
+    title = rest.after(link.span).without("title_edge") if link else rest
     if (place := title.find("to_list_then_date")) and (later := whole_date(title.after(place.span))):
         title, date, found = title.before(place.span), later, replace(found, captures=found.captures + place.captures)
     todo = todo_from(found, title, date)
@@ -149,7 +161,8 @@ def _dates_the_reminder(date: Phrase, rest: Span) -> bool:
         return False
     if not after or after.prefix("remind_link") or after.prefix("after_a_date") or after.prefix("task_verb"):
         return True
-    return not date.lead.prefix("for") and not ("clock" in date.parts and date.parts["clock"].plain)
+    counts = ("clock" in date.parts and date.parts["clock"].plain) or date.parts.keys() == {"month_day"}
+    return not date.lead.prefix("for") and not counts  # "the first business day"
 
 
 @intent

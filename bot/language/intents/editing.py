@@ -15,17 +15,22 @@ _FIELDS = {"due": "due_date", "note": "description", "repeat": "repeat"}
 @intent
 def rename(found: Match) -> Command | None:
     if found["pair"]:
-        return _renaming(found["pair"])
+        return _renaming(_without_remarks(found["pair"]))
     if found["by_call"] and not found["target"].match("it"):
         return None  # "call 311 about the pothole"
-    return changing(found, Edit(title=literal(found["title"])))
+    return changing(found, Edit(title=literal(_without_remarks(found["title"]))))
+
+
+def _without_remarks(words: Span) -> Span:
+    remark = words.find("because") or words.suffix("instead")
+    return (remark and words.before(remark.span)) or words
 
 
 @intent
 def reword(found: Match) -> Command | None:
     if (joint := found["pair"].find("joins_a_pair")) and found["pair"].after(joint.span).match("not_a_title"):
         return None  # "change it to in progress" is no new name
-    change = None if found["pair"].prefix("my_todo_list") else _renaming(found["pair"])
+    change = None if found["pair"].prefix("my_todo_list") else _renaming(_without_remarks(found["pair"]))
     if change and found["everyday"] and not is_explicit(change.target):
         return None
     return cautious(change)
@@ -73,7 +78,8 @@ def set_priority(found: Match) -> Command | None:
 
 @intent
 def describe(found: Match) -> Command | None:
-    change = changing(found, Edit(description=literal(found["description"]), appends=not found.span.prefix("change")))
+    appends = bool(found["adds"]) or not found.span.prefix("change")
+    change = changing(found, Edit(description=literal(found["description"]), appends=appends))
     if found["target"].prefix("list"):
         return None  # "put a note in my reminders to…"
     could_be_new = found.span.prefix("note_to") and not found.span.find("colon")  # "add a note to call Sam"

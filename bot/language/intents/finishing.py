@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.language.commands import Change, Command, Delete, Edit, Ids, Matching, Named, Remark
-from bot.language.intents.aims import aim_of, changing
+from bot.language.intents.aims import aim_of, cautious, changing
 from bot.language.intents.registry import intent
 from bot.language.matching.sentence import Match
 from bot.language.targets import is_explicit, target
@@ -25,7 +25,7 @@ def complete(found: Match) -> Command | None:
             return None  # "finish the report by friday" is a plan, not news
         if found["stated"] and not aim.explicit and found["stated"].find("clause_word"):
             return None
-    return change
+    return cautious(change) if found["stated"] and found.span.suffix("closed") else change  # "the dentist is closed"
 
 
 @intent

@@ -15,6 +15,7 @@ from bot.language.commands import (
     Named,
     Positions,
     Target,
+    When,
 )
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
@@ -31,11 +32,14 @@ def _date_at_end(words: Span) -> tuple[Span, Phrase] | None:
     """The words before a closing date, and that date."""
     if (extra := words.suffix("afterthought")) and not words.suffix("from_now"):
         words = words.before(extra.span)
+    if old := words.find("instead_of"):
+        words = words.before(old.span)
     # In "move 2 to 4pm" the 2 is the todo's, and in "from 2pm to 4pm" only the second time counts.
     if (id := words.prefix("id_then_date")) and (phrase := whole_date(words.after(id.span))):
         return id.span, phrase
     for link in reversed(words.find_all("onward")):
-        if (phrase := whole_date(words.after(link.span))) and words.before(link.span).find("from"):
+        phrase = whole_date(words.after(link.span))
+        if phrase and (words.before(link.span).find("from") or phrase.span.prefix("number")):
             return words.before(phrase.span), phrase
     phrases = list(dates_in(words))
     return (words.before(phrases[-1].span), phrases[-1]) if phrases and phrases[-1].span.stop == words.stop else None
@@ -68,8 +72,8 @@ def reschedule(found: Match) -> Command | None:
     aim = _without_old_date(before.before(link.span) if link else before)
     moves, changes = found.span.prefix("move") or before.suffix("forward_to"), found.span.prefix("change")
     said_due = (link and link.span.find("due")) or phrase.lead.find("due")
-    just_a_number = phrase.span.match("number") and not (moves or (link and changes))
-    if not aim or just_a_number or not (verb or said_due or isinstance(aim, Ids | It)):
+    just_a_number = phrase.span.match("number") and not (link and (moves or changes))  # the 2 of "push 2" is an id
+    if not aim or just_a_number or not (verb or said_due or (before and isinstance(aim, Ids | It))):
         return None
     if not (is_explicit(aim) or said_due or (link and (moves or changes)) or found.span.prefix("only_reschedules")):
         return None  # "move the couch tomorrow" is a new todo
@@ -82,6 +86,13 @@ def _without_old_date(words: Span) -> Target | None:
     old = next((each for each in dates_in(words) if each.span.stop == words.stop and each.span.prefix("from")), None)
     aim = _aim(words.before(old.span) if old else words)
     return _aim(words) if isinstance(aim, Matching) else aim
+
+
+@intent
+def move_somewhen(found: Match) -> Command | None:
+    change = changing(found, Edit(when=When(missing=True)))
+    sure = change and (is_explicit(change.target) or found.span.prefix("only_reschedules"))
+    return change if sure and not found["target"].find("onward") else None
 
 
 @intent

@@ -39,6 +39,7 @@ _NUMBER_SHAPES = {
     "@date": re.compile(r"\d\d?[/-]\d\d?|\d\d?([/.-])\d\d?\1(\d\d){1,2}|\d{4}([/.-])\d\d?\3\d\d?"),
     "@day_and_year": re.compile(r"\d\d?[/.-](19|20)\d\d"),
     "@fraction": re.compile(r"\d/[1-9]"),
+    "@hours": re.compile(r"([01]?\d|2[0-3])(:[0-5]\d)?-([01]?\d|2[0-3])(:[0-5]\d)?"),
     "@range": re.compile(r"\d{1,9}-\d{1,9}"),
 }
 # On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.
