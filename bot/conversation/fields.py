@@ -11,6 +11,7 @@ from todo_mcp.clock import MORNING, at, day_of, instant, on_day, same, time_of
 from todo_mcp.models import Todo
 from todo_mcp.repeats import zone_of
 
+_NEARBY = timedelta(hours=2)
 _AS_THEY_ARE = ("status", "title", "description", "priority", "add_tags", "remove_tags", "skip", "muted")
 
 
@@ -106,7 +107,10 @@ def _reminders(edit: Edit, due: date | None, now: datetime) -> Fields:
     if edit.remind_before:
         if not due:
             raise Stop(Note("no_due_date"))
-        return {"remind_at": _ahead((-edit.remind_before).after(instant(due, now.tzinfo, MORNING)), now)}
+        moment = (-edit.remind_before).after(instant(due, now.tzinfo, MORNING))
+        if edit.remind and edit.remind.time_alone:
+            moment = at(moment.date(), edit.remind.time_alone, now.tzinfo)
+        return {"remind_at": _ahead(moment, now)}
     if edit.remind and edit.remind.due:
         return {"remind_at": _ahead(_reminder(edit.remind.due, now), now), "snoozed_until": None}
     if isinstance(edit.snooze, Length):
@@ -121,6 +125,13 @@ def _moved(when: When, new: date, old: date | None, now: datetime) -> date:
     assert now.tzinfo
     if not isinstance(new, datetime):
         return on_day(new, time_of(old, now.tzinfo), now.tzinfo)
+    if when.time_alone and when.either_half and isinstance(old, datetime) and old > now:
+        # Dinner at 7 PM, moved "to 8", stays in the evening.
+        was = old.astimezone(now.tzinfo)
+        for hour in (when.time_alone.hour % 12, when.time_alone.hour % 12 + 12):
+            near = at(was.date(), when.time_alone.replace(hour=hour), now.tzinfo)
+            if abs(near - was) <= _NEARBY and near > now:
+                return near
     if when.time_alone and old and (day := day_of(old, now.tzinfo)) > now.date():
         return at(day, when.time_alone, now.tzinfo)
     return new

@@ -21,28 +21,20 @@ from bot.language.commands import (
     It,
     Remark,
     Show,
+    Target,
     When,
+    reminder_for,
 )
+from todo_mcp.models import Repeat
 
 
 def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:
     last, question = turn.context.last_action, turn.context.open_question
-    if not last or last.at > turn.now or len(actions) > 2 or (question and question.kind != "confirm"):
-        return [_alone(action) for action in actions]
-    before, fresh = last.action.command, turn.now - last.at <= CONFIRMATION_LIMIT
-    command: Command | None = None
-    match actions:
-        case [Action(FollowUp(tone="plain", edit=Edit() as edit), words=words)] if fresh and isinstance(before, Add):
-            # One word, such as "today" or "urgent", is also how people ask for a list.
-            command = Change(It(sure=" " in words), edit) if _completes(edit, before) else None
-        case [Action(FollowUp(tone="corrects" | "adds") as fragment)]:
-            command = _continued(fragment, before)
-        case [Action(Add(title="") as details)] if fresh and isinstance(before, Add) and (edit_ := _edit_of(details)):
-            command = Change(It(), edit_)
-        case [Action(Answer(yes=False)), Action(Change() as again)] if not question and isinstance(before, Change):
-            command = Instead(again.target) if again.edit == before.edit else None  # "no, complete #4"
-    if command:
-        return [replace(actions[-1], command=command, personal=last.action.personal)]
+    if last and last.at <= turn.now and (not question or question.kind == "confirm"):
+        before, is_fresh = last.action.command, turn.now - last.at <= CONFIRMATION_LIMIT
+        command = _about_the_new_todo(actions, before) if is_fresh and isinstance(before, Add) else None
+        if command := command or _continued(actions, before, is_asking=bool(question)):
+            return [replace(actions[-1], command=command, personal=last.action.personal)]
     return [_alone(action) for action in actions]
 
 
@@ -50,20 +42,21 @@ def _alone(action: Action) -> Action:
     return replace(action, command=action.command.alone) if isinstance(action.command, FollowUp) else action
 
 
-def _continued(fragment: FollowUp, before: Command) -> Command | None:
-    aim, edit = fragment.target, fragment.edit
-    if aim and edit and _could_take_an_hour(before) and fragment.tone == "corrects":  # a bare number
-        by_id = isinstance(before, Change) and isinstance(before.target, Ids)
-        return Remark("id_or_hour") if by_id else Change(It(), edit)
-    match before:
-        case Show() if not aim:
-            return fragment.question or Remark("unclear")
-        case Delete() if aim:
-            return Delete(aim)
-        case Change(edit=Edit(title=None) as same) if aim and fragment.tone == "adds":
-            return Change(aim, same)
-        case Show() | Inspect() if aim:
-            return Inspect(aim)
+def _about_the_new_todo(actions: Sequence[Action], todo: Add) -> Command | None:
+    match [action.command for action in actions]:
+        case [FollowUp(tone="plain", edit=Edit() as edit)] if _completes(edit, todo):
+            # One word, such as "today" or "urgent", is also how people ask for a list.
+            return Change(It(sure=" " in actions[0].words), edit)
+        case [FollowUp(tone="adds", edit=Edit(when=When(repeat=Repeat() as more)))] if todo.when and todo.when.repeat:
+            days = tuple(sorted({*todo.when.repeat.weekdays, *more.weekdays}))  # "also on mondays"
+            both = todo.when.repeat.model_copy(update={"weekdays": days})
+            return Change(It(), Edit(when=When(repeat=both))) if todo.when.repeat.weekdays and more.weekdays else None
+        case [FollowUp(alone=Add(when=When() as when) as again)] if again.title == todo.title:
+            return Change(It(), Edit(when=when, corrects=True))  # "sorry, remind me to call Bob at 4"
+        case [Add(title="", remind=True, when=When(repeat=None) as when)]:
+            return Change(It(), Edit(when=when, corrects=True) if todo.remind else reminder_for(todo, when))
+        case [Add(title="", points=True) as more] if more.when or more.priority or more.tags:
+            return Change(It(), Edit(when=more.when, priority=more.priority, add_tags=more.tags))
     return None
 
 
@@ -72,18 +65,47 @@ def _completes(edit: Edit, todo: Add) -> bool:
     return not (todo.when and edit.when) or bool(edit.when and (edit.when.time_alone or edit.when.repeat))
 
 
+def _continued(actions: Sequence[Action], before: Command, is_asking: bool) -> Command | None:
+    match [action.command for action in actions], before:
+        case [Answer(yes=False), Change() as again] | [FollowUp(alone=Change() as again, edit=None)], Change():
+            return Instead(again.target) if again.edit == before.edit and not is_asking else None  # "no, complete #4"
+        case [FollowUp(target=Ids(), edit=Edit() as hour, tone="corrects")], _ if _could_take_an_hour(before):
+            by_id = isinstance(before, Change) and isinstance(before.target, Ids)
+            return Remark("id_or_hour") if by_id else _redated(before, hour, is_asking)
+        case [FollowUp(target=aim, tone=tone)], _ if aim:
+            return _for_another(before, aim, also=tone == "adds")
+        case [FollowUp(question=Show() as question)], Show():
+            return question
+        case [FollowUp(edit=Edit() as edit, tone="corrects") | Change(It(), edit)], _ if edit.corrects:
+            return None if "due" in actions[0].words.lower() else _redated(before, edit, is_asking)
+    return None
+
+
+def _for_another(before: Command, aim: Target, also: bool) -> Command | None:
+    match before:
+        case Delete():
+            return Delete(aim)
+        case Change(edit=Edit(title=None) as same) if also:
+            return Change(aim, same)
+        case Show() | Inspect():
+            return Inspect(aim)
+    return None
+
+
+def _redated(before: Command, edit: Edit, is_asking: bool) -> Change:
+    """A corrected date goes where the wrong one went."""
+    if isinstance(before, Change) and (when := edit.when):
+        if is_asking and before.edit.when:
+            return replace(before, edit=replace(before.edit, when=when))
+        if before.edit.remind:
+            return Change(It(), Edit(remind=when.on_day_of(before.edit.remind)))
+        if snooze := before.edit.snooze:
+            return Change(It(), Edit(snooze=when.on_day_of(snooze if isinstance(snooze, When) else None)))
+    return Change(It(), edit)
+
+
 def _could_take_an_hour(command: Command) -> bool:
     if isinstance(command, Add):
         return bool(command.when)
-    return isinstance(command, Change) and isinstance((command.edit.when or When()).due, datetime)
-
-
-def _edit_of(details: Add) -> Edit | None:
-    """For "add it to my work list" and "remind me at 5", said of the todo that was just added."""
-    when = details.when or When()
-    if details.remind:
-        return Edit(remind=when) if when.due else None
-    said = details.when or details.priority or details.tags
-    return (
-        Edit(when=details.when, priority=details.priority, add_tags=details.tags) if said and details.points else None
-    )
+    when = command.edit.when or command.edit.remind if isinstance(command, Change) else None
+    return bool(when and isinstance(when.due, datetime))

@@ -53,6 +53,11 @@ async def answered(turn: Turn, question: Question, text: str, actions: Actions) 
     if first == Answer(yes=True) and "yes" in question.options:
         has_doubts = any(action.command == Remark("negation") for action in actions[1:])
         return [question.action] if has_doubts else [*question.options["yes"], *actions[1:]]
+    if "yes" in question.options and (rest := answers.after_a_yes(text, turn.occasion.reader)):
+        if question.kind == "offer" and not rest.title:
+            return _offer_taken(question, [Action(rest)])
+        if question.kind == "confirm":
+            return _instead_of_confirming(question, actions) or [question.action]  # no plain yes, so it is asked again
     match question.kind:
         case "confirm":
             return _instead_of_confirming(question, actions)

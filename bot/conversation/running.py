@@ -165,6 +165,7 @@ def _finish(turn: Turn) -> None:
     created = [outcome for outcome in turn.reply.outcomes if isinstance(outcome, Created)]
     if len(created) > 1 and len({each.channel for each in created}) == 1 and not turn.reply.asked:
         shown = refs([each.todo for each in created], created[0].channel)
+        turn.context.last_action = None  # "due friday" could mean any of them
         turn.context.last_listed_todos = Listing(turn.now, created[0].channel, shown, shown)
     if undoable := turn.undoable:
         turn.reply.undo = Undo(undoable.token, undoable.reversals[0] if len(undoable.reversals) == 1 else None)

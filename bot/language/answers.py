@@ -3,7 +3,7 @@
 from bot.language.clauses import command_in, core
 from bot.language.commands import Add, Target, When
 from bot.language.dates.scan import whole_date
-from bot.language.details import new_todo
+from bot.language.details import new_todo, priority_in
 from bot.language.matching.sentence import Reader, Span, read
 from bot.language.parser import BULLET
 from bot.language.targets import target
@@ -31,16 +31,25 @@ def as_narrowing(text: str, reader: Reader) -> tuple[Target | None, Target | Non
     """The todos of "only #1", and those of "except #1"."""
     words = _words(text, reader).without("correction", "closing").without(closing="though")
     found = words.prefix("narrows")
-    aim = target(words.after(found.span)) if found else None
+    aim = target(words.after(found.span)) if found and not words.after(found.span).prefix("imperative") else None
     return (aim, None) if found and "only" in found else (None, aim)
 
 
 def as_date(text: str, reader: Reader) -> When | None:
     """An empty `When` if they want no date."""
-    words = core(_words(text, reader).without("correction"))
+    words = core(_words(text, reader).without("correction")).without(closing="suits")
     if core(_words(text, reader)).match("no_date"):
         return When()
     return phrase.when if (phrase := whole_date(words)) else None
+
+
+def after_a_yes(text: str, reader: Reader) -> Add | None:
+    """The rest of "yes, tomorrow at 3", read as a todo. It has a title unless it gives only details."""
+    words = _words(text, reader)
+    if not (found := words.prefix("yes_but")):
+        return None
+    rest = core(words.after(found.span))
+    return Add("", priority=priority_in(level)) if (level := rest.match("priority")) else new_todo(rest, framed=True)
 
 
 def is_a_question(text: str, reader: Reader) -> bool:

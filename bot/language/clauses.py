@@ -39,6 +39,11 @@ def holds_own_words(command: Command) -> bool:
     )
 
 
+def is_a_report(command: Command, words: Span) -> bool:
+    """Whether it completes a todo only by using its verb in the past: "I called Bob"."""
+    return isinstance(command, Change) and bool(command.edit.status) and not words.find("status_word")
+
+
 def command_in(words: Span, file: str = "commands") -> Action | None:
     """None if the words hold no command."""
     if file == "commands" and (answer := _answer(words)):
@@ -125,7 +130,9 @@ def _before_an_aside(clause: Span) -> Action | None:
         return None
     if isinstance(aim := action.command.target, Named):  # the aside may be the end of its title
         whole = f"{aim.verbatim}{clause.text[len(clause.before(aside.span).text) :]}"
-        return replace(action, command=replace(action.command, target=replace(aim, verbatim=whole)))
+        # "Called the dentist, they were closed" may tell of a failure.
+        guessed = is_a_report(action.command, clause.before(aside.span))
+        return replace(action, command=replace(action.command, target=replace(aim, verbatim=whole, guessed=guessed)))
     return action
 
 

@@ -17,6 +17,13 @@ class When:
     repeat: Repeat | None = None
     impossible: str | None = None  # the words, if they name no real date; `due` is then at most a suggestion
     missing: bool = False  # "postpone #3" names none
+    either_half: bool = False  # "at 8" could be morning or evening
+
+    def on_day_of(self, other: "When | None") -> "When":
+        """A time alone, put on the other's day."""
+        if not (other and other.due and self.time_alone and isinstance(self.due, datetime)):
+            return self
+        return When(datetime.combine(other.due, self.time_alone, self.due.tzinfo))
 
 
 # Which todos
@@ -101,11 +108,7 @@ class Add:
     def merged(self, other: "Add") -> "Add":
         """The other, with what it leaves unsaid taken from this one."""
         said = {name: value for name, value in vars(other).items() if value}
-        day, clock = self.when and self.when.due, other.when and other.when.time_alone
-        if (
-            day and clock and other.when and isinstance(own := other.when.due, datetime)
-        ):  # a heading's day, a line's time
-            said["when"] = When(datetime.combine(day, clock, own.tzinfo))
+        said["when"] = other.when.on_day_of(self.when) if other.when else self.when
         return replace(replace(self, **said), tags=self.tags + other.tags, points=False)
 
 
@@ -136,6 +139,12 @@ class Edit:
     @property
     def reminds(self) -> bool:
         return bool(self.remind or self.remind_before or self.snooze)
+
+
+def reminder_for(todo: Add, when: When) -> Edit:
+    """After "friday at 3", "remind me at 2:30" means Friday too."""
+    has_a_time = todo.when and isinstance(todo.when.due, datetime)
+    return Edit(remind=when.on_day_of(todo.when) if has_a_time else when)
 
 
 ME = "me"  # as an assignee

@@ -84,11 +84,16 @@ def _cut_dates(words: Span, date: Phrase | None, cut: list[Span], framed: bool) 
         if is_meant(phrase, _trimmed(words, cut), framed=framed) and (
             joined := date.joined(phrase) if date else phrase
         ):
-            if date and joined.when.impossible and not date.when.impossible:
+            if date and ((joined.when.impossible and not date.when.impossible) or _is_a_purpose(phrase, date)):
                 continue
             date = joined if date and date.span.stop <= words.start else replace(joined, span=phrase.span)
             cut.append(_with_brackets(phrase.span, words))
     return date
+
+
+def _is_a_purpose(phrase: Phrase, date: Phrase) -> bool:
+    """True for the second date in "tonight, pack for tomorrow"."""
+    return bool(date.parts.get("today") and phrase.lead.prefix("for") and "clock" not in phrase.parts)
 
 
 def _is_the_deadline(phrase: Phrase, words: Span) -> bool:
@@ -106,6 +111,7 @@ def _without_priority(words: Span, cut: Sequence[Span]) -> tuple[Span, Priority 
         bare = aside.span.match("priority_mark") or aside.span.key.startswith(("a ", "as "))
         if aside.span.is_whole_words() or not bare:
             describes = bare and rest.suffix("takes_adjective") and aside.span.key != "asap"
+            describes = describes or (aside.span.prefix("plain_and") and rest.suffix("priority_mark"))  # "P0 and P1"
             if not describes and not (aside.span.key.startswith("as ") and rest.find("judges")):
                 return _trimmed(rest, cut), priority_in(aside)
     if (heading := words.prefix("priority_heading")) and (rest := words.after(heading.span)):

@@ -1,7 +1,7 @@
 """Fragments that lean on the last message, and second thoughts within one."""
 
-from bot.language.clauses import core, first_fit
-from bot.language.commands import Action, Change, Command, Edit, FollowUp, Inspect, Instead, It, Show, Target
+from bot.language.clauses import command_in, core, first_fit
+from bot.language.commands import Action, Add, Change, Command, Edit, FollowUp, Inspect, Instead, It, Show, Target
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.details import literal, priority_in, tags_in
 from bot.language.fallbacks import as_one_command
@@ -30,11 +30,14 @@ def follow_up(words: Span) -> Action | None:
         command = _marked(opening, rest, asks, bool(adds)) if rest else None
     else:
         command = None if asks else _plain(words, rest)
-    return Action(command, words=words.text) if command else None
+    personal = rest.find("mine") or rest.prefix("remind_me")
+    return Action(command, True if personal else None, words.text) if command else None
 
 
 def _marked(opening: Span, rest: Span, asks: bool, adds: bool) -> Command | None:
     edit, aim = _edit(opening, rest), _aim(opening, rest)
+    if not (edit or aim):
+        return _restated(opening, rest)
     if edit and opening.find("speaks_of_it") and not rest.match("number"):
         return None if asks else Change(It(), edit)
     question = Show(describe(rest, asking=True).filter()) if edit and not aim else None
@@ -45,9 +48,17 @@ def _marked(opening: Span, rest: Span, asks: bool, adds: bool) -> Command | None
     return FollowUp(alone, edit, aim, question, "adds" if adds else "corrects") if alone else None
 
 
+def _restated(opening: Span, rest: Span) -> FollowUp | None:
+    """A whole command, said again to put it right: "wrong one, complete #2"."""
+    if not opening.find("puts_right") or rest.find("separator") or not (action := command_in(rest)):
+        return None
+    return FollowUp(action.command) if isinstance(action.command, Add | Change) else None
+
+
 def _plain(words: Span, rest: Span) -> FollowUp | None:
     edit = _edit(words.before(words), rest) if rest.prefix("opens_a_detail") and not rest.match("ids") else None
-    return FollowUp(as_one_command(words).command, edit, tone="plain") if edit else None
+    alone = as_one_command(words).command if edit else None
+    return FollowUp(alone, edit, tone="plain") if alone and not isinstance(alone, Change) else None
 
 
 def _edit(opening: Span, rest: Span) -> Edit | None:
@@ -84,8 +95,7 @@ def without_false_start(words: Span) -> Span:
         wrong = right and next((each for each in dates_in(words) if each.span.stop == retraction.span.start), None)
         if right and wrong:
             day, clock = (_said(right, clock) or _said(wrong, clock) for clock in (False, True))
-            lead = wrong.lead.text if day else ""
-            pieces = (words.before(wrong.span).text, lead, day, clock and f"at {clock}", words.after(right.span).text)
+            pieces = (words.before(wrong.span).text, wrong.lead.text, day, clock, words.after(right.span).text)
             return read(" ".join(filter(None, pieces)), words.sentence.reader)
     return words
 

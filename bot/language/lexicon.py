@@ -33,7 +33,9 @@ NUMBERS = DIGITS | TEENS | TENS | ORDINALS
 
 NAMED_DAYS = {
     **dict.fromkeys(["today", "tdy", "2 day", "later today"], 0),
-    **dict.fromkeys(["tomorrow", "tmrw", "tmr", "tmw", "tmrow", "tomo", "tomoz", "tomoro", "2 morrow", "2 moro"], 1),
+    **dict.fromkeys(
+        ["tomorrow", "tmrw", "tmr", "tmw", "tmrow", "tomo", "tomoz", "tomoro", "2 morrow", "2 mrw", "2 moro"], 1
+    ),
     **dict.fromkeys(["next day", "the next day", "tommorow", "tommorrow", "tomorow"], 1),
     **dict.fromkeys(["day after tomorrow", "day after tmrw", "day after next", "overmorrow"], 2),
     "yesterday": -1,
@@ -64,7 +66,7 @@ UNITS = {
     **{f"{kind} {day}": "business days" for kind in ("business", "working", "work", "biz") for day in ("day", "days")},
     **dict.fromkeys(["workday", "workdays", "weekdays"], "business days"),
     **dict.fromkeys(["w", "wk", "wks", "week", "weeks", "week's"], "weeks"),
-    **dict.fromkeys(["fortnight", "fortnights"], "fortnights"),
+    **dict.fromkeys(["fortnight", "fortnights", "fortnight's"], "fortnights"),
     **dict.fromkeys(["mo", "mos", "month", "months", "month's"], "months"),
     **dict.fromkeys(["y", "yr", "yrs", "year", "years", "year's"], "years"),
 }

@@ -6,8 +6,9 @@ from bot.language.details import new_todo
 from bot.language.fallbacks import as_one_command
 from bot.language.fragments import follow_up, without_false_start
 from bot.language.gist import PASTED
+from bot.language.joints import joints_in
 from bot.language.matching.sentence import Span, read
-from bot.language.splitting import joints_in, split
+from bot.language.splitting import split
 
 
 def actions_in(words: Span) -> list[Action]:
@@ -21,6 +22,7 @@ def actions_in(words: Span) -> list[Action]:
     return (
         _with_verb_repeated(clause)
         or _with_two_changes(clause)
+        or _with_a_reminder(clause)
         or _as_a_list(clause)
         or _as_a_story(words, clause, joints)
         or split(words, joints)
@@ -52,6 +54,16 @@ def _with_two_changes(clause: Span) -> list[Action] | None:
     )
     both = [action for action in (first, second) if action and isinstance(action.command, Change)]
     return both if len(both) == 2 else None
+
+
+def _with_a_reminder(clause: Span) -> list[Action] | None:
+    """Reads "add call Bob friday with a reminder on thursday" and "… (remind me thursday)"."""
+    if len(clause) > PASTED or not clause.prefix("add_verb") or not (joint := clause.find("with_a_reminder")):
+        return None
+    when = clause.after(joint.span).without(closing="closing_bracket")
+    spelled_out = read(f"{clause.before(joint.span).text}, remind me {when.text}", clause.sentence.reader)
+    actions = split(spelled_out, joints_in(spelled_out))
+    return actions if actions and isinstance(actions[-1].command, Change) else None
 
 
 def _as_a_list(clause: Span) -> list[Action] | None:

@@ -1,6 +1,7 @@
 """What was done, and what is about to be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from bot.language.length import Length
 from bot.wording import dates
 from bot.wording.message import Line, Message, count, joined, mention
 from bot.wording.todos import details
+from todo_mcp.clock import time_of
 from todo_mcp.models import Todo
 
 Deed = Created | Changed | Deleted
@@ -125,7 +127,15 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
         return f"Completed {subject}"
     if first.previous.get("status") == "archived" and deed.edit.status == "pending":
         return f"Restored {subject}"
-    return phrasing(deed.edit, now).done.format(subject)
+    return phrasing(_as_saved(deed.edit, changed, now), now).done.format(subject)
+
+
+def _as_saved(edit: Edit, todos: Sequence[Todo], now: datetime) -> Edit:
+    """Whether "at 9" meant morning or evening is known only from the result."""
+    assert now.tzinfo
+    if edit.when and edit.when.time_alone and (saved := time_of(todos[0].due_date, now.tzinfo)):
+        return replace(edit, when=replace(edit.when, time_alone=saved))
+    return edit
 
 
 def _facts(deed: Deed, now: datetime) -> list[str]:

@@ -11,7 +11,7 @@ from bot.language.matching.sentence import Reader
 from bot.language.parser import parse
 from tests.conftest import NEW_YORK, WEDNESDAY
 
-_UNSHOWN = {"words", "verbatim", "explicit", "time_alone", "span", "parts"}
+_UNSHOWN = {"words", "verbatim", "explicit", "time_alone", "either_half", "span", "parts"}
 
 
 def table(name):
@@ -41,9 +41,8 @@ def brief(value):
             readings = [
                 f"{name}({brief(each)})" for name in ("edit", "target", "question") if (each := getattr(value, name))
             ]
-            return f"{value.tone}: {' or '.join(readings)}" + f", or alone {brief(value.alone)}" * (
-                value.tone == "plain"
-            )
+            alone = [f"alone({brief(value.alone)})"] if value.tone == "plain" or not readings else []
+            return f"{value.tone}: {' or '.join(readings + alone)}"
         case BaseModel():
             return ", ".join(f"{name}={brief(each)}" for name, each in value.model_dump(exclude_defaults=True).items())
         case _ if is_dataclass(value):

@@ -46,12 +46,12 @@ def test_every_pattern_has_an_example(monkeypatch):
     for builders in (BUILDERS, targets._READERS):
         for name, builder in builders.items():
             monkeypatch.setitem(builders, name, recording(builder))
-    for sentence, _ in SENTENCES:
-        meaning(sentence)
     next_part = scan._next_part
     monkeypatch.setattr(
         scan, "_next_part", lambda *a, **k: (step := next_part(*a, **k)) and (used.add(step[0].pattern) or step)
     )
+    for sentence, _ in SENTENCES:
+        meaning(sentence)
     for phrase, _ in table("dates"):
         date_meaning(phrase)
     assert [

@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta, weekday
 from bot.language.dates.amounts import length, number
 from bot.language.dates.calendar import named_date, numeric_date
 from bot.language.dates.parts import READERS, Parts, part
+from bot.language.length import Length
 from bot.language.lexicon import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
 from bot.language.matching.sentence import Match
 
@@ -100,6 +101,12 @@ def _end_of_day(found: Match, today: date) -> Parts | None:
 def _end_of(found: Match, today: date) -> Parts:
     kind, _, first, last = _stretch(found, today)
     return {"day": _last_working_day(kind, first, last, today)}
+
+
+@part
+def _minutes_ahead(found: Match, today: date) -> Parts | None:
+    minutes = number(found["minutes"])
+    return {"offset": Length(seconds=60 * minutes)} if minutes < 100 and found.span.preceding.match("me") else None
 
 
 @part

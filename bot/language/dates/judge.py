@@ -41,6 +41,8 @@ def is_meant(phrase: Phrase, title: Span, *, framed: bool = False) -> bool:
 def _is_a_number(it: _Candidate) -> bool:
     parts, words = it.phrase.parts, it.first.span.text
     clock = parts.get("clock")
+    if "by" in it.leads and it.before.prefix("changes_an_amount") and it.first.span.match("amount"):
+        return True  # "increase the budget by 10"
     if clock and clock.plain and not parts.keys() & (_NAMES_A_DAY | {"period"}):  # "table for 4", "a 2 by 4"
         timely = it.leads & {"at", "@", "by", "around", "before"}
         return (
@@ -96,6 +98,8 @@ def _is_too_vague(it: _Candidate) -> bool:
         return not it.leads & {"on", "by", "due"}
     if it.alone and it.first.name == "period":
         return not (it.first["lead"] or it.introduced or "thing" in it.first.span.key)
+    if it.phrase.span.key == "weekend":
+        return bool(it.before)
     return it.alone and it.first.name == "whole_month"
 
 

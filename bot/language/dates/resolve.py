@@ -35,7 +35,8 @@ def resolve(parts: Parts, now: datetime) -> When:
     alone = None if day or "end_of_day" in parts else _times(parts)[0]
     if alone and "zone" in parts and isinstance(due, datetime):
         alone = due.astimezone(own_zone).time()
-    return When(due, time_alone=alone, span=stretch[:2] if stretch else None)
+    either_half = "clock" in parts and not parts["clock"].settled and not parts.keys() & {"period", "zone"}
+    return When(due, time_alone=alone, span=stretch[:2] if stretch else None, either_half=either_half)
 
 
 def _day(parts: Parts, now: datetime) -> date | None:
@@ -48,7 +49,8 @@ def _day(parts: Parts, now: datetime) -> date | None:
     if "offset" in parts:
         day = parts["offset"].after_day(today)
     if "month_day" in parts:
-        day = _day_of_month(parts, today)
+        # "A week before the 15th" must itself be still to come.
+        day = _day_of_month(parts, max(today, (-parts["shift"]).after_day(today)) if "shift" in parts else today)
     if "weekday" in parts:
         return _weekday(parts, day, now)
     if "stretch" in parts and not day:

@@ -128,7 +128,7 @@ def _end_of_repeat(rest: Span, parts: Parts) -> tuple[date, int] | None:
     rest, now = rest.without("title_edge"), rest.sentence.reader.now
     assert now.tzinfo
     with suppress(ValueError, OverflowError):
-        if lasting := rest.prefix("lasting"):
+        if (lasting := rest.prefix("lasting")) and not length(lasting).seconds:  # "daily for 30 minutes" has no end
             start = parts.get("day", now.date())
             return length(lasting).after_day(start) - timedelta(1), lasting.span.stop
         if not (word := rest.prefix("until")) or rest.after(word.span).find("every"):
@@ -193,6 +193,11 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
         return bool(parts.keys() & (_NAMES_THE_DAY | {"weekday", "repeat"}))  # "tomorrow 10-11"
     if piece.span.match("hour_range") and "weekday" in parts and "day" in new:
         return new["day"].weekday() == parts["weekday"][0]  # "friday 12-1" is no day in December
+    if piece["if_expected"]:
+        expected = parts.keys() & (_NAMES_THE_DAY | {"weekday"}) or piece.span.preceding.match("me")
+        return bool(expected and (not after or after.prefix("follows_a_date")))  # not "after 3 attempts"
+    if piece.name == "calendar_date" and piece["day"].match("number") and piece["day"].start == piece.span.start:
+        return not (after.prefix("number") and not after.prefix("exact_time"))  # "chapter 3 March 20"
     if piece["half_of_day"]:
         return bool(parts) and "clock" not in parts  # "tomorrow pm"
     if "year" in new:
@@ -205,7 +210,7 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
         "month_day" in new
         and parts
         and "repeat" not in parts
-        and not parts.keys() & {"weekday", "stretch", "clock", "period"}
+        and not parts.keys() & {"weekday", "stretch", "clock", "period", "shift"}
     ):
         return False
     if "clock" in new and new["clock"].plain and parts:

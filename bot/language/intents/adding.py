@@ -46,7 +46,7 @@ def add(found: Match) -> Command | None:
     if found["tail"]:
         return _with_tail(found)
     todo = todo_from(found, title.without(closing="as_well") or title)
-    for_another_app = found["verb"] and not title.prefix("task_verb") and _belongs_elsewhere(title)
+    for_another_app = found["verb"] and not title.prefix("own_verb") and _belongs_elsewhere(title)
     return _offered(todo) if found["unsure"] or for_another_app or _could_be_chat(found, title) else todo
 
 
@@ -54,8 +54,8 @@ def _only_looks_like_an_add(found: Match) -> bool:
     title = found["title"]
     if found["needs_verb"] and not title.prefix("task_verb"):
         return True  # "create a buzz"
-    if title.match("note_on_an_id"):
-        return True
+    if title.match("note_on_an_id") or (title.prefix("add_verb") and found["list_name"] and "mine" not in found):
+        return True  # "add a note to #6"; the list in "add Add a spinner to the user list" is the title's
     if found["after_if"] and not found.span.preceding.match("you"):
         return True  # "added milk to the list" is news
     if found["title"].start == found.span.start and title.suffix("lack_of_need"):
@@ -135,6 +135,8 @@ def remind(found: Match) -> Command | None:
     if found["title"] or not found["rest"]:
         return todo_from(found, found["title"])
     rest = found["rest"].without("title_edge").without("again")
+    if (extra := rest.suffix("though_or_too")) and whole_date(rest.before(extra.span)):
+        rest = rest.before(extra.span)  # "remind me at 4 instead"
     date = date_at_start(rest)
     undated = rest.after(date.span) if date else rest
     if rest.prefix("recalls") or (found.span.prefix("could_be_a_listing") and not undated.prefix("starts_a_title")):

@@ -1,7 +1,7 @@
 """Sentences that rename, describe, prioritise, tag or assign."""
 
 from bot.language.commands import ME, Change, Command, Edit, Matching, Named
-from bot.language.dates.scan import whole_date
+from bot.language.dates.scan import date_at_start, whole_date
 from bot.language.details import literal, priority_in, tags_in
 from bot.language.intents.aims import aim_of, cautious, changing
 from bot.language.intents.registry import intent
@@ -28,12 +28,17 @@ def _without_remarks(words: Span) -> Span:
 
 @intent
 def reword(found: Match) -> Command | None:
-    if (joint := found["pair"].find("joins_a_pair")) and found["pair"].after(joint.span).match("not_a_title"):
+    if (joint := found["pair"].find("joins_a_pair")) and _is_no_title(found["pair"].after(joint.span)):
         return None  # "change it to in progress" is no new name
     change = None if found["pair"].prefix("my_todo_list") else _renaming(_without_remarks(found["pair"]))
     if change and found["everyday"] and not is_explicit(change.target):
         return None
     return cautious(change)
+
+
+def _is_no_title(words: Span) -> bool:
+    date = date_at_start(words)
+    return bool(words.match("not_a_title") or (date and words.after(date.span).prefix("follows_a_date")))
 
 
 def _renaming(pair: Span) -> Change | None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot.language.commands import (
     Action,
+    Add,
     Change,
     Command,
     Delete,
@@ -14,6 +15,7 @@ from bot.language.commands import (
     Matching,
     Named,
     Positions,
+    Remark,
     Target,
     When,
 )
@@ -22,7 +24,8 @@ from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.intents.adding import todo_from
 from bot.language.intents.aims import aim_of, cautious, changing
 from bot.language.intents.registry import intent
-from bot.language.length import DEFAULT_SNOOZE
+from bot.language.length import DEFAULT_SNOOZE, Length
+from bot.language.lexicon import PERIODS
 from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_explicit, target
 from todo_mcp.arguments import Filter
@@ -112,6 +115,12 @@ def stop_repeating(found: Match) -> Command | None:
 
 
 @intent
+def hold_off(found: Match) -> Command | None:
+    date = whole_date(found["value"])
+    return changing(found, Edit(snooze=date.when)) if date else None
+
+
+@intent
 def stop_reminding(found: Match) -> Command | None:
     change = changing(found, Edit(muted=True))
     # "The reminder to call Sam" may be the whole todo, which began as "remind me to…".
@@ -130,7 +139,9 @@ def unsnooze(found: Match) -> Command | None:
 
 @intent
 def skip(found: Match) -> Command | None:
-    return changing(found, Edit(skip=True))
+    names_a_date = found["target"] and whole_date(found.span.between(found.span.start + 1, found.span.stop))
+    is_an_id = found["target"].match("ids")
+    return Remark("unclear") if names_a_date and not is_an_id else changing(found, Edit(skip=True))
 
 
 @intent
@@ -150,16 +161,32 @@ def snooze(found: Match) -> Command | None:
 
 
 @intent
+def remind_ahead(found: Match) -> Command | None:
+    """At a time of day, some days before the due date: "remind me the night before"."""
+    date = whole_date(found["value"])
+    clock = date.when.time_alone if date else PERIODS[found["period"].key or "morning"]
+    ahead = length(found) if found["unit"] else Length(days=1 if found["eve"] else 0)
+    if found["value"] and not date:
+        return None
+    return Change(It(), Edit(remind_before=ahead, remind=When(time_alone=clock))) if clock else None
+
+
+@intent
 def remind_about(found: Match) -> Command | None:
     """Sets a reminder on a todo that exists. Words that name none make a new one."""
     if found["unit"]:
         change = changing(found, Edit(remind_before=length(found)))
-        return change if change and (is_explicit(change.target) or found["about"]) else None
+        if not change or is_explicit(change.target) or found["about"]:
+            return change
+        rest = found.span.between(found["amount"].start, found.span.stop)
+        return None if any(dates_in(found["target"])) else _or_a_new_todo(change, todo_from(found, rest))
     if found["again"]:
         return None if found["rest"].find("starts_a_title") and not found["rest"].find("it") else snooze(found)
     if found["explicit"]:
         date, aim = whole_date(found["rest"]), target(found["explicit"])
         return Change(aim, Edit(remind=date.when)) if date and aim and not date.when.repeat else None
+    if found["new"] and not found["rest"].prefix("the"):
+        return None
     split = _date_at_end(found["rest"])
     aim = target(split[0]) if split else None
     if split and aim and split[1].when.repeat and isinstance(aim, Ids | It):
@@ -169,7 +196,10 @@ def remind_about(found: Match) -> Command | None:
     if date_at_start(found["rest"]) and not (isinstance(aim, Positions) and split[0].suffix("item")):
         return None  # "remind me about friday at 3", but "…about the first one at 3"
     change = Change(aim, Edit(remind=split[1].when))
-    if not isinstance(aim, Named) or aim.explicit:
+    return _or_a_new_todo(change, todo_from(found, found["rest"]))
+
+
+def _or_a_new_todo(change: Change, new: Add) -> Command:
+    if not isinstance(change.target, Named) or change.target.explicit:
         return change
-    new = todo_from(found, found["rest"])
-    return Either(replace(aim, parts=()), (Action(change, True),), (Action(new, True),))
+    return Either(replace(change.target, parts=()), (Action(change, True),), (Action(new, True),))
