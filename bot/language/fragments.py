@@ -14,7 +14,7 @@ _LONGEST_FRAGMENT = 20  # tokens
 
 def follow_up(words: Span) -> Action | None:
     """Reads "no, friday", "actually urgent", "I meant #3", "#4 too" and a plain "due monday"."""
-    if len(words) > _LONGEST_FRAGMENT:
+    if len(words) > _LONGEST_FRAGMENT or words.prefix("never_a_fragment"):
         return None
     rest = words.without("correction")
     if wrong := rest.prefix("not_this_but"):

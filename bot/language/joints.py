@@ -19,9 +19,8 @@ def _cut_if(condition: object) -> Cut:
     return Cut.YES if condition else Cut.NO
 
 
-def joints_in(words: Span) -> list[Span]:
+def joints_in(words: Span, clause: Span) -> list[Span]:
     """The separators that stand inside the line's courtesy, or after an opening "yes"."""
-    clause = core(words)
     return [
         joint.span
         for joint in words.find_all("separator")

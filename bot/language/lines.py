@@ -15,17 +15,18 @@ def actions_in(words: Span) -> list[Action]:
     """The first of these readings that fits."""
     if fragment := follow_up(words):
         return [fragment]
-    if words.without("title_edge", "closing").match("praise"):
+    if words.find("praise") and words.without("title_edge", "closing").match("praise"):
         return [Action(Remark("thanks"))]
     words = without_false_start(words)
-    clause, joints = core(words), joints_in(words)
+    clause = core(words)
+    joints = joints_in(words, clause)
     return (
         _with_verb_repeated(clause)
         or _with_two_changes(clause)
         or _with_a_reminder(clause)
         or _as_a_list(clause)
         or _as_a_story(words, clause, joints)
-        or split(words, joints)
+        or (split(words, joints) if joints else None)
         or [as_one_command(words)]
     )
 
@@ -62,7 +63,7 @@ def _with_a_reminder(clause: Span) -> list[Action] | None:
         return None
     when = clause.after(joint.span).without(closing="closing_bracket")
     spelled_out = read(f"{clause.before(joint.span).text}, remind me {when.text}", clause.sentence.reader)
-    actions = split(spelled_out, joints_in(spelled_out))
+    actions = split(spelled_out, joints_in(spelled_out, core(spelled_out)))
     return actions if actions and isinstance(actions[-1].command, Change) else None
 
 

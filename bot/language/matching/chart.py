@@ -30,7 +30,7 @@ for _phrase in GRAMMAR.phrases:
 _PHRASES = {VOCAB.strings[phrase]: phrase for phrase in GRAMMAR.phrases}
 
 _SIEVE = Sieve()
-_RULES = {name: (_SIEVE.wanted(rule.needs), rule) for name, rule in GRAMMAR.rules.items()}
+NEEDS = {name: _SIEVE.wanted(rule.needs) for name, rule in GRAMMAR.rules.items()}
 _PATTERNS = {
     file: [(_SIEVE.wanted(need for frame in each.frames for need in frame.needs), each) for each in patterns]
     for file, patterns in GRAMMAR.patterns.items()
@@ -44,7 +44,7 @@ class Chart:
             self.lattice[start][_PHRASES[phrase]] = end
         for at, (word, shapes) in enumerate(outline):
             self.lattice[at] |= {shape: at + 1 for shape in shapes if shape != "@word" or word not in _NOT_NAMES}
-        self._lacking = _SIEVE.lacking({phrase for phrases in self.lattice for phrase in phrases})
+        self.lacking = _SIEVE.lacking({phrase for phrases in self.lattice for phrase in phrases})
         self._starts: dict[str, Sequence[int]] = {}
         self._ends: dict[tuple[str, int], Ends] = {}
         self._candidates: dict[tuple[str, int], list[Pattern]] = {}
@@ -54,14 +54,13 @@ class Chart:
     def starts(self, rule: str) -> Sequence[int]:
         """The places, in order, where the rule could begin."""
         if rule not in self._starts:
-            wanted, node = _RULES[rule]
-            places = () if wanted & self._lacking else enumerate(self.lattice)
-            self._starts[rule] = [at for at, phrases in places if not node.first.isdisjoint(phrases)] or ()
+            first = GRAMMAR.rules[rule].first
+            self._starts[rule] = [at for at, phrases in enumerate(self.lattice) if not first.isdisjoint(phrases)]
         return self._starts[rule]
 
     def ends(self, rule: str, at: int) -> Ends:
-        wanted, node = _RULES[rule]
-        if wanted & self._lacking or node.first.isdisjoint(self.lattice[at]):
+        node = GRAMMAR.rules[rule]
+        if node.first.isdisjoint(self.lattice[at]):
             return {}
         if (rule, at) not in self._ends:
             self._ends[rule, at] = node.ends(self.lattice, at)
@@ -89,7 +88,7 @@ class Chart:
     def _could_open(self, file: str, at: int) -> list[Pattern]:
         if (file, at) not in self._candidates:
             possible = _opening_with(tuple(self.lattice[at]), file)
-            self._candidates[file, at] = [pattern for wanted, pattern in possible if not wanted & self._lacking]
+            self._candidates[file, at] = [pattern for wanted, pattern in possible if not wanted & self.lacking]
         return self._candidates[file, at]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.language.matching.chart import WORDS, Chart, chart_of
+from bot.language.matching.chart import NEEDS, WORDS, Chart, chart_of
 from bot.language.matching.patterns import Captures, Pattern
 from bot.language.matching.spelling import corrected
 from bot.language.matching.tokens import Token, tokenize, without_emphasis
@@ -90,7 +90,8 @@ class Span:
 
     def prefix(self, rule: str) -> "Match | None":
         """The longest start of the span that the rule covers."""
-        if not (ends := self.sentence.chart.ends(rule, self.start)):
+        chart = self.sentence.chart
+        if NEEDS[rule] & chart.lacking or not (ends := chart.ends(rule, self.start)):
             return None
         end = max([end for end in ends if self.start < end <= self.stop], default=None)
         return None if end is None else Match(self.between(self.start, end), ends[end])
@@ -115,7 +116,8 @@ class Span:
         return None
 
     def _starts(self, rule: str, earliest: int) -> Sequence[int]:
-        starts = self.sentence.chart.starts(rule)
+        chart = self.sentence.chart
+        starts = () if NEEDS[rule] & chart.lacking else chart.starts(rule)
         return starts and starts[bisect_left(starts, earliest) : bisect_left(starts, self.stop)]
 
     def without(self, opening: str | None = None, closing: str | None = None) -> "Span":
