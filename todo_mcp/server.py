@@ -88,7 +88,7 @@ async def _run(
         result = tool.run(call, arguments)
         if key and not requests.record(call, key, result.id if isinstance(result, Todo) else None):
             raise ToolError("conflict", "That request was made before.")
-        return result.model_dump(mode="json", exclude_none=terse)
+        return result.model_dump(mode="json", exclude_defaults=terse)
 
     try:
         return await database.run(work, writes=writes, slow=tool.slow)
