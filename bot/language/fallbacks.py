@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.language.clauses import command_in, core, first_fit
 from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show, Undo
 from bot.language.dates.scan import date_at_start, dates_in
-from bot.language.details import literal, new_todo
+from bot.language.details import literal, new_todo, priority_in
 from bot.language.gist import PASTED, gist, hunch, wants_a_change
 from bot.language.intents.asking import nearest_command
 from bot.language.matching.sentence import Span
@@ -70,6 +70,8 @@ def _trusted_add(preamble: Span, rest: Span, action: Action, todo: Add, set_off:
         return replace(action, command=replace(todo, when=((later and date.joined(later)) or date).when))
     if preamble.match("tags_only"):
         return replace(action, command=new_todo(preamble).merged(todo))
+    if level := preamble.match("priority_heading"):
+        return replace(action, command=replace(todo, priority=priority_in(level)))
     if (
         not todo.title
         or not (todo.remind or rest.find("names_todos") or (set_off and rest.prefix("add_a_verb")))

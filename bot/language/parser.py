@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from bot.language.clauses import command_in, core
 from bot.language.commands import Action, Add, Change, Delete, Edit, FollowUp, It, Matching, Offer, Remark, Show
-from bot.language.details import new_todo
+from bot.language.details import literal, new_todo
 from bot.language.lines import actions_in
 from bot.language.matching.sentence import Reader, Span, read
 from bot.language.splitting import ACTION_LIMIT
@@ -38,6 +38,8 @@ def _lines(lines: list[str], reader: Reader) -> list[Action]:
     heading: Action | None = None
     for number, (line, bullet) in enumerate(zip(lines, bullets, strict=True), 1):
         words = read(line[bullet.end() :] if bullet else line, reader)
+        if not heading and words.match("in_code") and command_in(bare := read(literal(words), reader)):
+            words = bare  # a command that was copied from a help text
         if bullet and not words:
             continue
         if heading and (bullet or not any(bullets)):

@@ -93,7 +93,9 @@ def _matching(found: Match) -> Target | None:
     # A word that is not understood narrows the search, so that a bulk change never reaches further than was meant.
     search = " ".join(filter(None, [described.fields.get("search"), *map(literal, described.unread)]))
     wanted = described.filter(search=search or None)
-    return Matching(wanted, words=literal(found.span) if search or found["list_name"] else "")
+    return Matching(
+        wanted, count=2 if found["both"] else None, words=literal(found.span) if search or found["list_name"] else ""
+    )
 
 
 def _named(found: Match) -> Target | None:

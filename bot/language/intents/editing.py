@@ -77,7 +77,7 @@ def set_priority(found: Match) -> Command | None:
     if found["target"].start == found.span.start and isinstance(aim, Named) and found["target"].find("clause_word"):
         return None  # "fix the build, it is urgent" is a new todo
     by_verb_alone = found["target"].stop == found.span.stop
-    names_a_priority = found.span.find("priority_mark") or found.span.find("priority_word")
+    names_a_priority = found.span.find("priority_mark") or found.span.find("priority_word") or found["by_verb"]
     return change if by_verb_alone or names_a_priority else cautious(change)
 
 
