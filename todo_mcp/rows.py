@@ -17,7 +17,9 @@ RANKS: tuple[Priority, ...] = ("high", "medium", "low")
 UNDATED = 2**62
 _AS_THEY_ARE = ("id", "version", "title", "description", "status", "muted", "creator", "assignee", "source_url")
 _TIMES = ("remind_at", "snoozed_until", "created_at", "completed_at")
-COLUMNS = todos.c[(*_AS_THEY_ARE, *_TIMES, "rank", "due_day", "due_at", "tags", "repeat")]
+_TIMES_SHOWN = (*_TIMES, "due_date")
+_NAMES = (*_AS_THEY_ARE, *_TIMES, "rank", "due_day", "due_at", "tags", "repeat")
+COLUMNS = todos.c[_NAMES]
 
 _SOME = select(*COLUMNS).where(on_list(todos), among(todos.c.id, "ids")).order_by(todos.c.id)
 _ONE = select(*COLUMNS).where(on_list(todos), todos.c.id == bindparam("id"))
@@ -46,16 +48,18 @@ def to_row(todo: Todo, call: Call) -> dict[str, Any]:
 
 
 def to_todo(row: Sequence[Any], zone: tzinfo) -> Todo:
-    fields = dict(zip(_AS_THEY_ARE, row, strict=False))
-    *times, rank, due_day, due_at, tags, repeat = row[len(_AS_THEY_ARE) : len(COLUMNS)]
-    fields |= {name: moment.astimezone(zone) for name, moment in zip(_TIMES, times, strict=True) if moment}
-    fields["priority"] = RANKS[rank]
-    if due_at or due_day:
-        fields["due_date"] = due_at.astimezone(zone) if due_at else due_day
-    if tags:
-        fields["tags"] = tags.split()
-    if repeat:
-        fields["repeat"] = Repeat.model_validate_json(repeat)
+    """Empty fields are left out, as there is then less to validate."""
+    fields = {name: value for name, value in zip(_NAMES, row, strict=False) if value}
+    fields["priority"] = RANKS[fields.pop("rank", 0)]
+    if due := fields.pop("due_at", None) or fields.pop("due_day", None):
+        fields["due_date"] = due
+    for name in _TIMES_SHOWN:
+        if isinstance(moment := fields.get(name), datetime):
+            fields[name] = moment.astimezone(zone)
+    if "tags" in fields:
+        fields["tags"] = fields["tags"].split()
+    if "repeat" in fields:
+        fields["repeat"] = Repeat.model_validate_json(fields["repeat"])
     return Todo(**fields)
 
 

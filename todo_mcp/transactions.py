@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from todo_mcp.statements import Statement
 
 T = TypeVar("T")
 _MOST_IN_A_COMMIT = 32
+_QUIET = 0.002  # seconds without a commit, after which a write does not wait for company
 _BEGIN = {"sqlite": Statement(text("BEGIN IMMEDIATE")), "postgresql": Statement(text("BEGIN"))}
 
 
@@ -47,13 +49,17 @@ class GroupCommit:
 
     def __init__(self, db: Connection) -> None:
         self.db = db
+        self._committed_at = 0.0
         self._waiting: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]] = []
 
     def write(self, work: Callable[[Connection], T]) -> "asyncio.Future[T]":
         loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._flush)
         self._waiting.append((work, committed := loop.create_future()))
+        if len(self._waiting) == 1:
+            if time.monotonic() - self._committed_at > _QUIET:
+                self._flush()
+            else:
+                loop.call_soon(self._flush)
         return committed
 
     def _flush(self) -> None:
@@ -61,6 +67,7 @@ class GroupCommit:
         if self._waiting:
             asyncio.get_running_loop().call_soon(self._flush)
         self._commit([(work, committed) for work, committed in batch if not committed.cancelled()])
+        self._committed_at = time.monotonic()
 
     def _commit(self, batch: list[tuple[Callable[[Connection], Any], "asyncio.Future[Any]"]]) -> None:
         try:

@@ -52,10 +52,10 @@ def new_todo(words: Span, *, date: Phrase | None = None, framed: bool = False) -
             cut.append(mention.span)
             tags += tags_in(mention)
     words, priority = _without_priority(_trimmed(words, cut), cut)
-    date = _cut_dates(words, date, cut, framed)
-    if not priority:
-        words, priority = _without_priority(_trimmed(words, cut), cut)
-    words = _trimmed(words, cut)
+    if date := _cut_dates(words, date, cut, framed):
+        words = _trimmed(words, cut)
+        if not priority:  # it may stand before the date
+            words, priority = _without_priority(words, cut)
     if date and (hint := words.find("hints_at_period")) and "clock" in date.parts:  # "dinner friday at 8"
         date = replace(date, parts={"period": PERIODS["evening" if "evening" in hint else "morning"]} | date.parts)
     if date and date.span.stop <= words.start:

@@ -16,9 +16,10 @@ _MOST_TRIES = 6
 
 def as_one_command(words: Span) -> Action:
     """By each reading in turn from the surest to the loosest."""
-    action, clause = command_in(words), core(words)
+    action = command_in(words)
     if action and not (isinstance(action.command, Remark) and action.command.topic == "unclear"):
         return action
+    clause = core(words)
     return after_a_preamble(words) or gist(clause) or replace(action or _without_command(words), hunch=hunch(clause))
 
 

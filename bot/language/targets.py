@@ -40,7 +40,7 @@ def target(words: Span, *, nested: bool = False) -> Target | None:
 
 
 def is_a_todo_list(found: Match) -> bool:
-    return "mine" in found or not found["list_name"].suffix("other_list")
+    return "list_name" not in found or "mine" in found or not found["list_name"].suffix("other_list")
 
 
 def is_explicit(aim: Target | None) -> bool:

@@ -11,16 +11,14 @@ from todo_mcp.arguments import Filter
 from todo_mcp.clock import is_overdue, same
 from todo_mcp.models import Todo
 
-
-def _is_late(todo: Todo, now: datetime) -> bool:
-    return todo.status == "pending" and is_overdue(todo.due_date, now)
+_LATE = "⚠ overdue since"
 
 
 def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
     said: list[str] = [] if todo.status == "pending" else [todo.status]
     if todo.due_date:
-        late = _is_late(todo, now)
-        said.append(f"{'⚠ overdue since ' if late else 'due '}{dates.moment(todo.due_date, now, in_full=in_full)}")
+        late = todo.status == "pending" and is_overdue(todo.due_date, now)
+        said.append(f"{_LATE if late else 'due'} {dates.moment(todo.due_date, now, in_full=in_full)}")
     if todo.repeat:
         said.append(f"repeats {dates.rule(todo.repeat)}")
     if in_full and todo.status == "pending":
@@ -58,14 +56,8 @@ def done_button(todo: Todo, channel: str | None) -> Button | None:
 
 
 def row(todo: Todo, channel: str | None, now: datetime, button: Button | None = None) -> Row:
-    return Row(
-        todo.id,
-        todo.title,
-        " · ".join(details(todo, now) + people(todo, channel)),
-        button,
-        todo.source_url,
-        _is_late(todo, now),
-    )
+    facts = " · ".join(details(todo, now) + people(todo, channel))
+    return Row(todo.id, todo.title, facts, button, todo.source_url, facts.startswith(_LATE))
 
 
 def listed(listing: Listed, now: datetime) -> Message:

@@ -67,14 +67,12 @@ def date_at_start(span: Span) -> Phrase | None:
 
 def dates_in(span: Span) -> Iterator[Phrase]:
     """Every run of words that could be a date."""
-    lattice, tokens, at = span.sentence.chart.lattice, span.sentence.tokens, span.start
+    chart, tokens, at = span.sentence.chart, span.sentence.tokens, span.start
     reached = at
     while at < span.stop:
         phrase = None
-        if (
-            not _OPENERS.isdisjoint(lattice[at])
-            and not span.sentence.text[tokens[at].start - 1 : tokens[at].start].isalnum()
-        ):
+        opens = not _OPENERS.isdisjoint(chart.lattice[at]) and chart.openings("dates", at)
+        if opens and not span.sentence.text[tokens[at].start - 1 : tokens[at].start].isalnum():
             start = at
             for _ in range(_MOST_JOINTS):
                 if not (word := span.between(reached, start).suffix("date_lead", longest=3)):

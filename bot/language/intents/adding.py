@@ -19,7 +19,7 @@ def todo_from(found: Match, title: Span, date: Phrase | None = None) -> Add:
     remind = "remind" in found
     todo = new_todo(_with_emoji(title), date=date, framed=remind or "mine" in found)
     when = todo.when
-    if found["cadence"] and not (when and (when.repeat or when.impossible)):
+    if "cadence" in found and not (when and (when.repeat or when.impossible)):
         when = replace(when or When(), repeat=Repeat(frequency=CADENCES[found["cadence"].key][0]))
     if (days_list := found.span.find("days_list")) and not when:
         when = When(found.span.sentence.reader.now.date() + timedelta("tomorrow" in days_list))
@@ -41,33 +41,34 @@ def _with_emoji(title: Span) -> Span:
 @intent
 def add(found: Match) -> Command | None:
     title = found["title"]
-    if not is_a_todo_list(found) or _only_looks_like_an_add(found) or _is_about_the_list(found):
+    if not is_a_todo_list(found) or _only_looks_like_an_add(found, title) or _is_about_the_list(found, title):
         return None
-    if found["tail"]:
+    if "tail" in found:
         return _with_tail(found)
     todo = todo_from(found, title.without(closing="as_well") or title)
-    for_another_app = found["verb"] and not title.prefix("own_verb") and _belongs_elsewhere(title)
-    return _offered(todo) if found["unsure"] or for_another_app or _could_be_chat(found, title) else todo
+    for_another_app = "verb" in found and not title.prefix("own_verb") and _belongs_elsewhere(title)
+    return _offered(todo) if "unsure" in found or for_another_app or _could_be_chat(found, title) else todo
 
 
-def _only_looks_like_an_add(found: Match) -> bool:
-    title = found["title"]
-    if found["needs_verb"] and not title.prefix("task_verb"):
+def _only_looks_like_an_add(found: Match, title: Span) -> bool:
+    if "needs_verb" in found and not title.prefix("task_verb"):
         return True  # "create a buzz"
     if title.match("note_on_an_id") or (title.prefix("add_verb") and found["list_name"] and "mine" not in found):
         return True  # "add a note to #6"; the list in "add Add a spinner to the user list" is the title's
-    if found["after_if"] and not found.span.preceding.match("you"):
+    if "after_if" in found and not found.span.preceding.match("you"):
         return True  # "added milk to the list" is news
-    if found["title"].start == found.span.start and title.suffix("lack_of_need"):
+    if title.start == found.span.start and title.suffix("lack_of_need"):
         return True  # "milk doesn't need to be on my list"
-    introduced = found["article"] or found.span.prefix("new_by_name") or title.preceding.match("remind_link")
-    return bool(found["noun"] and title and not introduced)  # "make task 3 urgent"
+    if "noun" not in found or not title:
+        return False
+    # "Make task 3 urgent" introduces no new todo.
+    return not (found["article"] or found.span.prefix("new_by_name") or title.preceding.match("remind_link"))
 
 
-def _is_about_the_list(found: Match) -> bool:
+def _is_about_the_list(found: Match, title: Span) -> bool:
     """A wish to see or empty the list can have the shape of an add: "I want everything on my list"."""
-    words, title = found.span, found["title"]
-    if title.match("all_of_it") or (found["bare_noun"] and title.prefix("list_or_id")):
+    words = found.span
+    if title.match("all_of_it") or ("bare_noun" in found and title.prefix("list_or_id")):
         return True
     if words.prefix("add_verb") or words.prefix("make_verb") or not title:
         return False

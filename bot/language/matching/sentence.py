@@ -29,6 +29,8 @@ class Sentence:
 
 @dataclass(slots=True)
 class Span:
+    """Each search starts with the sieve's test, written out because it ends most of them."""
+
     sentence: Sentence
     start: int
     stop: int
@@ -97,6 +99,8 @@ class Span:
         return None if end is None else Match(self.between(self.start, end), ends[end])
 
     def suffix(self, rule: str, longest: int = 12) -> "Match | None":
+        if NEEDS[rule] & self.sentence.chart.lacking:
+            return None
         for start in self._starts(rule, max(self.start, self.stop - longest)):
             if found := self.between(start, self.stop).match(rule):
                 return found
@@ -104,20 +108,23 @@ class Span:
 
     def find_all(self, rule: str) -> list["Match"]:
         found: list[Match] = []
+        if NEEDS[rule] & self.sentence.chart.lacking:
+            return found
         for start in self._starts(rule, self.start):
             if (not found or start >= found[-1].span.stop) and (each := self.between(start, self.stop).prefix(rule)):
                 found.append(each)
         return found
 
     def find(self, rule: str) -> "Match | None":
+        if NEEDS[rule] & self.sentence.chart.lacking:
+            return None
         for start in self._starts(rule, self.start):
             if found := self.between(start, self.stop).prefix(rule):
                 return found
         return None
 
     def _starts(self, rule: str, earliest: int) -> Sequence[int]:
-        chart = self.sentence.chart
-        starts = () if NEEDS[rule] & chart.lacking else chart.starts(rule)
+        starts = self.sentence.chart.starts(rule)
         return starts and starts[bisect_left(starts, earliest) : bisect_left(starts, self.stop)]
 
     def without(self, opening: str | None = None, closing: str | None = None) -> "Span":
@@ -160,7 +167,7 @@ class Match:
         return self.pattern.name if self.pattern else ""
 
     def __contains__(self, label: str) -> bool:
-        return any(name == label for name, _, _ in self.captures)
+        return bool(self.captures) and label in [name for name, _, _ in self.captures]
 
     def __getitem__(self, label: str) -> Span:
         """What the label captured; an empty span if nothing."""
@@ -180,7 +187,7 @@ def read(line: str, reader: Reader) -> Span:
 
 def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
     return [
-        token._replace(key=corrected(token.key, vocabulary))
+        Token(corrected(token.key, vocabulary), *token[1:])
         if token.key not in WORDS and "@word" in token.shapes and len(token.key) < 20
         else token
         for token in tokens
