@@ -62,7 +62,7 @@ def page(call: Call, arguments: ListTodos) -> Page:
     window = {"limit": arguments.limit, "offset": arguments.offset}
     rows = paged.rows(call.db, call.scope | values | window)
     total = arguments.offset + len(rows)
-    if rows and values == {"status": "pending"}:
+    if rows and values == {"status": "pending"} and arguments.sort == "due":
         total = rows[0][-1]
     elif len(rows) == arguments.limit or (arguments.offset and not rows):
         total = count.scalar(call.db, call.scope | values)

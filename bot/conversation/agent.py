@@ -72,6 +72,8 @@ async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
         if answer is not None:
             return _settle(turn, question, answer)
     if overheard:
+        if turn.context.pending_confirmation and any(target_of(each.command) for each in actions):
+            turn.context.open_question = None  # they may have changed their mind, so only its buttons can confirm it
         about_it = turn.occasion.reminder and all(target_of(each.command) == It() for each in actions)
         return actions if about_it else []
     # What was not understood may have been an attempt to narrow a confirmation, so a later "yes" must not stand.
@@ -109,5 +111,6 @@ def _settle(turn: Turn, question: Question, chosen: Sequence[Action]) -> list[Ac
     if turn.context.open_question is question:
         turn.context.open_question = None
     if not chosen:
+        turn.context.last_action = None
         turn.reply.outcomes.insert(0, Note("cancelled"))
     return [*chosen, *question.paused]

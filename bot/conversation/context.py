@@ -95,6 +95,13 @@ class SessionContext:
         if len(self.questions) > MOST_REMEMBERED:
             del self.questions[next(iter(self.questions))]
 
+    def forget_references_from(self, at: datetime) -> None:
+        """After a message that came late, "it" could mean its todo or a newer message's."""
+        if self.last_referenced_todo and self.last_referenced_todo.at == at:
+            self.last_referenced_todo = None
+        if self.last_action and self.last_action.at == at:
+            self.last_action = None
+
     def reminded_of(self, ref: Ref, at: datetime) -> None:
         earlier = self.last_referenced_todo.todos[-1:] if self.last_referenced_todo else ()
         others = (each for each in earlier if (each.id, each.channel) != (ref.id, ref.channel))

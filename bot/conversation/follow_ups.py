@@ -24,6 +24,7 @@ from bot.language.commands import (
     Target,
     When,
     reminder_for,
+    target_of,
 )
 from todo_mcp.models import Repeat
 
@@ -34,7 +35,9 @@ def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:
         before, is_fresh = last.action.command, turn.now - last.at <= CONFIRMATION_LIMIT
         command = _about_the_new_todo(actions, before) if is_fresh and isinstance(before, Add) else None
         if command := command or _continued(actions, before, is_asking=bool(question)):
-            return [replace(actions[-1], command=command, personal=last.action.personal)]
+            # A bare id says nothing of its list, even after a command that did.
+            inherited = None if isinstance(target_of(command), Ids) else last.action.personal
+            return [replace(actions[-1], command=command, personal=actions[-1].personal or inherited)]
     return [_alone(action) for action in actions]
 
 
@@ -72,6 +75,10 @@ def _continued(actions: Sequence[Action], before: Command, is_asking: bool) -> C
         case [FollowUp(target=Ids(), edit=Edit() as hour, tone="corrects")], _ if _could_take_an_hour(before):
             by_id = isinstance(before, Change) and isinstance(before.target, Ids)
             return Remark("id_or_hour") if by_id else _redated(before, hour, is_asking)
+        case [FollowUp(target=aim, tone="adds")], Change() | Delete() as asked if aim and is_asking:
+            if isinstance(aim, Ids) and isinstance(asked.target, Ids):
+                return replace(asked, target=Ids(tuple(dict.fromkeys(asked.target.ids + aim.ids))))
+            return asked
         case [FollowUp(target=aim, tone=tone)], _ if aim:
             return _for_another(before, aim, also=tone == "adds")
         case [FollowUp(question=Show() as question)], Show():

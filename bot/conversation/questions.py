@@ -24,12 +24,15 @@ from bot.language.commands import (
     Matching,
     Named,
     Offer,
+    Positions,
     Remark,
     Show,
+    Target,
     Undo,
     When,
     target_of,
 )
+from bot.language.matching.sentence import Reader
 from todo_mcp.arguments import Filter
 
 Actions = Sequence[Action]
@@ -43,24 +46,18 @@ def is_answerable(question: Question, turn: Turn) -> bool:
 
 async def answered(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     """The actions to run in the message's place: none for a refusal, and None if it is no answer at all."""
-    first = actions[0].command
+    first, reader = actions[0].command, turn.occasion.reader
     if question.kind == "confirm" and (narrowed := _narrowed(turn, question, text)):
-        return [narrowed]
+        return _on_the_list_named([narrowed], turn, text)
     if (isinstance(first, Answer) and not first.yes) or (first == Remark("negation") and question.kind == "confirm"):
         if not isinstance(first, Answer) or first.abandons:
             drop_paused(turn, question)
         return [action for action in actions[1:] if not isinstance(action.command, Remark)]
-    if first == Answer(yes=True) and "yes" in question.options:
-        has_doubts = any(action.command == Remark("negation") for action in actions[1:])
-        return [question.action] if has_doubts else [*question.options["yes"], *actions[1:]]
-    if "yes" in question.options and (rest := answers.after_a_yes(text, turn.occasion.reader)):
-        if question.kind == "offer" and not rest.title:
-            return _offer_taken(question, [Action(rest)])
-        if question.kind == "confirm":
-            return _instead_of_confirming(question, actions) or [question.action]  # no plain yes, so it is asked again
+    if "yes" in question.options and (agreed := _agreed(question, text, actions, reader)):
+        return agreed
     match question.kind:
         case "confirm":
-            return _instead_of_confirming(question, actions)
+            return _on_the_list_named(_instead_of_confirming(question, actions), turn, text)
         case "offer":
             return _offer_taken(question, actions)
         case "title":
@@ -68,10 +65,33 @@ async def answered(turn: Turn, question: Question, text: str, actions: Actions) 
         case "date":
             return _dated(turn, question, text)
         case "which_list":
-            own = answers.as_own_list(text, turn.occasion.reader)
+            own = answers.as_own_list(text, reader)
             return None if own is None else question.options["mine" if own else "channel"]
         case _:
-            return await _chosen(turn, question, text, actions)
+            return _on_the_list_named(await _chosen(turn, question, text, actions), turn, text)
+
+
+def _agreed(question: Question, text: str, actions: Actions, reader: Reader) -> Actions | None:
+    """A yes, and what comes after it. One with a reservation confirms nothing."""
+    if actions[0].command == Answer(yes=True):
+        more = [action for action in actions[1:] if not isinstance(action.command, Remark)]
+        if question.kind == "confirm" and actions[1:]:
+            if instead := _instead_of_confirming(question, more):
+                return instead
+            if answers.has_a_reservation(text, reader):
+                return more or [question.action]
+        return [*question.options["yes"], *actions[1:]]
+    if not (rest := answers.after_a_yes(text, reader)):
+        return None
+    if question.kind == "confirm":
+        return _instead_of_confirming(question, actions) or [question.action]
+    return _offer_taken(question, [Action(rest)]) if question.kind == "offer" else None
+
+
+def _on_the_list_named(chosen: Actions | None, turn: Turn, text: str) -> Actions | None:
+    if chosen and answers.names_own_list(text, turn.occasion.reader):
+        return [replace(action, personal=True) for action in chosen]
+    return chosen
 
 
 def drop_paused(turn: Turn, question: Question) -> None:
@@ -83,15 +103,23 @@ def drop_paused(turn: Turn, question: Question) -> None:
 
 def _narrowed(turn: Turn, question: Question, text: str) -> Action | None:
     """After "only #1" or "yes, but not #4". What is left is confirmed afresh."""
-    only, spared = answers.as_narrowing(text, turn.occasion.reader)
+    whole, seen = target_of(question.action.command), target_of(question.options["yes"][0].command)
+    assert isinstance(seen, Exactly)
+    only, spared = (_in_the_prompt(each, seen) for each in answers.as_narrowing(text, turn.occasion.reader))
     if only or not spared:
         return retargeted(question.action, only) if only else None
-    whole, seen = target_of(question.action.command), target_of(question.options["yes"][0].command)
     if isinstance(whole, Matching):
         return retargeted(question.action, replace(whole, excluding=(*whole.excluding, spared)))
-    assert isinstance(seen, Exactly)
     counted = Matching(Filter(status="all", ids=tuple(ref.id for ref in seen.refs)), (spared,))
     return replace(retargeted(question.action, counted), personal=seen.refs[0].channel is None)
+
+
+def _in_the_prompt(aim: Target | None, seen: Exactly) -> Target | None:
+    """There, "the first one" is the first that the prompt names."""
+    if not isinstance(aim, Positions):
+        return aim
+    refs = tuple(seen.refs[index] for index in aim.indexes if -len(seen.refs) <= index < len(seen.refs))
+    return Exactly(refs) if refs else None
 
 
 def _instead_of_confirming(question: Question, actions: Actions) -> Actions | None:
@@ -126,7 +154,8 @@ def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Acti
     untitled = question.action.command
     assert isinstance(untitled, Add)
     todos = (untitled.merged(todo) for todo in answers.as_titles(text, turn.occasion.reader))
-    return [replace(question.action, command=todo) for todo in todos]
+    personal = True if any(action.personal for action in actions) else question.action.personal
+    return [replace(question.action, command=todo, personal=personal) for todo in todos]
 
 
 def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
@@ -150,6 +179,8 @@ async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -
     candidates, first = question.candidates, actions[0].command
     if question.kind == "show_list" and not candidates:
         return None
+    if candidates and candidates[0].channel and answers.names_own_list(text, turn.occasion.reader):
+        candidates = ()
     choice = answers.as_choice(text, turn.occasion.reader)
     match choice:
         case Named() if candidates:

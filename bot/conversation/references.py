@@ -183,7 +183,7 @@ async def _in_bulk(turn: Turn, target: Matching) -> Found:
         else:
             todos = await surviving(turn, whole) if whole else []
     for exception in target.excluding:
-        spared = await _spared(turn, exception, todos)
+        spared = await _spared(turn, exception, todos, channel)
         todos = [todo for todo in todos if todo.id not in spared]
     if not todos:
         turn.refer_to([], None)
@@ -209,13 +209,15 @@ async def _passing(turn: Turn, wanted: Filter) -> list[Todo]:
     ]
 
 
-async def _spared(turn: Turn, exception: Target, todos: Sequence[Todo]) -> set[int]:
+async def _spared(turn: Turn, exception: Target, todos: Sequence[Todo], channel: str | None) -> set[int]:
     """An exception that matches nothing stops the change, which would otherwise take what it meant to spare."""
     if not isinstance(exception, Named):
         whole = replace(exception, count=None) if isinstance(exception, Matching) else exception
-        return {todo.id for todo in await fetched(turn, await _without_choosing(turn, whole))}
+        if (found := await _without_choosing(turn, whole)).channel != channel:
+            raise Stop(not_found(turn))
+        return {todo.id for todo in await fetched(turn, found)}
     if spared := {todo.id for todo in naming.among(todos, exception, turn.now).todos}:
         return spared
     if not exception.parts:
         raise Stop(not_found(turn, exception.name))
-    return {id for part in exception.parts for id in await _spared(turn, part, todos)}
+    return {id for part in exception.parts for id in await _spared(turn, part, todos, channel)}

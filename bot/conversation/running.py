@@ -167,5 +167,7 @@ def _finish(turn: Turn) -> None:
         shown = refs([each.todo for each in created], created[0].channel)
         turn.context.last_action = None  # "due friday" could mean any of them
         turn.context.last_listed_todos = Listing(turn.now, created[0].channel, shown, shown)
+    if turn.now < turn.context.last_active:
+        turn.context.forget_references_from(turn.now)
     if undoable := turn.undoable:
         turn.reply.undo = Undo(undoable.token, undoable.reversals[0] if len(undoable.reversals) == 1 else None)

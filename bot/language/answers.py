@@ -52,6 +52,14 @@ def after_a_yes(text: str, reader: Reader) -> Add | None:
     return Add("", priority=priority_in(level)) if (level := rest.match("priority")) else new_todo(rest, framed=True)
 
 
+def has_a_reservation(text: str, reader: Reader) -> bool:
+    return bool(_words(text, reader).find("reservation"))
+
+
+def names_own_list(text: str, reader: Reader) -> bool:
+    return bool(_words(text, reader).find("mine"))
+
+
 def is_a_question(text: str, reader: Reader) -> bool:
     return bool(core(_words(text, reader)).prefix("plainly_asks"))
 

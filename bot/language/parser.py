@@ -92,7 +92,8 @@ def _item(heading: Action, words: Span) -> list[Action]:
         return []
     if isinstance(heading.command, Change | Delete):
         aim = target(core(words))
-        return [Action(replace(heading.command, target=aim), heading.personal, words.text)] if aim else []
+        personal = True if words.find("mine") else heading.personal
+        return [Action(replace(heading.command, target=aim), personal, words.text)] if aim else []
     own = command_in(words) if words.prefix("add_verb") else None
     todo = own.command if own and isinstance(own.command, Add) else new_todo(words.without(closing="please"))
     command = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))

@@ -117,3 +117,10 @@ def test_no_call_reads_other_peoples_rows(sqlite_url):
                 todo={"title": "milk"},
             )
         assert work_of("U2") < alone * 1.2
+
+
+async def test_sorting_by_completion_counts_only_what_was_completed(call):
+    await call("todos.create", title="once")
+    await call("todos.create", title="daily", repeat={"frequency": "daily"})
+    await call("todos.update", id=2, status="completed")
+    assert (await call("todos.list", sort="completed"))["total"] == 1

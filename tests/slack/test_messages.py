@@ -172,3 +172,43 @@ async def test_a_todo_that_could_be_on_either_list_gets_a_question(ana, text):
         await ana.mentions("C1", said, thread_ts="5.5")
     assert "Which list" in (await ana.mentions("C1", text, thread_ts="5.5")).text
     assert "team report" in (await ana.says("the channel's", "C1", thread_ts="5.5")).text
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["complete it", "#1 on my list"],
+        ["complete #2", "same for #1 on my list"],
+        ["complete everything", "only #1 on my list"],
+        ["complete these:\n- #1 on my list"],
+    ],
+)
+async def test_my_list_holds_in_an_answer_or_a_follow_up(ana, said):
+    await ana.says("add see the doctor")
+    await ana.mentions("C1", "add deck\nadd budget")
+    for text in said:
+        reply = await ana.mentions("C1", text, thread_ts="5.5")
+    assert "Marked 'see the doctor'" in reply.text
+    assert reply.only_for == ana.id
+
+
+async def test_a_title_for_my_list_stays_private(ana):
+    await ana.mentions("C1", "add", thread_ts="5.5")
+    assert (await ana.mentions("C1", "add see the doctor to my list", thread_ts="5.5")).only_for == ana.id
+    assert "doctor" in (await ana.says("list")).text
+
+
+async def test_second_thoughts_without_a_mention_end_the_chance_to_type_yes(slack, ana):
+    await ana.mentions("C1", "add deck\nadd budget\ndelete #1", thread_ts="5.5")
+    for text in ("actually delete #2 instead", "yes"):
+        await slack.deliver(*ana.envelope(ana.message(text, "C1", thread_ts="5.5")))
+    assert "2 todos" in (await ana.mentions("C1", "list")).text
+
+
+async def test_an_exception_from_the_other_list_spares_nothing_by_its_id(ana):
+    await ana.says("add see the doctor")
+    await ana.mentions("C1", "add deck\nadd budget")
+    await ana.mentions("C1", "show my list", thread_ts="5.5")
+    assert (
+        "couldn't find" in (await ana.mentions("C1", "complete everything except the first one", thread_ts="5.5")).text
+    )
