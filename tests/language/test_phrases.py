@@ -87,5 +87,6 @@ def test_a_rule_in_words_reads_back_as_the_same_rule(phrase):
     reader = Reader(WEDNESDAY)
     meant = as_date(phrase, reader).repeat
     read_back = as_date(rule(meant), reader).repeat
+    assert rule(read_back) == rule(meant)
     # The words leave out what the due date shows.
     assert read_back.model_dump(exclude={"start", "time"}) == meant.model_dump(exclude={"start", "time"})

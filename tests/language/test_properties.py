@@ -66,7 +66,8 @@ def test_case_spacing_and_curly_quotes_change_nothing(row, retype):
     ["!", "🎉", "a ", "“", "*a ", "at ", "#1, ", "and ", "to my ", "please ", "every day ", "3 ", "is done, ", "my "],
 )
 @pytest.mark.parametrize("opening", ["", "add ", "rename ", "show ", "remind me "])
-def test_parsing_work_grows_in_step_with_the_text(monkeypatch, opening, unit):
+@pytest.mark.parametrize("cut_off", [True, False])
+def test_parsing_work_grows_in_step_with_the_text(monkeypatch, opening, unit, cut_off):
     steps = [0]
     advance, between = patterns._advance, sentence.Span.between
 
@@ -78,7 +79,8 @@ def test_parsing_work_grows_in_step_with_the_text(monkeypatch, opening, unit):
     work = []
     for length in (MESSAGE_LIMIT // 4, MESSAGE_LIMIT):
         steps[0] = 0
-        parse(f"{opening}{unit * ((length - 20) // len(unit))}x", READER)
+        whole = f"{opening}{unit * ((length - 20) // len(unit))}x"
+        parse((opening + unit * length)[:length] if cut_off else whole, READER)
         work.append(steps[0])
     assert work[1] <= max(5 * work[0], 10 * MESSAGE_LIMIT)
 

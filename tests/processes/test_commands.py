@@ -16,7 +16,7 @@ pytestmark = on_sqlite
 async def test_chat_stdio_and_export_share_the_local_users_list(commands):
     typed = "\ufeffadd buy milk\r\n\r\nadd \x1b[2Jwipe\nshow my tasks\n"
     code, said = await commands.run("todo-bot", "chat", typed=typed)
-    assert (code) == 0
+    assert code == 0
     assert "You have 2 todos" in said
     assert "\x1b" not in said
     async with commands.mcp("--underscores") as client:
@@ -47,7 +47,7 @@ async def test_a_bad_start_ends_with_one_line(commands, environment, cause):
     code, said = await commands.run(
         "todo-bot", "run", **{k: v.format(port=free_port()) for k, v in environment.items()}
     )
-    assert (code) == 1
+    assert code == 1
     assert (len(said.splitlines())) == 1
     assert cause in said
     assert not any(secret in said for secret in ("hunter2", "-wrong"))
@@ -91,7 +91,7 @@ async def test_setup_checks_the_tokens_and_writes_a_private_env_file(commands, a
     (tmp_path / ".env").write_text("MONITOR_HOST=127.0.0.1\n")
     typed = "\n".join(["xoxb-wrong", APP_TOKEN, APP_TOKEN, f" {BOT_TOKEN} ", APP_TOKEN, ""])
     code, said = await commands.run("todo-bot", "setup", typed=typed)
-    assert (code) == 0
+    assert code == 0
     assert "manifest_json=" in said
     assert "refused SLACK_BOT_TOKEN" in said
     assert BOT_TOKEN not in said

@@ -62,6 +62,7 @@ def test_a_start_waits_for_a_file_that_another_process_has_locked(sqlite_url):
     threading.Timer(0.1, other.close).start()
     with connect(url).connect() as db:
         assert db.execute(select(tables.todos)).all() == []
+        assert db.exec_driver_sql("PRAGMA busy_timeout").scalar() == 0
 
 
 def test_a_database_from_a_newer_release_is_refused(db, database_url):

@@ -26,7 +26,7 @@ async def test_a_typed_answer_takes_the_buttons_off_too(slack, ana):
 async def test_only_the_asker_can_confirm_but_anyone_in_the_channel_can_finish(ana, ben):
     listing = await ana.mentions("C1", "add order lunch\nlist")
     refusal = await ben.clicks(await ana.mentions("C1", "delete 1"), "Delete")
-    assert (refusal.only_for) == ben.id
+    assert refusal.only_for == ben.id
     assert "Only the person who asked" in refusal.text
     assert "Marked 'order lunch'" in (await ben.clicks(listing, "Done")).text
 
@@ -105,7 +105,7 @@ async def test_a_rate_limited_reminder_comes_later(slack, ana):
         None if limited or method != "chat.postMessage" else limited.append(1) or "ratelimited"
     )
     assert "check the oven" in (await slack.next_in(ana.dm, 1)).text
-    assert (limited) == [1]
+    assert limited == [1]
 
 
 async def test_undo_after_a_reminders_button_reverts_that_click(slack, ana):

@@ -47,7 +47,7 @@ async def test_the_slash_command_adds_bare_text_and_answers_privately(ana):
 
 async def test_a_mention_uses_the_channels_list_in_a_thread(slack, ana, ben):
     reply = await ana.mentions("C1", "add order lunch")
-    assert (reply.only_for) is None
+    assert reply.only_for is None
     assert "thread_ts" in reply.body
     assert (len(slack.shown["C1"])) == 1
     assert "order lunch" in (await ben.mentions("C1", "show me the list")).text
@@ -76,7 +76,7 @@ async def test_outsiders_read_and_change_nothing(slack, ana):
     listing = await ana.mentions("C1", "add order lunch\nlist")
     outsider = Person(slack, team_id="T9")
     for reply in (await outsider.mentions("C1", "done 1"), await outsider.clicks(listing, "Done")):
-        assert (reply.only_for) == outsider.id
+        assert reply.only_for == outsider.id
         assert "lunch" not in reply.text
     assert "1 todo" in (await ana.mentions("C1", "list")).text
 
@@ -161,7 +161,7 @@ async def test_a_private_question_in_a_channel_can_be_answered_by_a_new_mention(
 async def test_a_slow_command_is_acknowledged_first_and_answered_later(slack, ana):
     slack.trouble = lambda method, _: asyncio.sleep(2.7) if method == "users.info" else None
     reply = await ana.commands("buy stamps")
-    assert (reply.how) == "response_url"
+    assert reply.how == "response_url"
     assert "Created" in reply.text
 
 

@@ -93,7 +93,7 @@ async def test_an_export_is_a_file_in_which_formulas_stay_text(slack, ana):
 
 async def test_a_token_is_shown_once_and_never_kept_in_a_conversation(ana):
     shown = await ana.says("token")
-    assert (shown.only_for) == ana.id
+    assert shown.only_for == ana.id
     assert "todo_" in shown.text
     assert "todo_" not in (await ana.commands("tokens")).text
     assert "Revoked 1 token" in (await ana.commands("revoke token 1")).text
