@@ -58,11 +58,12 @@ def get(call: Call, arguments: ById) -> Todo:
 
 def page(call: Call, arguments: ListTodos) -> Page:
     values = _values(call, arguments)
-    _, paged, count = _statements(tuple(values), arguments.sort)
+    all_pending = values == {"status": "pending"} and arguments.sort == "due"
+    _, paged, count = _statements(tuple(values), arguments.sort, all_pending)
     window = {"limit": arguments.limit, "offset": arguments.offset}
     rows = paged.rows(call.db, call.scope | values | window)
     total = arguments.offset + len(rows)
-    if rows and values == {"status": "pending"} and arguments.sort == "due":
+    if rows and all_pending:
         total = rows[0][-1]
     elif len(rows) == arguments.limit or (arguments.offset and not rows):
         total = count.scalar(call.db, call.scope | values)
@@ -137,7 +138,7 @@ def _order(moment: datetime) -> int:
 
 
 @lru_cache(maxsize=256)
-def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement, Statement]:
+def _statements(given: tuple[str, ...], sort: str, all_pending: bool = False) -> tuple[Statement, Statement, Statement]:
     """All rows, one page and the count. Building a statement costs more than running it, so each is built once."""
     words = search.conditions(given)
     conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if words else _CONDITIONS
@@ -146,6 +147,6 @@ def _statements(given: tuple[str, ...], sort: str) -> tuple[Statement, Statement
         where.append(todos.c.completed_at.is_not(None))
     whole = select(*COLUMNS).where(*where).order_by(*_ORDERS[sort])
     paged = whole.limit(bindparam("limit")).offset(bindparam("offset"))
-    if given == ("status",):
+    if all_pending:
         paged = paged.add_columns(_PENDING)  # the usual listing's total, without a second trip
     return Statement(whole), Statement(paged), Statement(select(func.count()).select_from(todos).where(*where))

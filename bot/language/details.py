@@ -70,9 +70,8 @@ def _is_a_tag(mention: Match, words: Span) -> bool:
     word, after = mention["tag"].text, words.after(mention.span)
     if word[0] != "#":
         return ":" in mention.span.key or not after
-    is_a_place = mention.span.preceding.match("takes_a_place") and after.prefix(
-        "about_an_event"
-    )  # "ask in #help about…"
+    # "ask in #help about…"
+    is_a_place = mention.span.preceding.match("takes_a_place") and after.prefix("about_an_event")
     return not (is_a_place or _CODE.fullmatch(word))
 
 

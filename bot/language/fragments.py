@@ -30,12 +30,15 @@ def follow_up(words: Span) -> Action | None:
         command = _marked(opening, rest, asks, bool(adds)) if rest else None
     else:
         command = None if asks else _plain(words, rest)
+    if not command:
+        return None
     personal = rest.find("mine") or rest.prefix("remind_me")
-    return Action(command, True if personal else None, words.text) if command else None
+    return Action(command, True if personal else None, words.text)
 
 
 def _marked(opening: Span, rest: Span, asks: bool, adds: bool) -> Command | None:
-    edit, aim = _edit(opening, rest), _aim(opening, rest)
+    edit = _edit(opening, rest)
+    aim = _aim(opening, rest, edit)
     if not (edit or aim):
         return _restated(opening, rest)
     if edit and opening.find("speaks_of_it") and not rest.match("number"):
@@ -71,13 +74,13 @@ def _edit(opening: Span, rest: Span) -> Edit | None:
     return Edit(title=literal(rest)) if opening.find("typo") and opening.find("gives_the_words") else None
 
 
-def _aim(opening: Span, rest: Span) -> Target | None:
+def _aim(opening: Span, rest: Span, edit: Edit | None) -> Target | None:
     if rest.match("ids"):
         return target(rest)
     pointed = (
         opening.find("meant") or opening.find("same_for") or (opening.find("i_meant") and opening.find("title_edge"))
     )
-    if not pointed or rest.prefix("writes") or _edit(opening, rest):
+    if not pointed or rest.prefix("writes") or edit:
         return None
     aim = target(rest)
     return aim if is_explicit(aim) or (rest.prefix("article") and not first_fit(rest)) else None
@@ -85,19 +88,21 @@ def _aim(opening: Span, rest: Span) -> Target | None:
 
 def without_false_start(words: Span) -> Span:
     """Makes "tuesday at 3" of "monday at 3, no wait, tuesday"."""
-    for denial in words.find_all("not_then")[:1]:  # "friday, not thursday"
-        if whole_date(words.after(denial.span)) and any(
-            each.span.stop == denial.span.start for each in dates_in(words)
-        ):
-            return words.before(denial.span)
-    for retraction in words.find_all("retraction")[:1]:
+    denial = words.find("not_then")  # "friday, not thursday"
+    if denial and whole_date(words.after(denial.span)) and _date_before(denial.span, words):
+        return words.before(denial.span)
+    if retraction := words.find("retraction"):
         right = date_at_start(words.after(retraction.span))
-        wrong = right and next((each for each in dates_in(words) if each.span.stop == retraction.span.start), None)
+        wrong = right and _date_before(retraction.span, words)
         if right and wrong:
             day, clock = (_said(right, clock) or _said(wrong, clock) for clock in (False, True))
             pieces = (words.before(wrong.span).text, wrong.lead.text, day, clock, words.after(right.span).text)
             return read(" ".join(filter(None, pieces)), words.sentence.reader)
     return words
+
+
+def _date_before(part: Span, words: Span) -> Phrase | None:
+    return next((each for each in dates_in(words) if each.span.stop == part.start), None)
 
 
 def _said(date: Phrase, clock: bool) -> str:

@@ -33,15 +33,14 @@ def actions_in(words: Span) -> list[Action]:
 
 def _with_verb_repeated(clause: Span) -> list[Action] | None:
     """Reads "move milk to friday and eggs to monday" and "remind me to call at 5 and to cook at 6"."""
-    if len(clause) > PASTED or not (verb := clause.prefix("shared_verb")):
+    if len(clause) > PASTED or not (verb := clause.prefix("shared_verb")) or not (joint := clause.find("and")):
         return None
-    for joint in clause.find_all("and")[:1]:
-        left, words = command_in(clause.before(joint.span)), clause.after(joint.span)
-        lacks_a_verb = words and not words.without("opening").prefix("later_verb_or_move")
-        if left and _names_its_value(left.command) and (words.prefix("task_verb") if verb["adds"] else lacks_a_verb):
-            rest = actions_in(read(f"{verb.span.text} {words.text}", clause.sentence.reader))
-            if _names_its_value(rest[0].command):
-                return [left, *rest]
+    left, words = command_in(clause.before(joint.span)), clause.after(joint.span)
+    lacks_a_verb = words and not words.without("opening").prefix("later_verb_or_move")
+    if left and _names_its_value(left.command) and (words.prefix("task_verb") if verb["adds"] else lacks_a_verb):
+        rest = actions_in(read(f"{verb.span.text} {words.text}", clause.sentence.reader))
+        if _names_its_value(rest[0].command):
+            return [left, *rest]
     return None
 
 
@@ -71,10 +70,7 @@ def _as_a_list(clause: Span) -> list[Action] | None:
     """Reads "add these: call mom, pay rent and buy milk"."""
     if not (heading := clause.prefix("inline_heading")):
         return None
-    rest = clause.after(heading.span)
-    joints = [each.span for each in rest.find_all("list_joint")]
-    starts, stops = [rest.start, *(each.stop for each in joints)], [*(each.start for each in joints), rest.stop]
-    items = [rest.between(start, stop) for start, stop in zip(starts, stops, strict=True)]
+    items = clause.after(heading.span).cut_at("list_joint")
     return [Action(new_todo(item), words=item.text) for item in items if item] or None
 
 

@@ -49,11 +49,10 @@ def is_explicit(aim: Target | None) -> bool:
 
 
 def _parts(words: Span) -> tuple[Target, ...]:
-    joints = [joint.span for joint in words.find_all("and")]
-    if not 0 < len(joints) < _MOST_PARTS:
+    pieces = words.cut_at("and")
+    if not 1 < len(pieces) <= _MOST_PARTS:
         return ()
-    starts, stops = [words.start, *(each.stop for each in joints)], [*(each.start for each in joints), words.stop]
-    parts = [target(words.between(start, stop), nested=True) for start, stop in zip(starts, stops, strict=True)]
+    parts = [target(piece, nested=True) for piece in pieces]
     return () if None in parts else tuple(part for part in parts if part)
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from bot.language.commands import (
     Action,
-    Add,
     Change,
     Command,
     Delete,
@@ -164,10 +163,10 @@ def snooze(found: Match) -> Command | None:
 def remind_ahead(found: Match) -> Command | None:
     """At a time of day, some days before the due date: "remind me the night before"."""
     date = whole_date(found["value"])
-    clock = date.when.time_alone if date else PERIODS[found["period"].key or "morning"]
-    ahead = length(found) if found["unit"] else Length(days=1 if found["eve"] else 0)
     if found["value"] and not date:
         return None
+    clock = date.when.time_alone if date else PERIODS[found["period"].key or "morning"]
+    ahead = length(found) if found["unit"] else Length(days=1 if found["eve"] else 0)
     return Change(It(), Edit(remind_before=ahead, remind=When(time_alone=clock))) if clock else None
 
 
@@ -179,7 +178,7 @@ def remind_about(found: Match) -> Command | None:
         if not change or is_explicit(change.target) or found["about"]:
             return change
         rest = found.span.between(found["amount"].start, found.span.stop)
-        return None if any(dates_in(found["target"])) else _or_a_new_todo(change, todo_from(found, rest))
+        return None if any(dates_in(found["target"])) else _or_a_new_todo(change, found, rest)
     if found["again"]:
         return None if found["rest"].find("starts_a_title") and not found["rest"].find("it") else snooze(found)
     if found["explicit"]:
@@ -196,10 +195,11 @@ def remind_about(found: Match) -> Command | None:
     if date_at_start(found["rest"]) and not (isinstance(aim, Positions) and split[0].suffix("item")):
         return None  # "remind me about friday at 3", but "…about the first one at 3"
     change = Change(aim, Edit(remind=split[1].when))
-    return _or_a_new_todo(change, todo_from(found, found["rest"]))
+    return _or_a_new_todo(change, found, found["rest"])
 
 
-def _or_a_new_todo(change: Change, new: Add) -> Command:
+def _or_a_new_todo(change: Change, found: Match, title: Span) -> Command:
     if not isinstance(change.target, Named) or change.target.explicit:
         return change
+    new = todo_from(found, title)
     return Either(replace(change.target, parts=()), (Action(change, True),), (Action(new, True),))

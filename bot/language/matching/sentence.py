@@ -123,6 +123,12 @@ class Span:
                 return found
         return None
 
+    def cut_at(self, rule: str) -> list["Span"]:
+        """The stretches before, between and after the rule's matches, empty ones too."""
+        joints = [joint.span for joint in self.find_all(rule)]
+        starts, stops = [self.start, *(each.stop for each in joints)], [*(each.start for each in joints), self.stop]
+        return [self.between(start, stop) for start, stop in zip(starts, stops, strict=True)]
+
     def _starts(self, rule: str, earliest: int) -> Sequence[int]:
         starts = self.sentence.chart.starts(rule)
         return starts and starts[bisect_left(starts, earliest) : bisect_left(starts, self.stop)]
