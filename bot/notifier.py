@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 
 from mcp import ClientSession
 
-from bot.language.commands import Ref
+from bot.commands import Ref
 from bot.todos import Todos
 from bot.wording import notices as wording
 from bot.wording.message import Message

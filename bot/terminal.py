@@ -14,13 +14,13 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
 from sqlalchemy import URL
 
+from bot.commands import Action, Ref, Show, Waiting
 from bot.conversation.agent import Agent
 from bot.conversation.context import new_token
 from bot.conversation.replies import Exported
 from bot.conversation.turn import Occasion
 from bot.export import exported
-from bot.language.commands import Action, Ref, Show, Waiting
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.language.parser import BULLET
 from bot.notifier import Notifier, Recipient
 from bot.todos import Todos
@@ -61,10 +61,8 @@ class Chat:
         self._agent, self._caller, self._day_first = agent, caller, day_first
 
     async def say(self, text: str) -> None:
-        reader = Reader(self._now(), self._day_first)
-        reply = await self._agent.hear(
-            Occasion(self._caller.team, self._caller.user, reader, "chat", new_token()), text
-        )
+        local = LocalTime(self._now(), self._day_first)
+        reply = await self._agent.hear(Occasion(self._caller.team, self._caller.user, local, "chat", new_token()), text)
         draw(worded(reply))
         for outcome in reply.outcomes:
             if isinstance(outcome, Exported):

@@ -1,8 +1,8 @@
 """A person's own settings: the digest, and tokens for other MCP clients."""
 
+from bot.commands import Digest, Tokens
 from bot.conversation.replies import DigestSet, Outcome, TokensShown
 from bot.conversation.turn import Turn
-from bot.language.commands import Digest, Tokens
 
 
 async def digest(turn: Turn, command: Digest) -> Outcome:

@@ -7,14 +7,15 @@ from typing import get_args
 
 from mcp import ClientSession
 
+from bot import commands
+from bot.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
 from bot.conversation import questions
 from bot.conversation.context import Contexts, Question
 from bot.conversation.follow_ups import in_context
 from bot.conversation.replies import Failed, Note, Reply
 from bot.conversation.running import crashed, run
 from bot.conversation.turn import Occasion, Turn
-from bot.language import answers, commands
-from bot.language.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
+from bot.language import answers
 from bot.language.parser import parse
 from todo_mcp.models import ToolError
 
@@ -56,13 +57,13 @@ class Agent:
         return turn.reply
 
     def _turn(self, occasion: Occasion) -> Turn:
-        now = occasion.reader.now
+        now = occasion.local.now
         return Turn(self.session, occasion, self.contexts.open(occasion.conversation, now), Reply(now))
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
-    reader = turn.occasion.reader
-    parsed = parse(text, reader) if len(text) < _LONG_TEXT else await asyncio.to_thread(parse, text, reader)
+    local = turn.occasion.local
+    parsed = parse(text, local) if len(text) < _LONG_TEXT else await asyncio.to_thread(parse, text, local)
     actions = in_context(turn, parsed)
     if turn.occasion.reminder:
         actions = [_under_a_reminder(each, turn, overheard) for each in actions]
@@ -91,7 +92,7 @@ def _under_a_reminder(action: Action, turn: Turn, overheard: bool) -> Action:
         case Add(title="", remind=True, when=when):
             until = when
         case Show() if not overheard and "due" not in action.words.lower():
-            until = answers.as_date(action.words, turn.occasion.reader)
+            until = answers.as_date(action.words, turn.occasion.local)
         case _:
             until = None
     return Action(Change(It(), commands.Edit(snooze=until)), words=action.words) if until and until.due else action

@@ -3,13 +3,7 @@
 import textwrap
 from dataclasses import replace
 
-from bot.conversation import fields, naming, team
-from bot.conversation.clarifying import retargeted
-from bot.conversation.questions import redated
-from bot.conversation.references import Found, fetched, resolve
-from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Offering, Outcome
-from bot.conversation.turn import Stop, Turn, refs
-from bot.language.commands import (
+from bot.commands import (
     Action,
     Add,
     Change,
@@ -24,6 +18,12 @@ from bot.language.commands import (
     Target,
     When,
 )
+from bot.conversation import fields, naming, team
+from bot.conversation.clarifying import retargeted
+from bot.conversation.questions import redated
+from bot.conversation.references import Found, fetched, resolve
+from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Offering, Outcome
+from bot.conversation.turn import Stop, Turn, refs
 from bot.todos import Fields
 from todo_mcp.models import DESCRIPTION_LIMIT
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.commands import Action, Change, Delete, Exactly, Inspect, Instead, Show, Target
 from bot.conversation.context import Listing, Question
 from bot.conversation.replies import Asking, Choosing, NotFound
 from bot.conversation.turn import Stop, Turn, refs
-from bot.language.commands import Action, Change, Delete, Exactly, Inspect, Instead, Show, Target
 from todo_mcp.models import Todo
 
 MOST_CHOICES = 10

@@ -12,7 +12,7 @@ from typing import Literal
 
 from cachetools import TTLCache
 
-from bot.language.commands import Action, Edit, Ref, Reversal, Show, Waiting
+from bot.commands import Action, Edit, Ref, Reversal, Show, Waiting
 
 IDLE_LIMIT = timedelta(minutes=30)
 CONFIRMATION_LIMIT = timedelta(minutes=5)

@@ -2,10 +2,10 @@
 
 from datetime import date, datetime, timedelta
 
+from bot.commands import ME, Add, Edit, When
+from bot.commands.length import Length
 from bot.conversation.replies import Note
 from bot.conversation.turn import Stop
-from bot.language.commands import ME, Add, Edit, When
-from bot.language.length import Length
 from bot.todos import Fields
 from todo_mcp.clock import MORNING, at, day_of, instant, on_day, same, time_of
 from todo_mcp.models import Todo

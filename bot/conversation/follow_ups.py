@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from bot.conversation.context import CONFIRMATION_LIMIT
-from bot.conversation.turn import Turn
-from bot.language.commands import (
+from bot.commands import (
     Action,
     Add,
     Answer,
@@ -26,6 +24,8 @@ from bot.language.commands import (
     reminder_for,
     target_of,
 )
+from bot.conversation.context import CONFIRMATION_LIMIT
+from bot.conversation.turn import Turn
 from todo_mcp.models import Repeat
 
 

@@ -6,8 +6,8 @@ from datetime import datetime
 
 from rapidfuzz import fuzz
 
+from bot.commands import Named
 from bot.conversation import words
-from bot.language.commands import Named
 from bot.todos import Todos
 from todo_mcp.arguments import Filter
 from todo_mcp.clock import day_of

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from bot.commands import Export, Inspect, More, Show, Waiting
 from bot.conversation import team, words
 from bot.conversation.context import Listing
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Exported, Inspected, Listed, Note, Outcome
 from bot.conversation.turn import Turn, refs
-from bot.language.commands import Export, Inspect, More, Show, Waiting
 from todo_mcp.arguments import PAGE_SIZE, Filter
 from todo_mcp.models import TAG_LIMIT, Page
 

@@ -3,14 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.conversation import naming
-from bot.conversation.clarifying import retargeted
-from bot.conversation.context import CONFIRMATION_LIMIT, Question
-from bot.conversation.references import surviving
-from bot.conversation.replies import Dropped
-from bot.conversation.turn import Turn
-from bot.language import answers
-from bot.language.commands import (
+from bot.commands import (
     Action,
     Add,
     Answer,
@@ -32,7 +25,14 @@ from bot.language.commands import (
     When,
     target_of,
 )
-from bot.language.matching.sentence import Reader
+from bot.conversation import naming
+from bot.conversation.clarifying import retargeted
+from bot.conversation.context import CONFIRMATION_LIMIT, Question
+from bot.conversation.references import surviving
+from bot.conversation.replies import Dropped
+from bot.conversation.turn import Turn
+from bot.language import answers
+from bot.language.matching.sentence import LocalTime
 from todo_mcp.arguments import Filter
 
 Actions = Sequence[Action]
@@ -46,14 +46,14 @@ def is_answerable(question: Question, turn: Turn) -> bool:
 
 async def answered(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     """The actions to run in the message's place: none for a refusal, and None if it is no answer at all."""
-    first, reader = actions[0].command, turn.occasion.reader
+    first, local = actions[0].command, turn.occasion.local
     if question.kind == "confirm" and (narrowed := _narrowed(turn, question, text)):
         return _on_the_list_named([narrowed], turn, text)
     if (isinstance(first, Answer) and not first.yes) or (first == Remark("negation") and question.kind == "confirm"):
         if not isinstance(first, Answer) or first.abandons:
             drop_paused(turn, question)
         return [action for action in actions[1:] if not isinstance(action.command, Remark)]
-    if "yes" in question.options and (agreed := _agreed(question, text, actions, reader)):
+    if "yes" in question.options and (agreed := _agreed(question, text, actions, local)):
         return agreed
     match question.kind:
         case "confirm":
@@ -65,23 +65,23 @@ async def answered(turn: Turn, question: Question, text: str, actions: Actions) 
         case "date":
             return _dated(turn, question, text)
         case "which_list":
-            own = answers.as_own_list(text, reader)
+            own = answers.as_own_list(text, local)
             return None if own is None else question.options["mine" if own else "channel"]
         case _:
             return _on_the_list_named(await _chosen(turn, question, text, actions), turn, text)
 
 
-def _agreed(question: Question, text: str, actions: Actions, reader: Reader) -> Actions | None:
+def _agreed(question: Question, text: str, actions: Actions, local: LocalTime) -> Actions | None:
     """A yes, and what comes after it. One with a reservation confirms nothing."""
     if actions[0].command == Answer(yes=True):
         more = [action for action in actions[1:] if not isinstance(action.command, Remark)]
         if question.kind == "confirm" and actions[1:]:
             if instead := _instead_of_confirming(question, more):
                 return instead
-            if answers.has_a_reservation(text, reader):
+            if answers.has_a_reservation(text, local):
                 return more or [question.action]
         return [*question.options["yes"], *actions[1:]]
-    if not (rest := answers.after_a_yes(text, reader)):
+    if not (rest := answers.after_a_yes(text, local)):
         return None
     if question.kind == "confirm":
         return _instead_of_confirming(question, actions) or [question.action]
@@ -89,7 +89,7 @@ def _agreed(question: Question, text: str, actions: Actions, reader: Reader) -> 
 
 
 def _on_the_list_named(chosen: Actions | None, turn: Turn, text: str) -> Actions | None:
-    if chosen and answers.names_own_list(text, turn.occasion.reader):
+    if chosen and answers.names_own_list(text, turn.occasion.local):
         return [replace(action, personal=True) for action in chosen]
     return chosen
 
@@ -105,7 +105,7 @@ def _narrowed(turn: Turn, question: Question, text: str) -> Action | None:
     """After "only #1" or "yes, but not #4". What is left is confirmed afresh."""
     whole, seen = target_of(question.action.command), target_of(question.options["yes"][0].command)
     assert isinstance(seen, Exactly)
-    only, spared = (_in_the_prompt(each, seen) for each in answers.as_narrowing(text, turn.occasion.reader))
+    only, spared = (_in_the_prompt(each, seen) for each in answers.as_narrowing(text, turn.occasion.local))
     if only or not spared:
         return retargeted(question.action, only) if only else None
     if isinstance(whole, Matching):
@@ -148,18 +148,18 @@ def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Acti
     first = actions[0].command
     by_id = isinstance(target_of(first), Ids)
     is_a_title = isinstance(first, Remark) and first.topic in ("unclear", "negation") and "?" not in text
-    asks = isinstance(first, Show | Inspect) and answers.is_a_question(text, turn.occasion.reader)
+    asks = isinstance(first, Show | Inspect) and answers.is_a_question(text, turn.occasion.local)
     if first in (Show(), Undo()) or by_id or asks or (isinstance(first, Answer | Remark) and not is_a_title):
         return None
     untitled = question.action.command
     assert isinstance(untitled, Add)
-    todos = (untitled.merged(todo) for todo in answers.as_titles(text, turn.occasion.reader))
+    todos = (untitled.merged(todo) for todo in answers.as_titles(text, turn.occasion.local))
     personal = True if any(action.personal for action in actions) else question.action.personal
     return [replace(question.action, command=todo, personal=personal) for todo in todos]
 
 
 def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
-    when = answers.as_date(text, turn.occasion.reader)
+    when = answers.as_date(text, turn.occasion.local)
     if when == When() and not isinstance(question.action.command, Add):
         return []
     return None if when is None else [redated(question.action, when)]
@@ -179,9 +179,9 @@ async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -
     candidates, first = question.candidates, actions[0].command
     if question.kind == "show_list" and not candidates:
         return None
-    if candidates and candidates[0].channel and answers.names_own_list(text, turn.occasion.reader):
+    if candidates and candidates[0].channel and answers.names_own_list(text, turn.occasion.local):
         candidates = ()
-    choice = answers.as_choice(text, turn.occasion.reader)
+    choice = answers.as_choice(text, turn.occasion.local)
     match choice:
         case Named() if candidates:
             todos = await surviving(turn, candidates)

@@ -3,12 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.conversation import naming, words
-from bot.conversation.clarifying import choose, not_found, retargeted, which_list, which_todo
-from bot.conversation.context import Listing
-from bot.conversation.replies import Asking, Listed, Note
-from bot.conversation.turn import Stop, Turn, refs
-from bot.language.commands import (
+from bot.commands import (
     Change,
     Exactly,
     Ids,
@@ -20,6 +15,11 @@ from bot.language.commands import (
     Show,
     Target,
 )
+from bot.conversation import naming, words
+from bot.conversation.clarifying import choose, not_found, retargeted, which_list, which_todo
+from bot.conversation.context import Listing
+from bot.conversation.replies import Asking, Listed, Note
+from bot.conversation.turn import Stop, Turn, refs
 from todo_mcp.arguments import MOST_IDS, Filter
 from todo_mcp.models import Page, Todo
 

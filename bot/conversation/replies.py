@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from bot.commands import Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
-from bot.language.commands import Add, Edit, Remark, Show, Undo, Waiting, When
 from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
 
 NoteKind = Literal[

@@ -6,6 +6,21 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from bot import commands
+from bot.commands import (
+    Action,
+    Add,
+    Answer,
+    Change,
+    Command,
+    Edit,
+    Either,
+    Named,
+    Offer,
+    Remark,
+    Undo,
+    target_of,
+)
 from bot.conversation import account, changes, naming, queries, team, undo
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
@@ -22,21 +37,6 @@ from bot.conversation.replies import (
     Outcome,
 )
 from bot.conversation.turn import Stop, Turn, refs
-from bot.language import commands
-from bot.language.commands import (
-    Action,
-    Add,
-    Answer,
-    Change,
-    Command,
-    Edit,
-    Either,
-    Named,
-    Offer,
-    Remark,
-    Undo,
-    target_of,
-)
 from bot.todos import AlreadyDone
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, ToolError
 

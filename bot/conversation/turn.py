@@ -7,10 +7,10 @@ from typing import Literal, Protocol
 
 from mcp import ClientSession
 
+from bot.commands import Action, Ref, Reversal
 from bot.conversation.context import Question, QuestionKind, Reference, SessionContext, Undoable
 from bot.conversation.replies import Outcome, Reply
-from bot.language.commands import Action, Ref, Reversal
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.todos import Todos
 from todo_mcp.models import Todo
 
@@ -28,7 +28,7 @@ class Surroundings(Protocol):
 class Occasion:
     team: str
     user: str
-    reader: Reader
+    local: LocalTime
     conversation: Hashable
     request_key: str  # the same if this message is delivered again
     channel: str | None = None  # whose list is meant unless they say "my list"
@@ -56,7 +56,7 @@ class Turn:
 
     @property
     def now(self) -> datetime:
-        return self.occasion.reader.now
+        return self.occasion.local.now
 
     @property
     def channel(self) -> str | None:

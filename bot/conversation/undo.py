@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.commands import Change, Exactly, Instead, Remark, Reversal, Undo
 from bot.conversation import changes
 from bot.conversation.context import Said, Undoable
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Delegated, Note, Outcome, Undone
 from bot.conversation.turn import Stop, Turn
-from bot.language.commands import Change, Exactly, Instead, Remark, Reversal, Undo
 from bot.todos import Fields
 from todo_mcp.models import Todo, ToolError
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Action, Add, Answer, Change, Command, Delete, Inspect, Matching, Named, Remark
+from bot.commands import Action, Add, Answer, Change, Command, Delete, Inspect, Matching, Named, Remark
 from bot.language.intents import BUILDERS
 from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_explicit, target

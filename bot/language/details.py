@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.language.commands import Add
+from bot.commands import Add
 from bot.language.dates.judge import is_meant
 from bot.language.dates.scan import Phrase, dates_in, whole_date
 from bot.language.lexicon import PERIODS, PRIORITIES

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from bot.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show, Undo
 from bot.language.clauses import command_in, core, first_fit
-from bot.language.commands import Action, Add, Change, Delete, It, Named, Offer, Remark, Show, Undo
 from bot.language.dates.scan import date_at_start, dates_in
 from bot.language.details import literal, new_todo, priority_in
 from bot.language.gist import PASTED, gist, hunch, wants_a_change

@@ -79,7 +79,7 @@ def describe(words: Span, *, asking: bool = False) -> Description:
             described.take(phrase.span.preceding)
     if day := words.find("possessive_day"):
         described.take(day.span)
-        dates += dates_in(read(day.span.key.removesuffix("'s"), words.sentence.reader))
+        dates += dates_in(read(day.span.key.removesuffix("'s"), words.sentence.local))
     _take_subject(described)
     for word in sorted(words.find_all("filter_word"), key=lambda each: "any" not in each):
         described.take(word.span, _fields(word))
@@ -98,7 +98,7 @@ def describe(words: Span, *, asking: bool = False) -> Description:
 
 def _since(past: Match) -> Fields:
     """Reads "in the last 7 days" and "2 days ago"."""
-    day = (-length(past)).after(past.span.sentence.reader.now).date()
+    day = (-length(past)).after(past.span.sentence.local.now).date()
     return {"status": "all", "sort": "completed", "completed_from": day, "completed_to": day if past["ago"] else None}
 
 
@@ -134,7 +134,7 @@ def _tag(found: Match) -> Fields:
 
 
 def _range(phrase: Phrase, fields: Fields) -> Fields:
-    when, now = phrase.when, phrase.span.sentence.reader.now
+    when, now = phrase.when, phrase.span.sentence.local.now
     today, zone = now.date(), now.tzinfo
     assert when.due and zone
     # "Tonight" asks about the day.

@@ -1,7 +1,7 @@
 """Fragments that lean on the last message, and second thoughts within one."""
 
+from bot.commands import Action, Add, Change, Command, Edit, FollowUp, Inspect, Instead, It, Show, Target
 from bot.language.clauses import command_in, core, first_fit
-from bot.language.commands import Action, Add, Change, Command, Edit, FollowUp, Inspect, Instead, It, Show, Target
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.details import literal, priority_in, tags_in
 from bot.language.fallbacks import as_one_command
@@ -97,7 +97,7 @@ def without_false_start(words: Span) -> Span:
         if right and wrong:
             day, clock = (_said(right, clock) or _said(wrong, clock) for clock in (False, True))
             pieces = (words.before(wrong.span).text, wrong.lead.text, day, clock, words.after(right.span).text)
-            return read(" ".join(filter(None, pieces)), words.sentence.reader)
+            return read(" ".join(filter(None, pieces)), words.sentence.local)
     return words
 
 

@@ -5,7 +5,7 @@ That is less sure than a pattern, so whatever comes of it is put to the person b
 
 from dataclasses import replace
 
-from bot.language.commands import Action, Change, Command, Delete, Edit, Matching, Named, Offer, Show
+from bot.commands import Action, Change, Command, Delete, Edit, Matching, Named, Offer, Show
 from bot.language.dates.judge import is_meant
 from bot.language.dates.scan import dates_in
 from bot.language.details import literal, new_todo, tags_in

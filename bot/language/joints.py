@@ -3,8 +3,8 @@
 from enum import Enum, auto
 from itertools import dropwhile
 
+from bot.commands import Add, Answer, Change, Command, Delete, Inspect, It, Named, Remark, Show, target_of
 from bot.language.clauses import core, holds_own_words
-from bot.language.commands import Add, Answer, Change, Command, Delete, Inspect, It, Named, Remark, Show, target_of
 from bot.language.filters import describe
 from bot.language.matching.sentence import Span
 

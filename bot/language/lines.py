@@ -1,7 +1,7 @@
 """Reads one line, which may hold several commands."""
 
+from bot.commands import Action, Add, Change, Command, Ids, It, Remark
 from bot.language.clauses import command_in, core
-from bot.language.commands import Action, Add, Change, Command, Ids, It, Remark
 from bot.language.details import new_todo
 from bot.language.fallbacks import as_one_command
 from bot.language.fragments import follow_up, without_false_start
@@ -38,7 +38,7 @@ def _with_verb_repeated(clause: Span) -> list[Action] | None:
     left, words = command_in(clause.before(joint.span)), clause.after(joint.span)
     lacks_a_verb = words and not words.without("opening").prefix("later_verb_or_move")
     if left and _names_its_value(left.command) and (words.prefix("task_verb") if verb["adds"] else lacks_a_verb):
-        rest = actions_in(read(f"{verb.span.text} {words.text}", clause.sentence.reader))
+        rest = actions_in(read(f"{verb.span.text} {words.text}", clause.sentence.local))
         if _names_its_value(rest[0].command):
             return [left, *rest]
     return None
@@ -50,7 +50,7 @@ def _with_two_changes(clause: Span) -> list[Action] | None:
         return None
     first = command_in(clause.before(joint.span))
     second = command_in(
-        read(f"mark it {clause.between(joint['change'].start, clause.stop).text}", clause.sentence.reader)
+        read(f"mark it {clause.between(joint['change'].start, clause.stop).text}", clause.sentence.local)
     )
     both = [action for action in (first, second) if action and isinstance(action.command, Change)]
     return both if len(both) == 2 else None
@@ -61,7 +61,7 @@ def _with_a_reminder(clause: Span) -> list[Action] | None:
     if len(clause) > PASTED or not clause.prefix("add_verb") or not (joint := clause.find("with_a_reminder")):
         return None
     when = clause.after(joint.span).without(closing="closing_bracket")
-    spelled_out = read(f"{clause.before(joint.span).text}, remind me {when.text}", clause.sentence.reader)
+    spelled_out = read(f"{clause.before(joint.span).text}, remind me {when.text}", clause.sentence.local)
     actions = split(spelled_out, joints_in(spelled_out, core(spelled_out)))
     return actions if actions and isinstance(actions[-1].command, Change) else None
 

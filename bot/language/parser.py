@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
+from bot.commands import Action, Add, Change, Delete, Edit, FollowUp, It, Matching, Offer, Remark, Show
 from bot.language.clauses import command_in, core
-from bot.language.commands import Action, Add, Change, Delete, Edit, FollowUp, It, Matching, Offer, Remark, Show
 from bot.language.details import literal, new_todo
 from bot.language.lines import actions_in
-from bot.language.matching.sentence import Reader, Span, read
+from bot.language.matching.sentence import LocalTime, Span, read
 from bot.language.splitting import ACTION_LIMIT
 from bot.language.targets import target
 
@@ -18,7 +18,7 @@ BULLET = re.compile(r"^\s*+(?:[-–*+]\s|-(?=[A-Za-z])|[a-h][.)]\s|[•◦▪‣
 _SMALL_TALK = (Remark("greeting"), Remark("thanks"))
 
 
-def parse(text: str, reader: Reader) -> list[Action]:
+def parse(text: str, local: LocalTime) -> list[Action]:
     """Never raises: what cannot be done comes back as a `Remark`."""
     if len(text) > MESSAGE_LIMIT:
         return [Action(Remark("too_long"))]
@@ -26,19 +26,19 @@ def parse(text: str, reader: Reader) -> list[Action]:
     if len(lines) > ACTION_LIMIT + 1:
         return [Action(Remark("too_many"))]
     try:
-        actions = _lines(lines, reader)
+        actions = _lines(lines, local)
     except (ValidationError, OverflowError):
         return [Action(Remark("invalid"))]
     return _tidied(actions) if len(actions) <= ACTION_LIMIT else [Action(Remark("too_many"))]
 
 
-def _lines(lines: list[str], reader: Reader) -> list[Action]:
+def _lines(lines: list[str], local: LocalTime) -> list[Action]:
     bullets = [BULLET.match(line) for line in lines]
     actions: list[Action] = []
     heading: Action | None = None
     for number, (line, bullet) in enumerate(zip(lines, bullets, strict=True), 1):
-        words = read(line[bullet.end() :] if bullet else line, reader)
-        if not heading and words.match("in_code") and command_in(bare := read(literal(words), reader)):
+        words = read(line[bullet.end() :] if bullet else line, local)
+        if not heading and words.match("in_code") and command_in(bare := read(literal(words), local)):
             words = bare  # a command that was copied from a help text
         if bullet and not words:
             continue

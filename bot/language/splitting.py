@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bot.language.clauses import command_in, core, holds_own_words, is_a_report
-from bot.language.commands import (
+from bot.commands import (
     Action,
     Add,
     Change,
@@ -19,6 +18,7 @@ from bot.language.commands import (
     reminder_for,
     target_of,
 )
+from bot.language.clauses import command_in, core, holds_own_words, is_a_report
 from bot.language.dates.scan import whole_date
 from bot.language.fallbacks import after_a_preamble, as_one_command
 from bot.language.joints import Cut, before_commands, cut_between

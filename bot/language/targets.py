@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot.language.commands import Ids, It, Matching, Named, Positions, Target
+from bot.commands import Ids, It, Matching, Named, Positions, Target
 from bot.language.dates.amounts import number
 from bot.language.dates.scan import dates_in, whole_date
 from bot.language.details import literal, tags_in

@@ -7,8 +7,8 @@ from typing import Any, cast
 import orjson
 from pydantic import TypeAdapter
 
-from bot.language.commands import Action, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw
-from bot.language.controls import Control, Verb
+from bot.commands import Action, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw
+from bot.commands.controls import Control, Verb
 from bot.slack.workspace import Json
 from bot.wording.message import Button
 

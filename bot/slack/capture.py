@@ -2,10 +2,10 @@
 
 from slack_bolt.context.ack.async_ack import AsyncAck
 
+from bot.commands import Action, Add
 from bot.conversation.changes import captured
 from bot.conversation.replies import Reply
 from bot.conversation.turn import Occasion
-from bot.language.commands import Action, Add
 from bot.slack import markup
 from bot.slack.buttons import Origin
 from bot.slack.desk import Desk, Visit

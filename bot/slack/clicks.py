@@ -4,10 +4,10 @@ from functools import partial
 
 from slack_bolt.context.ack.async_ack import AsyncAck
 
+from bot.commands import Action
+from bot.commands.controls import Control
 from bot.conversation.replies import Failed, Note, Reply
 from bot.conversation.turn import Occasion
-from bot.language.commands import Action
-from bot.language.controls import Control
 from bot.slack import blocks
 from bot.slack.buttons import Origin, Press, decode, decode_option, encode_option
 from bot.slack.desk import Desk, Visit, refusal
@@ -52,7 +52,7 @@ class Clicks:
             return None
 
         async def act(occasion: Occasion) -> Reply:
-            action = Action(does.command(occasion.reader.now.date())) if isinstance(does, Control) else does
+            action = Action(does.command(occasion.local.now.date())) if isinstance(does, Control) else does
             return await self._desk.agent.press(occasion, action, button.token, button.option)
 
         return await self._desk.turn(

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from slack_sdk.errors import SlackApiError
 
-from bot.language.commands import Ref
+from bot.commands import Ref
 from bot.notifier import Recipient
 from bot.slack import blocks
 from bot.slack.buttons import Origin

@@ -14,7 +14,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bot.conversation.agent import Agent
 from bot.conversation.replies import Failed, Note, Outcome, Reply
 from bot.conversation.turn import Occasion
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.slack.buttons import Origin
 from bot.slack.directory import Directory, Profile, SlackSurroundings
 from bot.slack.outbox import SLACK_TROUBLE, Outbox
@@ -77,12 +77,12 @@ class Desk:
             reminder = await self.directory.reminder_above(message) if message else None
         if not self._is_leading():
             return refusal(Failed(ToolError("unavailable", "")))
-        reader = Reader(datetime.fromtimestamp(visit.at or time.time(), profile.zone), profile.day_first)
+        local = LocalTime(datetime.fromtimestamp(visit.at or time.time(), profile.zone), profile.day_first)
         channel, thread = (message["channel"], message.get("thread_ts")) if message else (None, None)
         occasion = Occasion(
             team=self.workspace.team,
             user=origin.user,
-            reader=reader,
+            local=local,
             conversation=origin.context_key,
             request_key=visit.request_key,
             channel=origin.channel,

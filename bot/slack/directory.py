@@ -8,7 +8,7 @@ from cachetools import TTLCache
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.language.commands import Ref
+from bot.commands import Ref
 from bot.slack import markup
 from bot.slack.outbox import SLACK_TROUBLE, patiently, pause_asked
 from bot.slack.workspace import Json, Workspace

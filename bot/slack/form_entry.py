@@ -5,9 +5,9 @@ from datetime import date, time
 
 from pydantic import ValidationError
 
+from bot.commands import Add, Edit, When
 from bot.language import answers
-from bot.language.commands import Add, Edit, When
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.slack.workspace import Json
 from todo_mcp.arguments import CreateTodo
 from todo_mcp.clock import on_day
@@ -62,7 +62,7 @@ class Entry:
         )
 
 
-def read_form(values: dict[str, str], reader: Reader, before: dict[str, str] | None) -> Entry:
+def read_form(values: dict[str, str], local: LocalTime, before: dict[str, str] | None) -> Entry:
     """`before` is what the form showed of an existing todo."""
     touched = {name for name, value in values.items() if not before or value != before[name]}
     entry = Entry(" ".join(values["title"].split()), values["description"] or None, touched)
@@ -72,15 +72,15 @@ def read_form(values: dict[str, str], reader: Reader, before: dict[str, str] | N
         entry.tags, entry.priority = todo.tags, todo.priority
     except ValidationError as error:
         entry.errors = {name: _RULES[name] for name in (str(each["loc"][0]) for each in error.errors())}
-    _read_timing(entry, values, reader)
+    _read_timing(entry, values, local)
     return entry
 
 
-def _read_timing(entry: Entry, values: dict[str, str], reader: Reader) -> None:
-    assert reader.now.tzinfo
+def _read_timing(entry: Entry, values: dict[str, str], local: LocalTime) -> None:
+    assert local.now.tzinfo
     clock = time.fromisoformat(values["time"]) if values["time"] else None
     if values["date"] and int(values["date"][:4]) in YEARS:
-        entry.due = on_day(date.fromisoformat(values["date"]), clock, reader.now.tzinfo)
+        entry.due = on_day(date.fromisoformat(values["date"]), clock, local.now.tzinfo)
     elif values["date"]:
         entry.errors["date"] = f"Pick a date between {YEARS[0]} and {YEARS[-1]}."
     elif clock and not values["repeat"]:
@@ -88,7 +88,7 @@ def _read_timing(entry: Entry, values: dict[str, str], reader: Reader) -> None:
     elif values["repeat"] and "date" in entry.touched and "repeat" not in entry.touched:
         entry.errors["date"] = "A repeating todo needs a date. Empty Repeat too, or pick one."
     if values["repeat"]:
-        if rule := (answers.as_date(values["repeat"], reader) or When()).repeat:
+        if rule := (answers.as_date(values["repeat"], local) or When()).repeat:
             entry.repeat = rule.model_copy(update={"time": rule.time or clock})
         else:
             entry.errors["repeat"] = 'Say it like "every weekday", "every 2 weeks" or "the 1st of every month".'

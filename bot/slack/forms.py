@@ -5,9 +5,9 @@ from functools import partial
 import orjson
 from slack_bolt.context.ack.async_ack import AsyncAck
 
+from bot.commands import Action, Change, Exactly, Ref
 from bot.conversation.replies import Changed, Created, Failed, Note, Reply
 from bot.conversation.turn import Occasion
-from bot.language.commands import Action, Change, Exactly, Ref
 from bot.slack import views
 from bot.slack.buttons import Origin
 from bot.slack.desk import Desk, Visit, refusal
@@ -65,13 +65,13 @@ class Forms:
         before = None
         if ref and (todos := await self._desk.todos_of(occasion.user, channel=ref.channel)):
             try:
-                before = views.shown_values(await todos.get(ref.id), occasion.reader.now)
+                before = views.shown_values(await todos.get(ref.id), occasion.local.now)
             except ToolError as error:
                 return refusal(Failed(error))
-        entry = read_form(values, occasion.reader, before)
+        entry = read_form(values, occasion.local, before)
         if entry.errors:
             errors |= entry.errors
-            return Reply(occasion.reader.now)
+            return Reply(occasion.local.now)
         command = Change(Exactly((ref,), confirmed=True), entry.edit()) if ref else entry.add()
         return await self._desk.agent.press(occasion, Action(command))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from bot.language.controls import Control, Verb
+from bot.commands.controls import Control, Verb
 from bot.slack import blocks, markup
 from bot.slack.blocks import aside, heading, plain_text
 from bot.slack.buttons import Origin, encode_option

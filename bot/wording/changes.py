@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from bot.commands import ME, Edit, When
+from bot.commands.length import Length
 from bot.conversation.replies import Changed, Created, Deleted, Undone
-from bot.language.commands import ME, Edit, When
-from bot.language.length import Length
 from bot.wording import dates
 from bot.wording.message import Line, Message, count, joined, mention
 from bot.wording.todos import details

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.language.commands import Action
-from bot.language.controls import Control
+from bot.commands import Action
+from bot.commands.controls import Control
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """Fixed sentences, and the examples that help is made of. Tests run every example."""
 
+from bot.commands import Remark
 from bot.conversation.replies import NoteKind
-from bot.language.commands import Remark
 from bot.language.parser import MESSAGE_LIMIT
 from bot.language.splitting import ACTION_LIMIT
 from bot.wording.message import Line, Message, joined

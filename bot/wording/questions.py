@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Literal
 
+from bot.commands import Action, Exactly, Show, target_of
 from bot.conversation.context import Question
 from bot.conversation.replies import Asking, Choosing, Confirming, NotFound, Offering
-from bot.language.commands import Action, Exactly, Show, target_of
 from bot.wording import dates
 from bot.wording.changes import phrasing
 from bot.wording.message import Button, Buttons, Line, Message, Row, count

@@ -5,9 +5,9 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
+from bot.commands import Action, Remark
 from bot.conversation import replies
 from bot.conversation.replies import Created, Dropped, Failed, Reply
-from bot.language.commands import Action, Remark
 from bot.wording import account, changes, phrases, questions, team, todos
 from bot.wording.message import Button, Buttons, Line, Message, joined
 

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from bot.commands import Action, Withdraw
 from bot.conversation.replies import Awaited, Delegated
-from bot.language.commands import Action, Withdraw
 from bot.wording import dates
 from bot.wording.message import Button, Buttons, Line, Message, Row, count, mention
 from todo_mcp.models import Delegation

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from bot.commands import Action
+from bot.commands.controls import Control, Verb
 from bot.conversation.replies import Inspected, Listed
-from bot.language.commands import Action
-from bot.language.controls import Control, Verb
 from bot.wording import dates
 from bot.wording.message import Button, Buttons, Line, Message, Row, count, mention
 from todo_mcp.arguments import Filter

@@ -5,7 +5,7 @@ import pytest
 
 from bot.conversation.agent import Agent
 from bot.conversation.turn import Occasion
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.todos import Todos
 from bot.wording.message import Line, Row
 from bot.wording.reply import worded
@@ -33,7 +33,7 @@ class Talker:
         self.now = datetime.fromisoformat(local_time).replace(tzinfo=NEW_YORK)
 
     async def reply_to(self, text, request=None):
-        occasion = Occasion("T1", self.user, Reader(self.now), "chat", request or str(next(self._serial)))
+        occasion = Occasion("T1", self.user, LocalTime(self.now), "chat", request or str(next(self._serial)))
         return await self.agent.hear(occasion, text)
 
     async def says(self, text, request=None):

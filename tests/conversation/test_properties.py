@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from bot.commands import Remark
 from bot.conversation.replies import Confirming, Failed, Note, NotFound, Offering
-from bot.language.commands import Remark
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.language.parser import parse
 from bot.slack.buttons import Origin
 from bot.slack.sender import drawn
@@ -53,5 +53,5 @@ def test_every_example_in_the_docs_is_understood(database_url):
     examples = [example for row in rows for example in re.findall(r"`([^`]+)`", row)] + EXAMPLES["assign"]
     assert len(examples) > 50
     for example in examples:
-        for action in parse(example.replace("@someone", "<@U2>"), Reader(WEDNESDAY)):
+        for action in parse(example.replace("@someone", "<@U2>"), LocalTime(WEDNESDAY)):
             assert type(action.command).__name__ not in ("Remark", "Offer") or example == "help", example

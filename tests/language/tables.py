@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bot.language.commands import Action, Add, Edit, FollowUp, When
-from bot.language.matching.sentence import Reader
+from bot.commands import Action, Add, Edit, FollowUp, When
+from bot.language.matching.sentence import LocalTime
 from bot.language.parser import parse
 from tests.conftest import NEW_YORK, WEDNESDAY
 
@@ -21,12 +21,12 @@ def table(name):
     ]
 
 
-def meaning(text, reader=None):
-    return "; ".join(map(brief, parse(text.replace("⏎", "\n"), reader or Reader(WEDNESDAY))))
+def meaning(text, local=None):
+    return "; ".join(map(brief, parse(text.replace("⏎", "\n"), local or LocalTime(WEDNESDAY))))
 
 
-def date_meaning(phrase, reader=None):
-    [action] = parse(f"add renew lease {phrase}", reader or Reader(WEDNESDAY))
+def date_meaning(phrase, local=None):
+    [action] = parse(f"add renew lease {phrase}", local or LocalTime(WEDNESDAY))
     assert isinstance(action.command, Add)
     return brief(action.command.when) if action.command.title == "renew lease" else "in the title"
 

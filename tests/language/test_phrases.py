@@ -2,13 +2,13 @@ from datetime import datetime
 
 import pytest
 
+from bot.commands import Add
 from bot.language import targets
 from bot.language.answers import as_date
-from bot.language.commands import Add
 from bot.language.dates import scan
 from bot.language.grammar import GRAMMAR
 from bot.language.intents import BUILDERS
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.language.parser import parse
 from bot.wording.dates import rule
 from tests.conftest import NEW_YORK, WEDNESDAY
@@ -29,7 +29,7 @@ def test_date(phrase, meant):
 
 @pytest.mark.parametrize("title", [row[0] for row in table("titles")])
 def test_a_title_is_kept_whole(title):
-    assert [action.command for action in parse(f"add {title}", Reader(WEDNESDAY))] == [Add(title)]
+    assert [action.command for action in parse(f"add {title}", LocalTime(WEDNESDAY))] == [Add(title)]
 
 
 def test_every_pattern_has_an_example(monkeypatch):
@@ -73,20 +73,20 @@ def test_every_pattern_has_an_example(monkeypatch):
     ],
 )
 def test_dates_count_from_the_message(now, phrase, meant):
-    assert date_meaning(phrase, Reader(datetime.fromisoformat(now).replace(tzinfo=NEW_YORK))) == meant
+    assert date_meaning(phrase, LocalTime(datetime.fromisoformat(now).replace(tzinfo=NEW_YORK))) == meant
 
 
 def test_numeric_dates_follow_the_locale_unless_only_one_order_exists():
-    day_first = Reader(WEDNESDAY, day_first=True)
+    day_first = LocalTime(WEDNESDAY, day_first=True)
     assert [date_meaning(each, day_first) for each in ("on 5/6", "on 4/25")] == ["2027-06-05", "2027-04-25"]
     assert [date_meaning(each) for each in ("on 5/6", "on 25/4")] == ["2027-05-06", "2027-04-25"]
 
 
 @pytest.mark.parametrize("phrase", [phrase for phrase, meant in table("dates") if meant.startswith("repeat=")])
 def test_a_rule_in_words_reads_back_as_the_same_rule(phrase):
-    reader = Reader(WEDNESDAY)
-    meant = as_date(phrase, reader).repeat
-    read_back = as_date(rule(meant), reader).repeat
+    local = LocalTime(WEDNESDAY)
+    meant = as_date(phrase, local).repeat
+    read_back = as_date(rule(meant), local).repeat
     assert rule(read_back) == rule(meant)
     # The words leave out what the due date shows.
     assert read_back.model_dump(exclude={"start", "time"}) == meant.model_dump(exclude={"start", "time"})

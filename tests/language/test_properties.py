@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.language.commands import Add, Offer, Remark
+from bot.commands import Add, Offer, Remark
 from bot.language.grammar import GRAMMAR
 from bot.language.matching import chart, patterns, sentence
-from bot.language.matching.sentence import Reader
+from bot.language.matching.sentence import LocalTime
 from bot.language.parser import MESSAGE_LIMIT, parse
 from tests.conftest import WEDNESDAY
 from tests.language.tables import meaning, table
 
-READER = Reader(WEDNESDAY)
+LOCAL = LocalTime(WEDNESDAY)
 ODD = [
     "0",
     "3",
@@ -43,7 +43,7 @@ TEXTS = st.lists(WORDS | HALVES, max_size=6).map(" ".join)
 @settings(max_examples=1500)
 @given(TEXTS)
 def test_any_text_gives_actions_and_titles_hold_only_its_own_words(text):
-    actions = parse(text, READER)
+    actions = parse(text, LOCAL)
     assert actions
     for action in actions:
         for todo in action.command.adds if isinstance(action.command, Offer) else [action.command]:
@@ -80,7 +80,7 @@ def test_parsing_work_grows_in_step_with_the_text(monkeypatch, opening, unit, cu
     for length in (MESSAGE_LIMIT // 4, MESSAGE_LIMIT):
         steps[0] = 0
         whole = f"{opening}{unit * ((length - 20) // len(unit))}x"
-        parse((opening + unit * length)[:length] if cut_off else whole, READER)
+        parse((opening + unit * length)[:length] if cut_off else whole, LOCAL)
         work.append(steps[0])
     assert work[1] <= max(5 * work[0], 10 * MESSAGE_LIMIT)
 
@@ -91,12 +91,12 @@ def test_messages_past_a_limit_are_refused_whole():
         ("add a\n" * 51, "too_many"),
         ("done 1 and " * 52, "too_many"),
     ):
-        assert [action.command for action in parse(text, READER)] == [Remark(topic)]
+        assert [action.command for action in parse(text, LOCAL)] == [Remark(topic)]
 
 
 def test_novel_words_leave_nothing_behind():
-    parse("add qqq", READER)
+    parse("add qqq", LOCAL)
     known = len(chart.VOCAB.strings)
     for number in range(2000):
-        parse(f"add review q{number:b}x proposal".replace("0", "o").replace("1", "l"), READER)
+        parse(f"add review q{number:b}x proposal".replace("0", "o").replace("1", "l"), LOCAL)
     assert len(chart.VOCAB.strings) == known

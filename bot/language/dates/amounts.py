@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from bot.language.length import Length
+from bot.commands.length import Length
 from bot.language.lexicon import NUMBERS, UNITS
 from bot.language.matching.sentence import Match, Span
 

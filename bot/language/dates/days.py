@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta, weekday
 
+from bot.commands.length import Length
 from bot.language.dates.amounts import length, number
 from bot.language.dates.calendar import named_date, numeric_date
 from bot.language.dates.parts import READERS, Parts, part
-from bot.language.length import Length
 from bot.language.lexicon import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
 from bot.language.matching.sentence import Match
 
@@ -139,7 +139,7 @@ def _holiday(found: Match, today: date) -> Parts:
 
 @part
 def _numeric_date(found: Match, today: date) -> Parts:
-    return {"day": numeric_date(re.split(r"\D", found.span.key), found.span.sentence.reader.day_first, today)}
+    return {"day": numeric_date(re.split(r"\D", found.span.key), found.span.sentence.local.day_first, today)}
 
 
 def nth(found: Match) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date, time
 from typing import NamedTuple, TypedDict
 
-from bot.language.length import Length
+from bot.commands.length import Length
 from bot.language.matching.sentence import Match
 from todo_mcp.models import Repeat
 

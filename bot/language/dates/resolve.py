@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
-from bot.language.commands import When
+from bot.commands import When
 from bot.language.dates.parts import Clock, Parts
 from todo_mcp.clock import at
 from todo_mcp.models import YEARS, Repeat

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from bot.language.commands import When
+from bot.commands import When
 from bot.language.dates.amounts import length
 from bot.language.dates.calendar import named_date
 from bot.language.dates.parts import READERS, Parts
@@ -31,7 +31,7 @@ class Phrase:
 
     @property
     def when(self) -> When:
-        now = self.span.sentence.reader.now
+        now = self.span.sentence.local.now
         with suppress(ValueError, OverflowError):
             return resolve(self.parts, now)
         # If only its weekday is wrong, the date alone is worth suggesting.
@@ -123,7 +123,7 @@ def _phrase(span: Span, lead: Span) -> Phrase | None:
 
 def _end_of_repeat(rest: Span, parts: Parts) -> tuple[date, int] | None:
     """The last day of "…until june 1" or "…for 6 weeks", and where its words end."""
-    rest, now = rest.without("title_edge"), rest.sentence.reader.now
+    rest, now = rest.without("title_edge"), rest.sentence.local.now
     assert now.tzinfo
     with suppress(ValueError, OverflowError):
         if (lasting := rest.prefix("lasting")) and not length(lasting).seconds:  # "daily for 30 minutes" has no end
@@ -156,7 +156,7 @@ def _more_than_one_can_hold(rest: Span, parts: Parts) -> Span | None:
 
 
 def _next_part(rest: Span, parts: Parts, joints: int) -> tuple[Match, Parts] | None:
-    today, start = rest.sentence.reader.now.date(), rest.start
+    today, start = rest.sentence.local.now.date(), rest.start
     for _ in range(joints + 1):
         for piece in rest.openings("dates"):
             try:
@@ -183,7 +183,7 @@ def _clash(parts: Parts, new: Parts) -> bool:
 def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bool:
     """Whether a part that is doubtful alone makes sense where it stands."""
     after = rest.after(piece.span)
-    if "stretch" in parts and parts["stretch"][1] < rest.sentence.reader.now.date() and joint.find("sure_lead"):
+    if "stretch" in parts and parts["stretch"][1] < rest.sentence.local.now.date() and joint.find("sure_lead"):
         return False  # "for last week by friday"
     if "clock" not in new and joint.find("about_word"):
         return False  # "at 4 about the 5 invoices"

@@ -88,7 +88,7 @@ def _period(found: Match, today: date) -> Parts:
 
 @part
 def _same_time(found: Match, today: date) -> Parts:
-    now = found.span.sentence.reader.now
+    now = found.span.sentence.local.now
     return {"day": today + timedelta(7 if found["week"] else 1), "clock": Clock(now.hour, now.minute, True)}
 
 

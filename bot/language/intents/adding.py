@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.language.commands import Add, Command, Offer, Remark, When
+from bot.commands import Add, Command, Offer, Remark, When
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.details import new_todo, priority_in, tags_in
@@ -22,7 +22,7 @@ def todo_from(found: Match, title: Span, date: Phrase | None = None) -> Add:
     if "cadence" in found and not (when and (when.repeat or when.impossible)):
         when = replace(when or When(), repeat=Repeat(frequency=CADENCES[found["cadence"].key][0]))
     if (days_list := found.span.find("days_list")) and not when:
-        when = When(found.span.sentence.reader.now.date() + timedelta("tomorrow" in days_list))
+        when = When(found.span.sentence.local.now.date() + timedelta("tomorrow" in days_list))
     if remind and not when:  # "remind me about my 2pm call"
         when = next((each.when for each in dates_in(title) if each.pieces[0]["meridiem"].match("meridiem")), None)
     tags = tuple(dict.fromkeys(tags_in(found) + todo.tags))

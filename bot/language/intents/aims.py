@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Change, Edit, It, Matching, Named, Target
+from bot.commands import Change, Edit, It, Matching, Named, Target
 from bot.language.matching.sentence import Match
 from bot.language.targets import target
 

@@ -1,6 +1,6 @@
 """Questions, and sentences that only need an answer. None of them changes a todo."""
 
-from bot.language.commands import Command, Inspect, Matching, More, Remark, Show, Undo, Waiting
+from bot.commands import Command, Inspect, Matching, More, Remark, Show, Undo, Waiting
 from bot.language.details import literal, tags_in
 from bot.language.filters import Description, describe
 from bot.language.gist import wants_a_change

@@ -1,6 +1,6 @@
 """Sentences that rename, describe, prioritise, tag or assign."""
 
-from bot.language.commands import ME, Change, Command, Edit, Matching, Named
+from bot.commands import ME, Change, Command, Edit, Matching, Named
 from bot.language.dates.scan import date_at_start, whole_date
 from bot.language.details import literal, priority_in, tags_in
 from bot.language.intents.aims import aim_of, cautious, changing

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.language.commands import Change, Command, Delete, Edit, Ids, Matching, Named, Remark
+from bot.commands import Change, Command, Delete, Edit, Ids, Matching, Named, Remark
 from bot.language.intents.aims import aim_of, cautious, changing
 from bot.language.intents.registry import intent
 from bot.language.matching.sentence import Match

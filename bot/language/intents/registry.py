@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bot.language.commands import Command
+from bot.commands import Command
 from bot.language.matching.sentence import Match
 
 Builder = Callable[[Match], Command | None]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.language.commands import (
+from bot.commands import (
     Action,
     Change,
     Command,
@@ -18,12 +18,12 @@ from bot.language.commands import (
     Target,
     When,
 )
+from bot.commands.length import DEFAULT_SNOOZE, Length
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start, dates_in, whole_date
 from bot.language.intents.adding import todo_from
 from bot.language.intents.aims import aim_of, cautious, changing
 from bot.language.intents.registry import intent
-from bot.language.length import DEFAULT_SNOOZE, Length
 from bot.language.lexicon import PERIODS
 from bot.language.matching.sentence import Match, Span
 from bot.language.targets import is_explicit, target

@@ -3,7 +3,7 @@
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
-from bot.language.commands import Command, Digest, Export, Remark, Tokens, Withdraw
+from bot.commands import Command, Digest, Export, Remark, Tokens, Withdraw
 from bot.language.dates.amounts import number
 from bot.language.dates.scan import Phrase, dates_in
 from bot.language.details import literal
@@ -35,7 +35,7 @@ def digest(found: Match) -> Command | None:
 
 def _digest_time(phrase: Phrase) -> time:
     """In the person's own zone. A digest "at 6" is a morning one."""
-    clock, period, now = phrase.parts["clock"], phrase.parts.get("period"), phrase.span.sentence.reader.now
+    clock, period, now = phrase.parts["clock"], phrase.parts.get("period"), phrase.span.sentence.local.now
     later = not clock.settled and period is not None and period.hour >= _MIDDAY
     said = time(clock.hour % _MIDDAY + _MIDDAY if later else clock.hour, clock.minute)
     zone = ZoneInfo(phrase.parts["zone"]) if "zone" in phrase.parts else now.tzinfo

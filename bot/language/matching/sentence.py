@@ -12,7 +12,7 @@ from bot.language.matching.tokens import Token, tokenize, without_emphasis
 
 
 @dataclass(frozen=True)
-class Reader:
+class LocalTime:
     """What a sentence's dates depend on."""
 
     now: datetime  # in the person's zone
@@ -24,7 +24,7 @@ class Sentence:
     text: str
     tokens: list[Token]
     chart: Chart
-    reader: Reader
+    local: LocalTime
 
 
 @dataclass(slots=True)
@@ -157,9 +157,9 @@ class Span:
 
     def respelled(self) -> "Span | None":
         """The same words with slips in command words mended, if there are any."""
-        text, tokens, reader = self.sentence.text, self.tokens, self.sentence.reader
+        text, tokens, local = self.sentence.text, self.tokens, self.sentence.local
         mended = _mended(tokens, "command_word")
-        return _marked(text, mended, reader) if mended != tokens else None
+        return _marked(text, mended, local) if mended != tokens else None
 
 
 @dataclass(slots=True)
@@ -186,9 +186,9 @@ class Match:
         return [self.span.between(start, stop) for name, start, stop in self.captures if name == label]
 
 
-def read(line: str, reader: Reader) -> Span:
+def read(line: str, local: LocalTime) -> Span:
     text = without_emphasis(line)
-    return _marked(text, _mended(tokenize(text), "distinctive_word"), reader)
+    return _marked(text, _mended(tokenize(text), "distinctive_word"), local)
 
 
 def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
@@ -200,5 +200,5 @@ def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
     ]
 
 
-def _marked(text: str, tokens: list[Token], reader: Reader) -> Span:
-    return Span(Sentence(text, tokens, chart_of(tokens), reader), 0, len(tokens))
+def _marked(text: str, tokens: list[Token], local: LocalTime) -> Span:
+    return Span(Sentence(text, tokens, chart_of(tokens), local), 0, len(tokens))

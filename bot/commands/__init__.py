@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Any, Literal
 
-from bot.language.length import Length
+from bot.commands.length import Length
 from todo_mcp.arguments import Filter
 from todo_mcp.models import DigestDays, Moment, Priority, Repeat, Status
 
