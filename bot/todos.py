@@ -48,8 +48,8 @@ class Todos:
     async def assigned(self) -> dict[str, list[Todo]]:
         return (await self._call("todos.assigned", models.Assignments, {})).by_channel
 
-    async def create(self, fields: Fields) -> Todo:
-        return await self._write("todos.create", Todo, fields)
+    async def create(self, fields: Fields) -> models.Added:
+        return await self._write("todos.create", models.Added, fields)
 
     async def update(self, changes: Sequence[Fields]) -> list[Updated]:
         if len(changes) == 1:

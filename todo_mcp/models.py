@@ -111,6 +111,14 @@ class Todo(Model):
     completed_at: dt.datetime | None = None
 
 
+def _is_empty(value: object) -> bool:
+    return not value
+
+
+class Added(Todo):
+    duplicate_of: int | None = Field(None, exclude_if=_is_empty, description="A pending todo with the same title")
+
+
 class Updated(Todo):
     previous: dict[str, Any] = Field(description="Pass these to todos.update to undo. Empty if nothing changed")
 
@@ -118,6 +126,9 @@ class Updated(Todo):
 class Page(Model):
     todos: list[Todo]
     total: int
+    similar: list[Todo] = Field(
+        [], exclude_if=_is_empty, description="If a search found nothing: todos of any status with some of its words"
+    )
 
 
 class UpdatedMany(Model):

@@ -67,7 +67,8 @@ def page(call: Call, arguments: ListTodos) -> Page:
         total = rows[0][-1]
     elif len(rows) == arguments.limit or (arguments.offset and not rows):
         total = count.scalar(call.db, call.scope | values)
-    return Page(todos=[to_todo(row, call.zone) for row in rows], total=total)
+    similar = search.similar(call, arguments.search) if arguments.search and not total else []
+    return Page(todos=[to_todo(row, call.zone) for row in rows], total=total, similar=similar)
 
 
 def everything(call: Call, arguments: Filter) -> Page:

@@ -1,18 +1,23 @@
 """Finds words in titles and descriptions. Both engines scan one list; SQLite narrows a long one by trigrams first."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, select
+from sqlalchemy import ColumnElement, bindparam, case, or_, select
 
 from todo_mcp.caller import Call
-from todo_mcp.models import ToolError
+from todo_mcp.models import Todo, ToolError
+from todo_mcp.rows import COLUMNS, to_todo
 from todo_mcp.statements import Statement, containing
 from todo_mcp.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
 from todo_mcp.text import fold
 
 MOST_WORDS = 130  # as many as a title can hold
 _MOST_TRIGRAMS = 24
+_MOST_SIMILAR = 30
+_MOST_PROBES = 16
+_PROBE = 4  # letters; a word's start still matches after a slip or another ending
 
 _SERIAL_IF_LONG = Statement(select(lists.c.serial).where(on_list(lists), lists.c.last_id >= LONG_LIST))
 _INDEXED = select(trigrams.c.rowid - bindparam("first_row")).where(
@@ -30,11 +35,37 @@ def search_words(search: str | None) -> list[str]:
 
 def values(call: Call, search: str) -> dict[str, Any]:
     words = search_words(search)
-    named: dict[str, Any] = {f"word{n}": word for n, word in enumerate(words)}
-    query = _trigram_query(words) if call.db.dialect.name == "sqlite" else None
-    if query and (serial := _SERIAL_IF_LONG.scalar(call.db, call.scope)):
-        named |= {"trigrams": query, "first_row": serial * LIST_SPAN}
-    return named
+    return _named(words) | _narrowing(call, " ".join(_trigrams(words)))
+
+
+def similar(call: Call, search: str) -> list[Todo]:
+    """Todos of any status that hold the start of some of the words, those with the most first."""
+    words = sorted(search_words(search), key=len, reverse=True)
+    probes = list(dict.fromkeys(word[:_PROBE] for word in words))[:_MOST_PROBES]
+    if not probes:
+        return []
+    narrowing = _narrowing(call, " OR ".join(_trigrams(probes)))
+    rows = _most_alike(len(probes), bool(narrowing)).rows(call.db, call.scope | _named(probes) | narrowing)
+    return [to_todo(row, call.zone) for row in rows]
+
+
+@lru_cache
+def _most_alike(probes: int, narrowed: bool) -> Statement:
+    hits = [containing(todos.c.folded, f"word{n}") for n in range(probes)]
+    first, *others = (case((hit, 1), else_=0) for hit in hits)
+    where = [on_list(todos), or_(*hits), *([todos.c.id.in_(_INDEXED)] if narrowed else [])]
+    order = (sum(others, first).desc(), todos.c.status != "pending", todos.c.id.desc())
+    return Statement(select(*COLUMNS).where(*where).order_by(*order).limit(_MOST_SIMILAR))
+
+
+def _named(words: Sequence[str]) -> dict[str, Any]:
+    return {f"word{n}": word for n, word in enumerate(words)}
+
+
+def _narrowing(call: Call, query: str) -> dict[str, Any]:
+    """The values that bring in the trigram index, if this list has one."""
+    serial = query and call.db.dialect.name == "sqlite" and _SERIAL_IF_LONG.scalar(call.db, call.scope)
+    return {"trigrams": query, "first_row": serial * LIST_SPAN} if serial else {}
 
 
 def conditions(given: Sequence[str]) -> list[ColumnElement[bool]]:
@@ -43,7 +74,7 @@ def conditions(given: Sequence[str]) -> list[ColumnElement[bool]]:
     return [*words, todos.c.id.in_(_INDEXED)] if "trigrams" in given else words
 
 
-def _trigram_query(words: list[str]) -> str:
+def _trigrams(words: list[str]) -> list[str]:
     """The index only narrows the scan, so a few of each word's trigrams are enough."""
     pieces = [word[at : at + 3] for word in words for at in range(0, len(word) - 2, 2)]
-    return " ".join(f'"{piece}"' for piece in pieces[:_MOST_TRIGRAMS] if '"' not in piece)
+    return [f'"{piece}"' for piece in pieces[:_MOST_TRIGRAMS] if '"' not in piece]

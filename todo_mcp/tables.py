@@ -27,7 +27,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 LARGEST_ID = 2**31 - 1
 
 
@@ -83,6 +83,7 @@ todos = Table(
     Column("completed_at", Instant),
     Column("folded", Text, nullable=False),  # title and description, for search
     Index("todos_in_order", "owner", "team", "status", "due_order", "rank", "id"),
+    Index("todos_by_title", "owner", "team", text("lower(title)"), "status"),
     sqlite_with_rowid=False,
 )
 for _name, _keys in {"completed_at": ("owner", "team", "completed_at"), "assignee": ("assignee", "team")}.items():

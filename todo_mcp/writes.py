@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ClauseElement, bindparam, delete, insert, update
+from sqlalchemy import ClauseElement, bindparam, delete, func, insert, select, update
 
 from todo_mcp import people, rules
 from todo_mcp.arguments import CreateTodo, DeleteMany, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant, same
-from todo_mcp.models import Page, Todo, ToolError, Updated, UpdatedMany
+from todo_mcp.models import Added, Page, Todo, ToolError, Updated, UpdatedMany
 from todo_mcp.outcomes import report_outcome
 from todo_mcp.queries import not_found
 from todo_mcp.rows import load, to_row
@@ -22,6 +22,11 @@ _INSERT = Statement(insert(todos).values(parameters(todos)))
 _UPDATE = Statement(update(todos).where(_THIS_TODO).values(parameters(todos, keys=False)))
 _DELETE = Statement(delete(todos).where(_THIS_TODO))
 _RECOUNT = Statement(update(lists).where(on_list(lists)).values(pending=lists.c.pending + bindparam("difference")))
+_SAME_TITLE = (
+    select(todos.c.id)
+    .where(on_list(todos), func.lower(todos.c.title) == func.lower(bindparam("title")), todos.c.status == "pending")
+    .limit(1)
+)
 _TIMING = ("status", "due_date", "remind_at", "snoozed_until", "muted", "repeat")
 
 
@@ -29,14 +34,17 @@ _TIMING = ("status", "due_date", "remind_at", "snoozed_until", "muted", "repeat"
 def _next_id(insert: InsertInto) -> ClauseElement:
     counted = {"last_id": lists.c.last_id + 1, "pending": lists.c.pending + 1}
     first = insert(lists).values(team=bindparam("list_team"), owner=bindparam("list_owner"), last_id=1, pending=1)
-    return first.on_conflict_do_update(index_elements=["team", "owner"], set_=counted).returning(lists.c.last_id)
+    next_id = first.on_conflict_do_update(index_elements=["team", "owner"], set_=counted)
+    return next_id.returning(lists.c.last_id, _SAME_TITLE.scalar_subquery())
 
 
-def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Todo:
+def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Added:
     fields = rules.stated(arguments, call.now)
     fields |= rules.repeating(fields, None, call.now)
-    id = _next_id.scalar(call.db, call.scope)
-    todo = Todo(id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, **fields)
+    [(id, twin)] = _next_id.rows(call.db, call.scope | {"title": arguments.title})
+    todo = Added(
+        id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, duplicate_of=twin, **fields
+    )
     _INSERT.run(call.db, [to_row(todo, call) | {"team": call.team, "owner": call.owner}])
     if reminder := rules.next_reminder(todo, call.now):
         schedule(call, "reminder", {id: reminder})
