@@ -87,6 +87,29 @@ def chat(
 
 
 @app.command()
+def explain(
+    message: str,
+    todo: Annotated[
+        list[str] | None, typer.Option(help="The title of a todo on the list. Give it once for each.")
+    ] = None,
+) -> None:
+    """Show how a message is read, and why. It changes nothing, and opens no database."""
+    from datetime import datetime
+
+    from tzlocal import get_localzone
+
+    from bot.language.explain import explanation
+    from bot.language.matching.sentence import LocalTime
+    from bot.language.parser import read_message, understand
+    from todo_mcp.models import Todo
+
+    now = datetime.now(get_localzone())
+    todos = [Todo(id=id, version=1, title=title, creator="", created_at=now) for id, title in enumerate(todo or [], 1)]
+    understand(read := read_message(message, LocalTime(now)), todos)
+    typer.echo("\n".join(explanation(read)))
+
+
+@app.command()
 def export(
     format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.json,
     team: Annotated[str | None, typer.Option(help="A Slack workspace id. Default: the user of `chat`.")] = None,

@@ -71,9 +71,8 @@ class Named:
     when: When | None = None
     tag: str | None = None
     parts: tuple["Target", ...] = ()  # "milk and eggs" may be two todos
-    explicit: bool = False  # called a task or quoted, so it is surely about a todo
-    tentative: bool = False  # the sentence may not be about a todo, so less than an exact title is confirmed
-    guessed: bool = False  # picked out by cue words alone, so any match is confirmed
+    hints: str = field(default="", compare=False)  # the rest of the clause, which can tell two todos apart
+    tentative: bool = False  # the sentence may not be about a todo, so the change is confirmed
 
 
 @dataclass(frozen=True)
@@ -101,9 +100,11 @@ class Add:
     tags: tuple[str, ...] = ()
     remind: bool = False
     remind_before: Length | None = None
+    remind_at: When | None = None  # if that is another time than `when`
     source_url: str | None = None
     for_user: str | None = None  # delegates
     points: bool = False  # "add this"
+    maybe_when: When | None = field(default=None, compare=False)  # a date in the title, to offer as the due date
 
     def merged(self, other: "Add") -> "Add":
         """The other, with what it leaves unsaid taken from this one."""
@@ -116,6 +117,7 @@ class Add:
 class Edit:
     status: Status | None = None
     title: str | None = None
+    swap: tuple[str, str] | None = None  # old words of the title, if they were said, and the new ones
     description: str | None = None
     priority: Priority | None = None
     when: When | None = None
@@ -154,7 +156,6 @@ ME = "me"  # as an assignee
 class Change:
     target: Target
     edit: Edit
-    readings: tuple[tuple[Named, Edit], ...] = ()  # other places to split the sentence; stored titles settle it
 
 
 @dataclass(frozen=True)
@@ -246,12 +247,10 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Either:
-    """Two ways to read a sentence, told apart by whether a todo has that name."""
+class Unsure:
+    """The likeliest readings of words that could mean several things, for the person to choose from."""
 
-    probe: Named
-    if_found: tuple["Action", ...]
-    otherwise: tuple["Action", ...]
+    options: tuple["Command", ...]
 
 
 @dataclass(frozen=True)
@@ -305,7 +304,7 @@ Command = (
     | More
     | Answer
     | Offer
-    | Either
+    | Unsure
     | FollowUp
     | Remark
 )
@@ -320,4 +319,3 @@ class Action:
     command: Command
     personal: bool | None = None  # True after "my list" or "remind me"; None leaves the choice to the place
     words: str = ""
-    hunch: Change | Delete | None = None  # runs instead if the words turn out to hold a stored title

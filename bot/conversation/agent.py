@@ -9,14 +9,15 @@ from mcp import ClientSession
 
 from bot import commands
 from bot.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
-from bot.conversation import questions
+from bot.conversation import candidates, questions
 from bot.conversation.context import Contexts, Question
 from bot.conversation.follow_ups import in_context
 from bot.conversation.replies import Failed, Note, Reply
 from bot.conversation.running import crashed, run
 from bot.conversation.turn import Occasion, Turn
 from bot.language import answers
-from bot.language.parser import parse
+from bot.language.matching.sentence import LocalTime
+from bot.language.parser import Message, read_message, understand
 from todo_mcp.models import ToolError
 
 _LONG_TEXT = 500  # characters; from here, parsing could keep other people waiting
@@ -37,7 +38,7 @@ class Agent:
         except Exception:
             turn.reply.outcomes.append(crashed(turn))
         else:
-            await run(turn, _added_at_once(actions) if quick_add else actions)
+            await run(turn, _added_at_once(actions, occasion.local) if quick_add else actions)
         return turn.reply
 
     async def press(
@@ -62,9 +63,7 @@ class Agent:
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
-    local = turn.occasion.local
-    parsed = parse(text, local) if len(text) < _LONG_TEXT else await asyncio.to_thread(parse, text, local)
-    actions = in_context(turn, parsed)
+    actions = in_context(turn, await _parsed(turn, text))
     if turn.occasion.reminder:
         actions = [_under_a_reminder(each, turn, overheard) for each in actions]
     question = turn.context.open_question
@@ -86,6 +85,16 @@ async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
     return [each for each in actions if not isinstance(each.command, Answer)] or actions
 
 
+async def _parsed(turn: Turn, text: str) -> list[Action]:
+    is_long, local = len(text) >= _LONG_TEXT, turn.occasion.local
+    message: Message = await asyncio.to_thread(read_message, text, local) if is_long else read_message(text, local)
+    todos = []
+    if search := message.search:
+        channel = turn.occasion.channel if turn.occasion.channel and not message.may_be_personal else None
+        todos = await candidates.fetch(turn, turn.unshown_todos(channel), search)
+    return await asyncio.to_thread(understand, message, todos) if is_long else understand(message, todos)
+
+
 def _under_a_reminder(action: Action, turn: Turn, overheard: bool) -> Action:
     """There, "remind me at 5" and a plain "tomorrow" snooze its todo."""
     match action.command:
@@ -98,12 +107,19 @@ def _under_a_reminder(action: Action, turn: Turn, overheard: bool) -> Action:
     return Action(Change(It(), commands.Edit(snooze=until)), words=action.words) if until and until.due else action
 
 
-def _added_at_once(actions: Sequence[Action]) -> list[Action]:
-    return [
-        replace(action, command=command, hunch=None if isinstance(command, Add) else action.hunch)
-        for action in actions
-        for command in (action.command.adds if isinstance(action.command, Offer) else [action.command])
-    ]
+def _added_at_once(actions: Sequence[Action], local: LocalTime) -> list[Action]:
+    return [replace(action, command=command) for action in actions for command in _as_adds(action, local)]
+
+
+def _as_adds(action: Action, local: LocalTime) -> Sequence[commands.Command]:
+    match action.command:
+        case Offer(adds):
+            return adds
+        case commands.Unsure(options) if todos := [each for each in options if isinstance(each, Add) and each.title]:
+            return todos[:1]
+        case Remark("unclear") if answers.is_a_task(action.words, local):
+            return answers.as_titles(action.words, local)
+    return [action.command]
 
 
 def _settle(turn: Turn, question: Question, chosen: Sequence[Action]) -> list[Action]:

@@ -11,14 +11,13 @@ from bot.commands import (
     Edit,
     Exactly,
     Matching,
-    Named,
     Offer,
     Ref,
     Reversal,
     Target,
     When,
 )
-from bot.conversation import fields, naming, team
+from bot.conversation import fields, team
 from bot.conversation.clarifying import retargeted
 from bot.conversation.questions import redated
 from bot.conversation.references import Found, fetched, resolve
@@ -54,7 +53,8 @@ async def add(turn: Turn, todo: Add) -> Outcome:
     created = await turn.todos(turn.channel).create(fields.for_new(todo, turn.now))
     turn.remember([Reversal(Ref(created.id, created.version, turn.channel))])
     turn.refer_to([created], turn.channel)
-    return Created(created, turn.channel)
+    turn.saw([created], turn.channel)
+    return Created(created, turn.channel, todo.maybe_when)
 
 
 async def offer(turn: Turn, command: Offer) -> Outcome:
@@ -64,8 +64,6 @@ async def offer(turn: Turn, command: Offer) -> Outcome:
 
 
 async def change(turn: Turn, command: Change) -> Outcome:
-    if command.readings:
-        command = await _best_reading(turn, command)
     target, edit = command.target, command.edit
     _check_date(turn, edit.when or edit.remind or (edit.snooze if isinstance(edit.snooze, When) else None))
     found = await resolve(turn, target)
@@ -85,6 +83,7 @@ async def change(turn: Turn, command: Change) -> Outcome:
         assert turn.undoable
         turn.undoable.edits.append(edit)
     turn.refer_to(updated, found.channel)
+    turn.saw(updated, found.channel)
     return Changed(updated, edit)
 
 
@@ -94,6 +93,7 @@ async def delete(turn: Turn, command: Delete) -> Outcome:
         return await _confirm(turn, found, command.target, None)
     deleted = await turn.todos(found.channel).delete([_which(ref, command.target) for ref in found.refs])
     turn.remember_for_good("delete")
+    turn.candidates = None
     turn.refer_to([], None)
     return Deleted(deleted)
 
@@ -128,15 +128,3 @@ async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) 
     turn.refer_to(todos, found.channel)
     unqualified = isinstance(target, Matching) and target.filter and "status" not in target.filter.model_fields_set
     return Confirming(question, todos, edit, bool(unqualified) and todos[0].status == "pending")
-
-
-async def _best_reading(turn: Turn, command: Change) -> Change:
-    """Splits "rename go to gym to go to pool" where its first half is a stored title."""
-    assert isinstance(command.target, Named)
-    best, exact = Change(command.target, command.edit), False
-    for name, edit in [(command.target, command.edit), *command.readings]:
-        matches = await naming.matching(turn.todos(turn.channel), name)
-        if matches.todos and matches.exact >= exact:
-            best, exact = Change(name, edit), matches.exact
-    turn.action = replace(turn.action, command=best)
-    return best

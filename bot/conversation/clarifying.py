@@ -15,8 +15,7 @@ MOST_CHOICES = 10
 def retargeted(action: Action, target: Target) -> Action:
     command = action.command
     assert isinstance(command, Change | Delete | Inspect | Instead)
-    command = Change(target, command.edit) if isinstance(command, Change) else replace(command, target=target)
-    return replace(action, command=command)
+    return replace(action, command=replace(command, target=target))
 
 
 def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ()) -> NotFound:

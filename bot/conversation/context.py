@@ -19,7 +19,7 @@ CONFIRMATION_LIMIT = timedelta(minutes=5)
 MOST_CONVERSATIONS = 5000
 MOST_REMEMBERED = 20  # questions, and messages that can be undone
 
-QuestionKind = Literal["confirm", "offer", "show_list", "which_todo", "which_list", "title", "date"]
+QuestionKind = Literal["confirm", "offer", "reading", "show_list", "which_todo", "which_list", "title", "date"]
 
 
 def new_token() -> str:

@@ -6,6 +6,7 @@ from bot.commands import ME, Add, Edit, When
 from bot.commands.length import Length
 from bot.conversation.replies import Note
 from bot.conversation.turn import Stop
+from bot.language import words
 from bot.todos import Fields
 from todo_mcp.clock import MORNING, at, day_of, instant, on_day, same, time_of
 from todo_mcp.models import Todo
@@ -23,8 +24,8 @@ def for_new(add: Add, now: datetime) -> Fields:
     if add.remind and when.repeat:
         # A timed due date reminds at each occurrence.
         fields["repeat"] = when.repeat.model_copy(update={"time": when.repeat.time or MORNING})
-    elif add.remind_before:
-        fields |= _reminders(Edit(remind_before=add.remind_before), when.due, now)
+    elif add.remind_at or (add.remind_before and when.due):
+        fields |= _reminders(Edit(remind=add.remind_at, remind_before=add.remind_before), when.due, now)
     elif add.remind and when.due:
         fields["due_date"] = fields["remind_at"] = _reminder(when.due, now)
     elif add.remind:
@@ -35,7 +36,7 @@ def for_new(add: Add, now: datetime) -> Fields:
 def needs_todo(edit: Edit) -> bool:
     """Whether the change depends on what the todo has now."""
     moves = edit.when and edit.when.due and not edit.from_form
-    return bool(moves or edit.postpone or edit.reminds or edit.appends or edit.all_day)
+    return bool(moves or edit.postpone or edit.reminds or edit.appends or edit.all_day or edit.swap)
 
 
 def for_change(edit: Edit, todo: Todo | None, user: str, now: datetime) -> Fields:
@@ -49,6 +50,10 @@ def for_change(edit: Edit, todo: Todo | None, user: str, now: datetime) -> Field
         fields["assignee"] = user if edit.assignee == ME else edit.assignee
     if edit.muted:
         fields |= {"remind_at": None, "snoozed_until": None}
+    if todo and edit.swap:
+        if not (title := words.swapped(todo.title, *edit.swap)):
+            raise Stop(Note("no_such_words"))
+        fields["title"] = title
     if todo and edit.appends and todo.description:
         fields["description"] = f"{todo.description}\n{edit.description}"
     return fields | _due(edit, todo, now) | _reminders(edit, todo.due_date if todo else None, now)

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from bot.commands import Export, Inspect, More, Show, Waiting
-from bot.conversation import team, words
+from bot.commands import Export, Inspect, More, Named, Show, Waiting
+from bot.conversation import team
 from bot.conversation.context import Listing
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Exported, Inspected, Listed, Note, Outcome
 from bot.conversation.turn import Turn, refs
+from bot.language import names, words
 from todo_mcp.arguments import PAGE_SIZE, Filter
-from todo_mcp.models import TAG_LIMIT, Page
+from todo_mcp.models import TAG_LIMIT, Page, Todo
 
 
 async def show(turn: Turn, command: Show) -> Outcome:
@@ -20,6 +21,8 @@ async def show(turn: Turn, command: Show) -> Outcome:
             break
     else:
         reading = command if command.filter.tag else reading
+        if loosely := _loosely_named(turn, command, page.similar):
+            page = await turn.todos(turn.channel).page(loosely)
     if command.offset and not page.todos:
         return Note("no_more")
     shown, reached = refs(page.todos, turn.channel), reading.offset + len(page.todos)
@@ -44,6 +47,13 @@ def _readings(command: Show) -> list[Show]:
     # Plain words are searched by their roots; "C++" as it is.
     roots = words.search_text(search) if search.replace(" ", "").replace("'", "").isalnum() else search
     return [*tagged, _with(command, search=roots if len(roots) > 2 else search)]
+
+
+def _loosely_named(turn: Turn, command: Show, similar: list[Todo]) -> Filter | None:
+    """Where no todo has all of the words, those that a command would take them to name."""
+    matches = names.among(similar, Named(command.filter.search or command.topic or ""), turn.now)
+    ids = tuple(todo.id for todo in matches.todos if matches.sure)
+    return command.filter.model_copy(update={"search": None, "ids": ids}) if ids and not command.offset else None
 
 
 def _with(command: Show, **fields: str) -> Show:

@@ -22,16 +22,16 @@ from bot.commands import (
     Show,
     Target,
     Undo,
+    Unsure,
     When,
     target_of,
 )
-from bot.conversation import naming
 from bot.conversation.clarifying import retargeted
 from bot.conversation.context import CONFIRMATION_LIMIT, Question
 from bot.conversation.references import surviving
 from bot.conversation.replies import Dropped
 from bot.conversation.turn import Turn
-from bot.language import answers
+from bot.language import answers, names
 from bot.language.matching.sentence import LocalTime
 from todo_mcp.arguments import Filter
 
@@ -60,6 +60,8 @@ async def answered(turn: Turn, question: Question, text: str, actions: Actions) 
             return _on_the_list_named(_instead_of_confirming(question, actions), turn, text)
         case "offer":
             return _offer_taken(question, actions)
+        case "reading":
+            return None
         case "title":
             return _titled(turn, question, text, actions)
         case "date":
@@ -73,7 +75,9 @@ async def answered(turn: Turn, question: Question, text: str, actions: Actions) 
 
 def _agreed(question: Question, text: str, actions: Actions, local: LocalTime) -> Actions | None:
     """A yes, and what comes after it. One with a reservation confirms nothing."""
-    if actions[0].command == Answer(yes=True):
+    rest = answers.after_a_yes(text, local)
+    gives_a_date = question.kind == "offer" and rest and rest.when and not rest.title
+    if actions[0].command == Answer(yes=True) and not gives_a_date:
         more = [action for action in actions[1:] if not isinstance(action.command, Remark)]
         if question.kind == "confirm" and actions[1:]:
             if instead := _instead_of_confirming(question, more):
@@ -81,7 +85,7 @@ def _agreed(question: Question, text: str, actions: Actions, local: LocalTime) -
             if answers.has_a_reservation(text, local):
                 return more or [question.action]
         return [*question.options["yes"], *actions[1:]]
-    if not (rest := answers.after_a_yes(text, local)):
+    if not rest:
         return None
     if question.kind == "confirm":
         return _instead_of_confirming(question, actions) or [question.action]
@@ -181,16 +185,18 @@ async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -
         return None
     if candidates and candidates[0].channel and answers.names_own_list(text, turn.occasion.local):
         candidates = ()
-    choice = answers.as_choice(text, turn.occasion.local)
+    choice, is_a_name = answers.as_choice(text, turn.occasion.local), answers.is_a_name(text, turn.occasion.local)
+    is_a_command = not (is_a_name or isinstance(first, Offer | Unsure | Remark | Instead | Inspect))
     match choice:
         case Named() if candidates:
             todos = await surviving(turn, candidates)
-            ids = [todo.id for todo in naming.among(todos, choice, turn.now).todos]
+            matches = names.among(todos, choice, turn.now)
+            ids = [todo.id for todo in matches.todos if matches.share == 1 or not is_a_command]
             if len(ids) == 1:
                 choice = Exactly(tuple(ref for ref in candidates if ref.id in ids))
-            elif not (ids or choice.parts) or not isinstance(first, Offer | Remark | Instead):
+            elif not (ids or choice.parts) or is_a_command:
                 return None
-        case Named() if not isinstance(first, Offer | Instead):
+        case Named() if not (is_a_name or isinstance(first, Offer | Instead)):
             return None
         case Ids() if candidates:
             named = tuple(ref for ref in candidates if ref.id in choice.ids)

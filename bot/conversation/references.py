@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.commands import (
     Change,
+    Command,
     Exactly,
     Ids,
     It,
@@ -15,11 +16,12 @@ from bot.commands import (
     Show,
     Target,
 )
-from bot.conversation import naming, words
+from bot.conversation import candidates
 from bot.conversation.clarifying import choose, not_found, retargeted, which_list, which_todo
 from bot.conversation.context import Listing
 from bot.conversation.replies import Asking, Listed, Note
 from bot.conversation.turn import Stop, Turn, refs
+from bot.language import names, words
 from todo_mcp.arguments import MOST_IDS, Filter
 from todo_mcp.models import Page, Todo
 
@@ -118,27 +120,29 @@ async def _it(turn: Turn) -> Found:
     return Found(first.channel, (first,))
 
 
-def is_reopening(turn: Turn) -> bool:
-    return isinstance(turn.action.command, Change) and turn.action.command.edit.status == "pending"
+def is_reopening(command: Command) -> bool:
+    return isinstance(command, Change) and command.edit.status == "pending"
 
 
 async def _by_name(turn: Turn, name: Named) -> Found:
-    if _could_mean_own_list(turn) and (await naming.matching(turn.unshown_todos(None), name)).todos:
-        if (await naming.matching(turn.unshown_todos(turn.channel), name)).todos:
+    if _could_mean_own_list(turn) and (await candidates.matching(turn, turn.unshown_todos(None), name)).todos:
+        if (await candidates.matching(turn, turn.unshown_todos(turn.channel), name)).todos:
             raise which_list(turn, turn.action, turn.action)
         turn.action = replace(turn.action, personal=True)
-    todos = turn.todos(turn.channel)
-    matches = await naming.matching(todos, name, finished_first=is_reopening(turn))
-    if len(matches.todos) > 1:
-        raise choose(turn, name.name, matches.todos, turn.channel)
-    if matches.todos:
-        return Found.of(matches.todos, turn.channel, matches.sure)
-    if name.parts and (several := await _each_part(turn, name.parts)):
+    matches = await _matching(turn, name)
+    if (matches.share < 1 or len(matches.todos) > 1) and name.parts and (several := await _each_part(turn, name.parts)):
         return several
-    within, similar = await naming.near(todos, name)
-    if len(within) == 1 and not name.tentative:
-        return Found.of(within, turn.channel, sure=False)
-    raise Stop(not_found(turn, name.name, similar))
+    if len(matches.todos) == 1:
+        return Found.of(matches.todos, turn.channel, matches.sure and not name.tentative)
+    if matches.todos:
+        raise choose(turn, name.name, matches.todos, turn.channel)
+    near = await candidates.for_name(turn, turn.todos(turn.channel), name)
+    raise Stop(not_found(turn, name.name, names.similar(near, name)))
+
+
+async def _matching(turn: Turn, name: Named) -> names.Matches:
+    reopens = is_reopening(turn.action.command)
+    return await candidates.matching(turn, turn.todos(turn.channel), name, finished_first=reopens)
 
 
 async def _without_choosing(turn: Turn, part: Target) -> Found:
@@ -156,7 +160,7 @@ async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
     found: dict[int, Todo] = {}
     for part in parts:
         if isinstance(part, Named):
-            todos = (await naming.matching(turn.todos(turn.channel), part, finished_first=is_reopening(turn))).todos
+            todos = (await _matching(turn, part)).todos
         elif (each := await _without_choosing(turn, part)).channel == turn.channel:
             todos = await fetched(turn, each)
         else:
@@ -168,11 +172,11 @@ async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
 
 
 async def _in_bulk(turn: Turn, target: Matching) -> Found:
-    if target.words and (await naming.matching(turn.todos(turn.channel), Named(target.words))).todos:
+    if target.words and (await _matching(turn, Named(target.words))).share == 1:
         return await _by_name(turn, Named(target.words))
     all_but_some = target.excluding and not turn.context.last_listed_todos  # "all done except the badges"
     if wanted := target.filter or (Filter() if all_but_some else None):
-        if is_reopening(turn) and "status" not in wanted.model_fields_set:
+        if is_reopening(turn.action.command) and "status" not in wanted.model_fields_set:
             wanted = wanted.model_copy(update={"status": "completed"})
         channel, todos = turn.channel, await _passing(turn, wanted)
     else:
@@ -216,8 +220,9 @@ async def _spared(turn: Turn, exception: Target, todos: Sequence[Todo], channel:
         if (found := await _without_choosing(turn, whole)).channel != channel:
             raise Stop(not_found(turn))
         return {todo.id for todo in await fetched(turn, found)}
-    if spared := {todo.id for todo in naming.among(todos, exception, turn.now).todos}:
-        return spared
+    matches = names.among(todos, exception, turn.now)
+    if matches.share == 1 or (matches.todos and not exception.parts):
+        return {todo.id for todo in matches.todos}
     if not exception.parts:
         raise Stop(not_found(turn, exception.name))
     return {id for part in exception.parts for id in await _spared(turn, part, todos, channel)}

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from bot.commands import Add, Edit, Remark, Show, Undo, Waiting, When
+from bot.commands import Action, Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
-from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
+from todo_mcp.models import Added, Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
 
 NoteKind = Literal[
     "already_done",
@@ -21,6 +21,7 @@ NoteKind = Literal[
     "nothing_left",
     "no_more",
     "no_such_position",
+    "no_such_words",
     "no_due_date",
     "no_due_time",
     "finished_never_reminds",
@@ -46,8 +47,9 @@ class Note:
 
 @dataclass(frozen=True)
 class Created:
-    todo: Todo
+    todo: Added
     channel: str | None
+    maybe_when: When | None = None  # a date in its title
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,18 @@ class Offering:
 
 
 @dataclass(frozen=True)
+class Guess:
+    action: Action
+    todo: Todo | None = None  # the one that its name matches
+
+
+@dataclass(frozen=True)
+class Guessing:
+    question: Question
+    guesses: Sequence[Guess]  # the likeliest first
+
+
+@dataclass(frozen=True)
 class Asking:
     """For a title, a date, a list, or the meaning of "it"."""
 
@@ -170,6 +184,7 @@ Outcome = (
     | Choosing
     | NotFound
     | Offering
+    | Guessing
     | Asking
     | Dropped
     | Failed

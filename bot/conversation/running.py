@@ -3,7 +3,6 @@
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from bot import commands
@@ -14,14 +13,13 @@ from bot.commands import (
     Change,
     Command,
     Edit,
-    Either,
-    Named,
     Offer,
     Remark,
     Undo,
+    Unsure,
     target_of,
 )
-from bot.conversation import account, changes, naming, queries, team, undo
+from bot.conversation import account, changes, choosing, queries, team, undo
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
 from bot.conversation.replies import (
@@ -31,6 +29,7 @@ from bot.conversation.replies import (
     Created,
     Dropped,
     Failed,
+    Guessing,
     Note,
     NotFound,
     Offering,
@@ -54,6 +53,7 @@ async def _unasked(turn: Turn, answer: Answer) -> Outcome:
 _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
     commands.Add: changes.add,
     commands.Offer: changes.offer,
+    commands.Unsure: choosing.unsure,
     commands.Change: changes.change,
     commands.Delete: changes.delete,
     commands.Show: queries.show,
@@ -79,9 +79,9 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
         return
     queue = deque(actions)
     while queue:
-        outcome = await _attempt(turn, queue)
+        outcome = await _attempt(turn, queue.popleft())
         outcomes.append(outcome)
-        if isinstance(outcome, Confirming | Choosing | Offering | Asking | NotFound):
+        if isinstance(outcome, Confirming | Choosing | Offering | Guessing | Asking | NotFound):
             question = outcome.question
             question.private, turn.reply.asked = turn.reply.private, question.token
             turn.context.ask(question)
@@ -95,10 +95,9 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
     _finish(turn)
 
 
-async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
-    turn.begin(queue.popleft())
+async def _attempt(turn: Turn, action: Action) -> Outcome:
+    turn.begin(action)
     try:
-        await _settle_reading(turn, queue)
         turn.reply.intents.append(type(turn.action.command).__name__.lower())
         if not isinstance(turn.action.command, Remark | Answer):
             turn.context.last_action = Said(turn.now, turn.action)
@@ -114,17 +113,6 @@ async def _attempt(turn: Turn, queue: deque[Action]) -> Outcome:
         return not_found(turn) if error.code == "not_found" and aimed else Failed(error)
     except Exception:
         return crashed(turn)
-
-
-async def _settle_reading(turn: Turn, queue: deque[Action]) -> None:
-    """Where the parser left a choice, the stored titles make it."""
-    while isinstance(either := turn.action.command, Either):
-        found = (await naming.matching(turn.todos(turn.channel), either.probe)).todos
-        turn.action, *rest = either.if_found if any(todo.status == "pending" for todo in found) else either.otherwise
-        queue.extendleft(reversed(rest))
-    if (hunch := turn.action.hunch) and isinstance(hunch.target, Named):
-        within, _ = await naming.near(turn.todos(turn.channel), hunch.target)
-        turn.action = replace(turn.action, command=hunch if within else turn.action.command, hunch=None)
 
 
 def crashed(turn: Turn) -> Note:
@@ -156,8 +144,8 @@ def _texts(command: Command) -> Sequence[Add | Edit]:
             return command.adds
         case Change():
             return [command.edit]
-        case Either():
-            return [text for action in (*command.if_found, *command.otherwise) for text in _texts(action.command)]
+        case Unsure():
+            return [text for option in command.options for text in _texts(option)]
     return []
 
 

@@ -1,10 +1,11 @@
 """Asking other people to do things."""
 
 from bot.commands import ME, Add, Ref, Reversal, Waiting, Withdraw
-from bot.conversation import fields, words
+from bot.conversation import fields
 from bot.conversation.context import Listing
 from bot.conversation.replies import Awaited, Delegated, Note, Outcome
 from bot.conversation.turn import Stop, Turn
+from bot.language import words
 
 
 async def _zone_of(turn: Turn, user: str) -> str:

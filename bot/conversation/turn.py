@@ -36,6 +36,16 @@ class Occasion:
     surroundings: Surroundings | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """The todos that a search by some of a message's words found."""
+
+    channel: str | None
+    words: set[str]
+    todos: list[Todo]
+    only_pending: bool
+
+
 class Stop(Exception):
     """Ends an action early with what to say."""
 
@@ -51,6 +61,7 @@ class Turn:
     reply: Reply
     action: Action = field(init=False)
     undoable: Undoable | None = None
+    candidates: Candidates | None = None
     _index: int = -1
     _writes: int = 0
 
@@ -90,6 +101,12 @@ class Turn:
     def refer_to(self, todos: Sequence[Todo], channel: str | None) -> None:
         """Makes one todo the meaning of "it". With none or several, "it" has no meaning."""
         self.context.last_referenced_todo = Reference(self.now, refs(todos, channel)) if len(todos) == 1 else None
+
+    def saw(self, todos: Sequence[Todo], channel: str | None) -> None:
+        """Keeps the candidates true after a write, for the message's later clauses."""
+        if self.candidates and self.candidates.channel == channel:
+            ids = {todo.id for todo in todos}
+            self.candidates.todos[:] = [*(todo for todo in self.candidates.todos if todo.id not in ids), *todos]
 
     def remember(self, reversals: Sequence[Reversal]) -> None:
         """Adds to what undo would revert. Two changes to one todo become one."""

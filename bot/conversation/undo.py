@@ -84,6 +84,7 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
                 turn.reply.outcomes += [Undone(restored, removed)] if restored else []
                 raise
         turn.reply.wrote = True
+        turn.saw(restored, channel)
         turn.refer_to([] if removed else restored, channel)
     outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
     outcomes += [Delegated(await turn.todos(None).withdraw(each.ref.id)) for each in reversals if each.delegated]

@@ -1,22 +1,27 @@
-"""Reads which todos a question or a bulk change is about: status, priority, dates, tag and search words."""
+"""Reads which todos a question or a bulk change is about: status, priority, dates and tag."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
+from bot.commands import When
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, dates_in
-from bot.language.details import literal, priority_in, tags_in
+from bot.language.lexicon import PRIORITIES
 from bot.language.matching.sentence import Match, Span, read
 from todo_mcp.arguments import Filter
 from todo_mcp.clock import day_of
+from todo_mcp.models import TAG_LIMIT, Priority
 
 Fields = dict[str, Any]
 _STATUSES = {"any": "all", "pending": "pending", "archived": "archived", "completed": "completed"}
+_RANGE_WORDS = ("after", "since", "until", "till", "through")
 _FLAGS = {
     "overdue": {"overdue": True},
+    "on_time": {"overdue": False},
     "undated": {"dated": False},
     "upcoming": {"overdue": False, "dated": True},
     "assigned": {"assigned": True},
@@ -27,6 +32,8 @@ _FLAGS = {
 class Description:
     words: Span
     fields: Fields = field(default_factory=dict)
+    when: When | None = None
+    dated: list[Span] = field(default_factory=list)
     _read: set[int] = field(default_factory=set)
 
     def filter(self, **more: object) -> Filter:
@@ -38,62 +45,73 @@ class Description:
             self._read.update(range(part.start, part.stop))
             self.fields = (fields or {}) | self.fields
 
-    def unread_start(self, words: Span) -> Span:
-        return words.between(words.start, min((at for at in self._read if at >= words.start), default=words.stop))
-
     @property
     def unread(self) -> list[Span]:
         return [
             self.words.between(at, at + 1) for at in range(self.words.start, self.words.stop) if at not in self._read
         ]
 
-    def unread_date(self) -> Span | None:
-        """The words after "due by" or the like, if they were no date. Ignoring them would answer another question."""
-        for lead in self.words.find_all("due_when"):
-            rest = self.words.after(lead.span)
-            unread = self.unread_start(rest) if rest.start not in self._read else None
-            if unread and not self.fields.keys() & {"due_from", "due_to", "search"}:
-                return unread
-        return next((each.span.after(each.lead) for each in dates_in(self.words) if each.when.impossible), None)
 
-    @property
-    def topic(self) -> str | None:
-        """The word before the noun in "work tasks"."""
-        return next((literal(word) for word in self.unread if self.words.after(word).prefix("items")), None)
-
-
-def describe(words: Span, *, asking: bool = False) -> Description:
+def describe(words: Span, *, ignoring: Sequence[Span] = ()) -> Description:
     described = Description(words)
-    for named in words.find_all("named_list"):
-        name = named["list_name"]
-        if not (name.find("no_list_name") or any(dates_in(name))):
-            described.take(named["list"], _tag(named))
-    if past := words.find("time_past") if words.find("of_the_past") else None:
+    for part in ignoring:
+        described.take(part)
+    for named in words.find_all("list"):
+        if not any(date.parts.keys() - {"clock"} for date in dates_in(named.span)) and not named.span.find(
+            "filter_word"
+        ):
+            described.take(named.span, {"tag": tags[0]} if (tags := tags_of(named.span)) else {})
+    if past := words.find("time_past") if words.find("filter_word") else None:
         described.take(past.span, _since(past))
-    if negated := words.find("not_overdue"):
-        described.take(negated.span, {"overdue": False})
-    dates = [phrase for phrase in dates_in(words) if _is_a_date(phrase) and not past]
-    for phrase in dates:
-        described.take(phrase.span)
-        if phrase.span.preceding.match("range_word"):
-            described.take(phrase.span.preceding)
-    if day := words.find("possessive_day"):
-        described.take(day.span)
-        dates += dates_in(read(day.span.key.removesuffix("'s"), words.sentence.local))
-    _take_subject(described)
+    dates = _take_dates(described)
     for word in sorted(words.find_all("filter_word"), key=lambda each: "any" not in each):
         described.take(word.span, _fields(word))
     if dates:
         # Of two dates, the range takes in both. "Today or overdue" has no start.
         first, last = (_range(phrase, described.fields) for phrase in (dates[0], dates[-1]))
         described.fields |= first | {name: last[name] for name in last.keys() & {"due_to", "completed_to"}}
-        if described.fields.get("overdue") and words.find("or_overdue"):
+        described.when = dates[-1].when
+        if described.fields.get("overdue") and {"or", "and"}.intersection(words.key.split()):
             described.fields |= {"overdue": None, "due_from": None}
     for word in words.find_all("idle_word"):
         described.take(word.span)
-    for word in words.find_all("asking_word") if asking else ():
-        described.take(word.span)
     return described
+
+
+def priority_in(found: Match) -> Priority | None:
+    return next((level for level in PRIORITIES if level in found), None)
+
+
+def tags_of(words: Span) -> list[str]:
+    """Tags, and the names of lists, which stand for tags: "my shopping list" is #shopping."""
+    tags = [token.key[1:] for token in words.tokens if "@tag" in token.shapes]
+    for named in words.find_all("list"):
+        if name := "-".join(each.key for each in named.span.cut_at("any_list") if each).replace(" ", "-"):
+            tags.append("shopping" if name == "buy" else name.replace("'", "")[:TAG_LIMIT])  # "my to buy list"
+    return tags
+
+
+def _take_dates(described: Description) -> list[Phrase]:
+    words, unread = described.words, {word.start for word in described.unread}
+    dates = [phrase for phrase in dates_in(words) if _is_a_date(phrase) and phrase.span.stop - 1 in unread]
+    described.dated = [phrase.span for phrase in dates]
+    for phrase in dates:
+        if phrase.span.preceding.key in _RANGE_WORDS:
+            described.dated.append(phrase.span.preceding)
+    if period := words.find("loose_period"):
+        # The date reader takes none of "today's", "this week's" and "for June" for a due date.
+        meant = period["day"].key.removesuffix("'s") or (f"in {period['month'].key}" if period["month"] else "")
+        meant = meant or f"this {period['stretch'].key}"
+        if period.span.stop - 1 in unread and not any(period.span.stop - 1 in each.places for each in described.dated):
+            described.dated.append(period.span)
+            dates += dates_in(read(meant, words.sentence.local))
+    if coming := words.find("time_to_come"):
+        today = words.sentence.local.now.date()
+        described.take(coming.span, {"due_from": today, "due_to": length(coming).after_day(today)})
+        dates = [phrase for phrase in dates if phrase.span.stop - 1 not in coming.span.places]
+    for part in described.dated:
+        described.take(part)
+    return dates
 
 
 def _since(past: Match) -> Fields:
@@ -102,20 +120,9 @@ def _since(past: Match) -> Fields:
     return {"status": "all", "sort": "completed", "completed_from": day, "completed_to": day if past["ago"] else None}
 
 
-def _take_subject(described: Description) -> None:
-    """Reads "…about the dog"."""
-    words = described.words
-    if not (lead := words.find("search_lead")) or words.between(lead.span.stop - 1, words.stop).prefix("filter_word"):
-        return
-    subject = described.unread_start(words.after(lead.span)).without("determiner", "idle_word")
-    if subject and not subject.match("no_subject"):
-        described.take(subject, {"search": literal(subject)})
-        described.take(lead.span)
-
-
 def _is_a_date(phrase: Phrase) -> bool:
     clock = phrase.parts.get("clock")
-    if phrase.span.after(phrase.lead).match("ordinal_word") and not phrase.lead.find("article"):
+    if phrase.span.after(phrase.lead).match("ordinal_word") and "the" not in phrase.lead.key:
         return False  # "what should I do first?"
     return bool(phrase.when.due) and not (clock and clock.plain and len(phrase.pieces) == 1 and not phrase.lead)
 
@@ -126,11 +133,7 @@ def _fields(word: Match) -> Fields:
         fields |= flags if label in word else {}
     if priority := priority_in(word):
         fields["priority"] = priority
-    return fields | _tag(word)
-
-
-def _tag(found: Match) -> Fields:
-    return {"tag": tags[0]} if (tags := tags_in(found)) else {}
+    return fields | ({"tag": word["tag"].key.lstrip("#")} if word["tag"] else {})
 
 
 def _range(phrase: Phrase, fields: Fields) -> Fields:
@@ -151,10 +154,12 @@ def _range(phrase: Phrase, fields: Fields) -> Fields:
         return {"due_to": first - step}
     if leads & {"by", "before", "until", "till", "through"} or "end_of_day" in phrase.parts:
         return {"due_to": last}
-    if phrase.span.between(0, phrase.span.start).suffix("week_of"):
+    if phrase.span.between(0, phrase.span.start).key.endswith("week of"):
         return {"due_from": first, "due_to": first + timedelta(6 - first.weekday())}
     if "after" in leads:
         return {"due_from": last + step}
+    if {"between", "from"} & set(phrase.span.key.split()) and isinstance(first, datetime):
+        return {"due_from": first, "due_to": first.date()}
     if "offset" in phrase.parts and ("within" in phrase.span.key or "next" in phrase.span.key):
         first = today
     return {"due_from": first, "due_to": last}

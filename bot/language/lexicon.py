@@ -98,7 +98,9 @@ PRIORITIES: tuple[Priority, ...] = ("high", "medium", "low")
 _PASTS = (
     "bought buy, paid pay, sent send, wrote write, written write, made make, got get, took take, gave give, fed feed, "
     "went go, met meet, ran run, spoke speak, told tell, brought bring, built build, sold sell, found find, "
-    "swept sweep, hung hang, drove drive, ate eat, drank drink, threw throw, left leave, saw see"
+    "swept sweep, hung hang, drove drive, ate eat, drank drink, threw throw, left leave, saw see, "
+    "spoken speak, taken take, given give, held hold, taught teach, dug dig, drew draw, chose choose, rang ring, "
+    "rewrote rewrite, redid redo, laid lay, lent lend, spent spend, won win, caught catch, broke break, shot shoot"
 )
 IRREGULAR_PAST = dict(pair.split() for pair in _PASTS.split(","))
 
@@ -116,5 +118,4 @@ TABLES: dict[str, Iterable[str]] = {
     "unit": UNITS,
     "cadence": CADENCES,
     "zone": ZONES,
-    "irregular_past": IRREGULAR_PAST,
 }

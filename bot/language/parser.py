@@ -1,57 +1,210 @@
-"""A message in, actions out. A message has lines, and a heading may make a list of them."""
+"""A message in, actions out, in two steps: between them, the conversation fetches the todos that may be meant."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
-from bot.commands import Action, Add, Change, Delete, Edit, FollowUp, It, Matching, Offer, Remark, Show
-from bot.language.clauses import command_in, core
-from bot.language.details import literal, new_todo
-from bot.language.lines import actions_in
-from bot.language.matching.sentence import LocalTime, Span, read
-from bot.language.splitting import ACTION_LIMIT
+from bot.commands import (
+    Action,
+    Add,
+    Answer,
+    Change,
+    Command,
+    Delete,
+    Edit,
+    FollowUp,
+    It,
+    Matching,
+    Offer,
+    Remark,
+    Unsure,
+)
+from bot.language import frames, roles, splitting, words
+from bot.language.clause import Clause
+from bot.language.kinds import adding, follow_ups
+from bot.language.marks import Line, marked
+from bot.language.matching.sentence import LocalTime, Span
+from bot.language.ranking import Reading, choose, readings, sure
 from bot.language.targets import target
+from todo_mcp.models import TITLE_LIMIT, Todo
 
 MESSAGE_LIMIT = 12_000
+ACTION_LIMIT = 50
 BULLET = re.compile(r"^\s*+(?:[-–*+]\s|-(?=[A-Za-z])|[a-h][.)]\s|[•◦▪‣·☐]|\d{1,3}[.)]\s|\[ ?\])\s*+(?:\[ ?\]\s*)?")
-_SMALL_TALK = (Remark("greeting"), Remark("thanks"))
+_IN_CODE = re.compile(r"\s*`([^`]+)`\s*")  # a command that was copied from a help text
+_MOST_SEARCHED = 40  # words
+_IN_A_FRAGMENT = 3  # words that no cue knows
+_SMALL_TALK = (Remark("greeting"), Remark("thanks"), Remark("negation"))
 
 
-def parse(text: str, local: LocalTime) -> list[Action]:
-    """Never raises: what cannot be done comes back as a `Remark`."""
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """How one clause was read, for `todo-bot explain`."""
+
+    clause: Clause
+    readings: Sequence[Reading]
+    command: Command
+    reason: str
+
+
+@dataclass
+class Message:
+    texts: list[str]  # its lines, without bullets
+    bulleted: list[bool]
+    local: LocalTime
+    refusal: Remark | None = None
+    lines: list[Line] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
+
+    @property
+    def search(self) -> str:
+        """The words to fetch todos by. It is empty if the list can make no difference."""
+        own = [word for line in self.lines for word in line.own_words()][:_MOST_SEARCHED]
+        return words.wider_search(" ".join(own)[: 2 * TITLE_LIMIT]) if own else ""
+
+    @property
+    def may_be_personal(self) -> bool:
+        return any(line.words.find("mine") for line in self.lines)
+
+
+def read_message(text: str, local: LocalTime) -> Message:
     if len(text) > MESSAGE_LIMIT:
-        return [Action(Remark("too_long"))]
+        return Message([], [], local, Remark("too_long"))
     lines = [line for line in text.replace("\x00", "").splitlines() if line.strip()] or [""]
     if len(lines) > ACTION_LIMIT + 1:
-        return [Action(Remark("too_many"))]
+        return Message([], [], local, Remark("too_many"))
+    texts = [BULLET.sub("", line, count=1) for line in lines]
+    bulleted = [line != text for line, text in zip(lines, texts, strict=True)]
+    bare = [found[1] if (found := _IN_CODE.fullmatch(text)) else text for text in texts]
+    return Message(texts, bulleted, local, lines=[marked(text, local) for text in bare])
+
+
+def understand(message: Message, todos: Sequence[Todo] = ()) -> list[Action]:
+    """Never raises: what cannot be done comes back as a `Remark`."""
+    if message.refusal:
+        return [Action(message.refusal)]
+    for line in message.lines if todos else ():
+        if not line.is_a_plain_add:
+            line.ground(todos)
     try:
-        actions = _lines(lines, local)
+        actions = _lines(message)
     except (ValidationError, OverflowError):
         return [Action(Remark("invalid"))]
     return _tidied(actions) if len(actions) <= ACTION_LIMIT else [Action(Remark("too_many"))]
 
 
-def _lines(lines: list[str], local: LocalTime) -> list[Action]:
-    bullets = [BULLET.match(line) for line in lines]
+def new_todo(text: str, local: LocalTime) -> Add:
+    """Words that are known to be a todo, such as a line under "add:", read as if that verb stood before them."""
+    line = marked(text, local)
+    line = line if line.words.prefix("plain_add") else marked(f"add {text}", local)
+    return adding.add(roles.read_as("add", roles.tagged(line, line.words)))
+
+
+def _lines(message: Message) -> list[Action]:
     actions: list[Action] = []
     heading: Action | None = None
-    for number, (line, bullet) in enumerate(zip(lines, bullets, strict=True), 1):
-        words = read(line[bullet.end() :] if bullet else line, local)
-        if not heading and words.match("in_code") and command_in(bare := read(literal(words), local)):
-            words = bare  # a command that was copied from a help text
-        if bullet and not words:
+    has_bullets = any(message.bulleted)
+    for number, line in enumerate(message.lines):
+        if message.bulleted[number] and not line.words:
             continue
-        if heading and (bullet or not any(bullets)):
-            actions += _item(heading, words)
+        if heading and (message.bulleted[number] or not has_bullets):
+            actions += _item(heading, line, message.texts[number])
             continue
-        found = actions_in(words)
-        if actions and (detailed := _with_detail(actions[-1], found)):
+        found = _line(line, message)
+        is_above_bullets = any(message.bulleted[number + 1 : number + 2]) and not message.bulleted[number]
+        if number + 1 < len(message.lines) and (heading := _as_heading(found[-1], line, is_above_bullets)):
+            actions += [each for each in found[:-1] if not isinstance(each.command, Offer)]
+        elif actions and (detailed := _with_detail(actions[-1], found)):
             actions[-1] = detailed
-            continue
-        heading = _as_heading(found, words, bool(bullets[number])) if number < len(lines) else None
-        actions += [] if heading else found
+        else:
+            actions += found
     return actions or [heading if heading and isinstance(heading.command, Add) else Action(Remark("unclear"))]
+
+
+def _line(line: Line, message: Message) -> list[Action]:
+    if found := frames.sure_reading(line):
+        reading = sure(*found)
+        choices = [Choice(reading.clause, [reading], *choose([reading]))]
+    elif command := _by_rule(line):
+        message.choices.append(Choice(Clause(line, line.words, {}), [], command, "a rule reads these words"))
+        return [Action(command, words=line.words.text)]
+    elif len(parts := _parts(line)) > ACTION_LIMIT:
+        return [Action(Remark("too_many"))] * len(parts)
+    else:
+        choices = _chosen([roles.tagged(line, part) for part in parts])
+    message.choices += choices
+    meant = [each for each in choices if len(choices) == 1 or not _is_an_aside(each)] or choices
+    actions = [
+        Action(each.command, _is_personal(each, meant), each.clause.words.without("also").text) for each in meant
+    ]
+    # "Yes, and add eggs" answers and then goes on.
+    answer = line.words.prefix("answer_then")
+    goes_on = answer and not isinstance(meant[0].command, Remark | Offer | Unsure | FollowUp)
+    return [Action(Answer("yes" in answer, "abandons" in answer)), *actions] if answer and goes_on else actions
+
+
+def _by_rule(line: Line) -> Command | None:
+    """Answers, which can confirm a delete, and messages too short for the weights to tell."""
+    words = line.words
+    if answer := words.without(closing="padding").match("answer") or words.match("answer"):
+        return Answer("yes" in answer, "abandons" in answer)
+    if not words.without("sign"):
+        return Remark("help" if words.key in ("", "?") else "thanks")
+    return follow_ups.fragment(words) if sum(line.own) <= _IN_A_FRAGMENT else None
+
+
+def _parts(line: Line) -> list[Span]:
+    """Its clauses, less a yes or a no that stands before them. A no may correct what follows, and so stays with it."""
+    parts, answer = splitting.clauses_of(line), line.words.prefix("answer_then")
+    if answer and line.words.after(answer.span):
+        parts = [part for part in parts if part.stop > answer.span.stop]
+        parts[0] = parts[0].after(answer.span) if "yes" in answer and answer.span.stop in parts[0].places else parts[0]
+    return parts
+
+
+def _chosen(clauses: Sequence[Clause]) -> list[Choice]:
+    """A later clause inherits what it lacks: its kind through the weights, and here the wish to be reminded."""
+    choices: list[Choice] = []
+    for clause in clauses:
+        before = choices[-1] if choices else None
+        ranked = readings(clause, before.readings[0].kind if before else "")
+        command, reason = choose(ranked)
+        if before and isinstance(before.command, Add) and clause.line.words.find("opens_a_list"):
+            command, reason = (
+                new_todo(clause.words.without("also", "a_mark").text, clause.words.sentence.local),
+                "it is an item",
+            )
+        if isinstance(command, Add) and before and _is_a_reminder(before.command) and not clause.says("add"):
+            command = replace(command, remind=True)
+        choices.append(Choice(ranked[0].clause, ranked, command, reason))
+    return choices
+
+
+def _is_a_reminder(command: Command) -> bool:
+    return isinstance(command, Add) and command.remind
+
+
+def _is_an_aside(choice: Choice) -> bool:
+    """Beside a clause that means something, one that is in doubt or names no todo, and has no command in it."""
+    clause, command = choice.clause, choice.command
+    if isinstance(command, Change) and command.edit.status and choice.readings[0].rule:
+        return True  # a safety rule doubts it
+    if clause.matches.todos or clause.says("acts_on_a_todo") or choice.readings[0].kind in ("add", "bare"):
+        return False
+    reports = isinstance(command, Change) and command.edit.status and isinstance(command.target, It)
+    return bool(reports) or isinstance(command, Unsure) or command == Remark("unclear")
+
+
+def _is_personal(choice: Choice, choices: Sequence[Choice]) -> bool | None:
+    """A list that is named once holds for the whole line, but "remind me" only for the todos that it is about."""
+    if not (personal := [each for each in choices if each.clause.is_personal]):
+        return None
+    following = choices[choices.index(choice) + 1 :][:1]
+    holds_for_all = any(not each.clause.says("remind") for each in personal)
+    is_reminded = any(each in personal and each.clause.target == It() for each in following)
+    return choice in personal or holds_for_all or is_reminded or _is_a_reminder(choice.command) or None
 
 
 def _with_detail(above: Action, found: list[Action]) -> Action | None:
@@ -62,42 +215,39 @@ def _with_detail(above: Action, found: list[Action]) -> Action | None:
     return None
 
 
-def _as_heading(found: list[Action], words: Span, above_bullets: bool) -> Action | None:
-    """A line such as "add these to my shopping list:", whose details the lines below it share."""
-    if core(words).match("list_heading") and not (words.find("tells_of_a_todo") or words.prefix("asks")):
-        return Action(Add(""), found[0].personal)
-    match found:
-        case [Action(Change(It(), Edit(priority=str() as level)))] if words.prefix("add_verb"):
-            return Action(Add("", priority=level))  # "add urgent:"
-        case [Action(Add(title=""))]:
-            return found[0]
-        case [Action(Offer() | Show()), Action(Add(title=""))] if above_bullets:
-            return found[1]  # "todos from standup, please add:"
-        case [Action(Add() as todo)] if above_bullets and words.key.endswith(":"):
-            return replace(found[0], command=replace(todo, title="", description=_topic(todo, words)))
-        case [Action(Offer() | Show())] if above_bullets and words.key.endswith(":"):
-            return Action(Offer(()), found[0].personal)
-        case [Action(Change() | Delete() as order)] if above_bullets and order.target in (It(), Matching()):
-            return found[0]  # "mark these as done"
-    return None
+def _as_heading(action: Action, line: Line, is_above_bullets: bool) -> Action | None:
+    """A line such as "add these to my shopping list:", whose verb and details the lines below it share."""
+    words, command = line.words, action.command
+    is_set_off = words.key.endswith(":") or is_above_bullets
+    if not (is_set_off or (isinstance(command, Add) and not command.title)):
+        return None
+    if isinstance(command, Change | Delete) and not words.find("add") and not words.find("need"):
+        is_open = command.target == It() or isinstance(command.target, Matching) or words.key.endswith(":")
+        if is_open and (
+            isinstance(command, Delete) or command.edit.status or words.find("move") or words.find("change")
+        ):
+            return action
+    if isinstance(command, Add) and command.title and line.is_a_plain_add and not words.key.endswith(":"):
+        return None
+    shared = command if isinstance(command, Add) else new_todo(words.text, words.sentence.local)
+    topic = shared.title if words.prefix("add") and words.between(1, 2).match("task_verb") else None
+    shared = replace(shared, title="", description=shared.description or topic, points=False, maybe_when=None)
+    is_meant = (
+        isinstance(command, Add) or shared.when or any(words.find(cue) for cue in ("add", "need", "todos", "todo"))
+    )
+    return Action(shared if is_meant else Offer(()), action.personal)
 
 
-def _topic(heading: Add, words: Span) -> str | None:
-    """The words of "add pack for the trip:" are kept as a note on each todo below it."""
-    return heading.description or (heading.title if words.prefix("add_a_verb") else None)
-
-
-def _item(heading: Action, words: Span) -> list[Action]:
-    if not core(words):
+def _item(heading: Action, line: Line, text: str) -> list[Action]:
+    words = line.words.without("padding", "padding")
+    if not words:
         return []
     if isinstance(heading.command, Change | Delete):
-        aim = target(core(words))
-        personal = True if words.find("mine") else heading.personal
+        aim, personal = target(words), True if words.find("mine") else heading.personal
         return [Action(replace(heading.command, target=aim), personal, words.text)] if aim else []
-    own = command_in(words) if words.prefix("add_verb") else None
-    todo = own.command if own and isinstance(own.command, Add) else new_todo(words.without(closing="please"))
+    todo = new_todo(text, words.sentence.local)
     command = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))
-    return [Action(command, heading.personal or (own and own.personal) or None, words.text)]
+    return [Action(command, heading.personal or todo.remind or None, words.text)]
 
 
 def _tidied(actions: list[Action]) -> list[Action]:

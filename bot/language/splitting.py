@@ -1,104 +1,114 @@
-"""Cuts a line into commands, and only before a real one: "fish and chips" stays whole."""
+"""Cuts a line into clauses, once."""
 
-from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from bot.commands import (
-    Action,
-    Add,
-    Change,
-    Command,
-    Edit,
-    Either,
-    Inspect,
-    It,
-    Named,
-    Remark,
-    Show,
-    When,
-    reminder_for,
-    target_of,
-)
-from bot.language.clauses import command_in, core, holds_own_words, is_a_report
-from bot.language.dates.scan import whole_date
-from bot.language.fallbacks import after_a_preamble, as_one_command
-from bot.language.joints import Cut, before_commands, cut_between
+from bot.language.learned import JOINTS, Features
+from bot.language.marks import Line, command_cue, tense
 from bot.language.matching.sentence import Span
 
-ACTION_LIMIT = 50
-_MOST_JOINTS = 6 * ACTION_LIMIT
+SPLIT, WHOLE = "split", "whole"
+_TO_SPLIT, _TO_CUT_A_TITLE = 0.5, 0.97
+_IN_SIGHT = 14  # tokens on either side of a joint
 
 
-@dataclass
-class _Piece:
-    words: Span
-    action: Action
-    cut: Cut = Cut.YES  # the one before it
-    grown: bool = False
-
-
-def split(words: Span, joints: list[Span]) -> list[Action] | None:
-    """None if no joint has a command on both sides."""
-    joints = before_commands(words, joints[:_MOST_JOINTS])
-    opening = words.before(joints[0]) if joints else None
-    if not opening or whole_date(core(opening)) or not (first := command_in(opening)):
-        return None
-    if first.command == Remark("negation"):
-        if joints[0].match("plain_and"):
-            return [first]  # "don't add X and delete Y" forbids both
-        if words.after(joints[-1]).find("it") and (meant := after_a_preamble(words)):
-            return [meant]  # "I won't be painting the fence, remove it"
-    actions = _settled(_pieces(words, joints, first))
-    if is_a_report(first.command, opening) and any(action.command == Remark("negation") for action in actions):
-        return None  # "I called Bob, no answer"
-    if len(actions) > 1 and _only_announces(opening, actions[1].command):
-        del actions[0]
-    # In one sentence, "my list" holds for all of its commands. "Remind me" holds for its own, and for "it".
-    shared = any(each.personal and (words.find("mine") or target_of(each.command) == It()) for each in actions)
-    return [replace(action, personal=True) for action in actions] if shared else actions
-
-
-def _only_announces(opening: Span, following: Command) -> bool:
-    """True for the starts of "Finished! Check off laundry" and "Remind me, when is it due?"."""
-    if isinstance(following, Show | Inspect):
-        return bool(core(opening).match("remind_me"))
-    names_what_is_done = isinstance(following, Change) and following.edit.status == "completed"
-    return bool(names_what_is_done and core(opening).match("bare_report"))
-
-
-def _pieces(words: Span, joints: list[Span], first: Action) -> list[_Piece]:
-    pieces = [_Piece(words.before(joints[0]), first)]
-    for joint, stop in zip(joints, [*(joint.start for joint in joints[1:]), words.stop], strict=True):
-        right, left = words.between(joint.stop, stop), pieces[-1]
-        is_a_wish = right.prefix("wish") and not holds_own_words(left.action.command)
-        action = as_one_command(right) if is_a_wish else command_in(right)
-        cut = cut_between(left.words, left.action.command, joint, core(right), action.command) if action else Cut.NO
-        if action and cut is not Cut.NO:
-            pieces.append(_Piece(right, action, cut))
+def clauses_of(line: Line) -> list[Span]:
+    starts, found = [0], joints(line)
+    adding, listing = (line.words.find(rule) if found else None for rule in ("means_to_add", "opens_a_list"))
+    for joint, stop in found:
+        before, after = line.words.between(starts[-1], joint.start), line.words.between(joint.stop, stop)
+        follows_add = line.is_a_plain_add or (joint.key == "and" and adding and adding.span.stop < joint.start)
+        if listing and listing.span.stop <= joint.start:
+            needed = 0.0 if joint.key.startswith((",", ";")) else _TO_SPLIT
         else:
-            left.words, left.grown = words.between(left.words.start, stop), True
-        if len(pieces) > ACTION_LIMIT:
-            break
-    return pieces
+            needed = _TO_CUT_A_TITLE if follows_add and not _are_set_apart(line, before, after) else _TO_SPLIT
+        if before and JOINTS.chances(features(line, joint, starts[-1], stop))[SPLIT] >= needed:
+            starts.append(joint.stop - len(joint.without("sign")))
+    return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
 
 
-def _settled(pieces: list[_Piece]) -> list[Action]:
-    actions: list[Action] = []
-    for before, piece in zip([None, *pieces], pieces, strict=False):
-        action = as_one_command(piece.words) if piece.grown else piece.action
-        match action.command, before and before.action.command:
-            case Add(title="", remind=True, when=When(repeat=None) as when), Add() | Change() as first:
-                edit = reminder_for(first, when) if isinstance(first, Add) else Edit(remind=when)
-                action = replace(action, command=Change(It(), edit))  # "…, remind me thursday"
-        if before and piece.cut is Cut.MAYBE and not isinstance(actions[-1].command, Either):
-            whole = command_in(piece.words.between(before.words.start, piece.words.stop))
-            if whole and (either := _either(actions[-1], action, whole)):
-                action = Action(either, actions.pop().personal, whole.words)
-        actions.append(action)
-    return actions
+def _are_set_apart(line: Line, before: Span, after: Span) -> bool:
+    """After "add", more words are the same todo unless they open with a command, or each side has its date."""
+    return bool(after.prefix("acts_on_a_todo") or (line.dates_within(before) and line.dates_within(after)))
 
 
-def _either(left: Action, right: Action, whole: Action) -> Either | None:
-    name, aim = target_of(whole.command), target_of(right.command)
-    if isinstance(name, Named):
-        return Either(replace(name, parts=()), (whole,), (left, right))
-    return Either(aim, (left, right), (whole,)) if isinstance(aim, Named) else None
+def joints(line: Line) -> list[tuple[Span, int]]:
+    """Where a clause could end, and where the words after that reach the next such place.
+
+    A joint is punctuation, "and" and the like, or nothing at all before a command that was dictated.
+    """
+    words = line.words
+    spoken = [each.span for each in words.find_all("joint") if each.span.start not in line.dated]
+    found = [joint for joint in spoken if joint.start > 0 and joint.stop < words.stop and _is_between_words(joint)]
+    found = [joint for joint in found if not _is_in_a_stored_title(joint, line)]
+    ends = {joint.stop for joint in spoken}
+    for command in words.find_all("new_command"):
+        at = command.span.start
+        if at > 1 and at not in ends and (line.own[at - 1] or at - 1 in line.dated):
+            found.append(words.between(at, at))
+    found.sort(key=lambda joint: joint.start)
+    return list(zip(found, [*(joint.start for joint in found[1:]), words.stop], strict=False))
+
+
+def _is_in_a_stored_title(joint: Span, line: Line) -> bool:
+    around = joint.between(joint.start - 1, joint.stop + 1).text.casefold()
+    return line.stored[joint.stop] and any(around in todo.title.casefold() for todo in line.todos)
+
+
+def _is_between_words(joint: Span) -> bool:
+    """False for the dot of "example.com"."""
+    tokens = joint.sentence.tokens
+    return (
+        tokens[joint.stop - 1].end < tokens[joint.stop].start or tokens[joint.start - 1].end < tokens[joint.start].start
+    )
+
+
+def features(line: Line, joint: Span, start: int, stop: int) -> Features:
+    """`start` is that of the clause so far."""
+    forms, sign = line.forms, joint.key
+    left, right = (
+        range(max(start, joint.start - _IN_SIGHT), joint.start),
+        range(joint.stop, min(stop, joint.stop + _IN_SIGHT)),
+    )
+    before, after = _summary(line, left), _summary(line, right)
+    first = _word_class(line, joint.stop)
+    opening = f"{command_cue(line.marks[0]) or forms[0]} {start > 0}"
+    named = [line.nearest_todo(side) for side in (left, right)]
+    return [
+        f"sign:{sign} {first}",
+        f"next:{forms[joint.stop]}",
+        f"next2:{' '.join(forms[joint.stop : joint.stop + 2])}",
+        f"next3:{' '.join(_word_class(line, at) for at in right[:3])}",
+        f"last:{forms[joint.start - 1]} {sign}",
+        f"classes:{_word_class(line, joint.start - 1)} {sign} {first}",
+        f"opening:{opening} {first}",
+        f"todos:{bool(named[0])} {bool(named[1])} {named[0] == named[1]} {first}",
+        f"lengths:{min(len(left), 5)} {min(len(right), 5)}",
+        f"more:{stop < len(forms)} {sign} {first}",
+        f"sides:{' '.join(before)} / {' '.join(after)}",
+        *(f"both:{one} {other}" for one in before for other in after),
+        *{f"left:{forms[at]}" for at in left},
+        *{f"right:{forms[at]}" for at in right},
+        *{f"line:{forms[at]} {sign} {first}" for at in range(min(joint.start, 4))},
+    ]
+
+
+def _summary(line: Line, places: range) -> list[str]:
+    found = {command_cue(line.marks[at]) for at in places} | {
+        "past" for at in places if tense(line.forms[at]) == "past"
+    }
+    found |= {
+        mark for at in places for mark in line.marks[at] if mark in ("@high", "@low", "change", "negation", "todo")
+    }
+    facts = {
+        "date": line.dated.intersection(places),
+        "own": any(line.own[at] for at in places),
+        "stored": line.nearest_todo(places),
+    }
+    return sorted(found - {""} | {fact for fact, holds in facts.items() if holds}) or ["none"]
+
+
+def _word_class(line: Line, at: int) -> str:
+    marks, form = line.marks[at], line.forms[at]
+    if at in line.dated or "function_word" in marks:
+        return "date" if at in line.dated else form
+    return command_cue(marks) or (marks[0] if marks else tense(form) or ("own" if form.isalpha() else form))

@@ -1,13 +1,10 @@
-"""Reads which todos a command is aimed at. Each function serves the patterns of its name in `targets.grammar`."""
+"""Reads which todos some words are about: ids, places in a list, a pronoun, a filter or a name."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from bot.commands import Ids, It, Matching, Named, Positions, Target
 from bot.language.dates.amounts import number
-from bot.language.dates.scan import dates_in, whole_date
-from bot.language.details import literal, tags_in
-from bot.language.filters import describe
+from bot.language.filters import Description, describe, tags_of
 from bot.language.matching.sentence import Match, Span
 
 _LONGEST_RANGE = 1000
@@ -16,43 +13,68 @@ _MOST_PARTS = 20
 _POSITIONS = {"top": 0, "former": 0, "last": -1, "bottom": -1, "final": -1, "latter": -1}
 
 
-def target(words: Span, *, nested: bool = False) -> Target | None:
-    words = words.without("title_edge", "title_edge")
+def target(words: Span) -> Target | None:
     if not words or len(words) > _LONGEST_NAME:
         return None
-    verbatim, tag = literal(words), None
-    words = words.without(closing="afterthought") or words
-    if (place := words.suffix("off_list")) and (rest := words.before(place.span)) and is_a_todo_list(place):
-        tag = next(iter(tags_in(place)), None)
-        if not rest.match("all_of_it"):
-            words = rest
-    for found in words.readings("targets"):
-        if nested and found.name == "excluding":
-            continue
-        if aim := _READERS[found.name](found):
-            if isinstance(aim, Named):
-                parts = () if nested else _parts(words)
-                return replace(aim, verbatim=verbatim, tag=tag, parts=parts, explicit=aim.explicit or bool(place))
-            if isinstance(aim, Matching) and aim.filter and tag:
-                return replace(aim, filter=aim.filter.model_copy(update={"tag": tag}))
-            return aim
-    return None
+    if (joint := words.find("except")) and isinstance(whole := _single(words.before(joint.span)), Matching):
+        spared = target(words.after(joint.span))
+        return replace(whole, excluding=(spared,)) if spared else None
+    aim = _single(words)
+    return replace(aim, parts=_parts(words)) if isinstance(aim, Named) else aim
 
 
-def is_a_todo_list(found: Match) -> bool:
-    return "list_name" not in found or "mine" in found or not found["list_name"].suffix("other_list")
+def _single(words: Span) -> Target | None:
+    if found := words.match("ids"):
+        return _ids(found)
+    if found := words.match("positions"):
+        return _positions(found)
+    if found := words.match("them"):
+        return Matching(count=2 if found["both"] else None)
+    if words.match("it"):
+        return It()
+    return _described(words) if words else None
 
 
-def is_explicit(aim: Target | None) -> bool:
-    """Whether the words can only be about a todo."""
-    return aim is not None and (not isinstance(aim, Named) or aim.explicit)
+def _described(words: Span) -> Target | None:
+    described = describe(words)
+    if words.prefix("all") or words.find("todos") or words.match("list"):
+        return _matching(words, described)
+    if words.find("list") and not described.unread:
+        return Named(words.without("before_a_name").literal)  # "the price list task"
+    if described.unread or not described.fields:
+        return _named(words, described)
+    is_one = bool(words.suffix("todo") or words.prefix("before_a_name"))  # "the overdue one", "today's reminder"
+    return Matching(described.filter(), count=1 if is_one and not words.match("filter_word") else None)
+
+
+def _matching(words: Span, described: Description) -> Matching:
+    # A word that is not understood narrows the search, so that a bulk change never reaches further than was meant.
+    search = " ".join(word.literal for word in described.unread)
+    both = words.key.startswith("both ")
+    title = words.text if search or tags_of(words) or len(words) == 1 else ""  # "all hands meeting", "packing list"
+    return Matching(described.filter(search=search or None), count=2 if both else None, words=title)
+
+
+def _named(words: Span, described: Description) -> Target | None:
+    name, tag = words, None
+    if (place := name.suffix("list")) and place.span.preceding.match("function_word") and place.span.start > name.start:
+        name, tag = name.before(place.span.preceding), next(iter(tags_of(place.span)), None)  # "milk on my list"
+    if (day := name.find("reminder_of_a_day")) and any(each.start < day.span.start for each in described.dated):
+        name = name.after(day.span)  # "the friday reminder to pay rent"
+    name = name.without("before_a_name") or name
+    if ids := name.match("ids"):
+        return _ids(ids)
+    if noun := name.suffix("todo"):
+        name = name.before(noun.span) or name
+    dated = {at for span in described.dated for at in span.places}
+    undated = [name.between(at, at + 1) for at in name.places if at not in dated]
+    plain = " ".join(word.text for word in undated if not word.match("todo"))
+    return Named(name.literal, words.literal, plain if len(undated) < len(name) else "", described.when, tag)
 
 
 def _parts(words: Span) -> tuple[Target, ...]:
     pieces = words.cut_at("and")
-    if not 1 < len(pieces) <= _MOST_PARTS:
-        return ()
-    parts = [target(piece, nested=True) for piece in pieces]
+    parts = [_single(piece) for piece in pieces] if 1 < len(pieces) <= _MOST_PARTS else []
     return () if None in parts else tuple(part for part in parts if part)
 
 
@@ -74,61 +96,3 @@ def _positions(found: Match) -> Target | None:
     words = found.all("position")
     indexes = [-2 if " last" in span.key else _POSITIONS.get(span.key, number(span) - 1) for span in words]
     return None if any(span.key.startswith("0") for span in words) else Positions(tuple(indexes))
-
-
-def _excluding(found: Match) -> Target | None:
-    whole, exceptions = target(found["whole"], nested=True), target(found["exceptions"])
-    return replace(whole, excluding=(exceptions,)) if isinstance(whole, Matching) and exceptions else None
-
-
-def _matching(found: Match) -> Target | None:
-    described = describe(found.span)
-    if not is_a_todo_list(found) or (described.unread and not (found.span.prefix("all") or found.span.find("todos"))):
-        return None
-    if found.span.match("item") or (
-        found.span.match("filter_word") and "status" not in described.fields and "overdue" not in described.fields
-    ):
-        return None
-    # A word that is not understood narrows the search, so that a bulk change never reaches further than was meant.
-    search = " ".join(filter(None, [described.fields.get("search"), *map(literal, described.unread)]))
-    wanted = described.filter(search=search or None)
-    return Matching(
-        wanted, count=2 if found["both"] else None, words=literal(found.span) if search or found["list_name"] else ""
-    )
-
-
-def _named(found: Match) -> Target | None:
-    name = found["name"].without("article") or found["name"]
-    date = found["date"] and whole_date(found["date"])
-    if found["date"] and not (date or _is_possessive_day(found["date"]) or found["date"].match("kind")):
-        return None
-    if found["noun"] and not (described := describe(name)).unread and described.fields.keys() - {"search"}:
-        return Matching(described.filter(), count=1)
-    dates = [phrase for phrase in dates_in(name) if phrase.span.stop == name.stop or phrase.span.start == name.start]
-    undated = name
-    for phrase in dates:
-        undated = undated.before(phrase.span) if phrase.span.stop == name.stop else undated.after(phrase.span)
-    if _is_possessive_day(undated.between(undated.start, undated.start + 1)):
-        undated = undated.between(undated.start + 1, undated.stop)
-    return Named(
-        literal(name),
-        undated=literal(undated) if len(undated) < len(name) else "",
-        when=date.when if date else dates[-1].when if dates else None,
-        explicit=bool(found["noun"]),
-    )
-
-
-def _is_possessive_day(words: Span) -> bool:
-    return bool(words.match("possessive_day"))
-
-
-_READERS: dict[str, Callable[[Match], Target | None]] = {
-    "ids": _ids,
-    "positions": _positions,
-    "it": lambda found: It(),
-    "excluding": _excluding,
-    "them": lambda found: Matching(count=2 if "both" in found.span.key else None),
-    "quoted": lambda found: Named(literal(found["name"]), explicit=True),
-    "matching": _matching,
-    "named": _named,
-}

@@ -9,7 +9,8 @@ from contextlib import AsyncExitStack, suppress
 from datetime import date
 
 from bot.conversation.agent import Agent
-from bot.language.dates.calendar import named_date
+from bot.language import learned
+from bot.language.dates.calendar import typed_date
 from bot.notifier import Notifier
 from bot.settings import Settings
 from bot.slack.app import build_app
@@ -97,9 +98,10 @@ class Service:
 
 
 async def _warm_up() -> None:
-    """Loads dateparser off the event loop, once the socket has had its turn."""
+    """Loads the weights and dateparser off the event loop, once the socket has had its turn."""
     await asyncio.sleep(1)
-    await asyncio.to_thread(named_date, 1, 1, None, date.min)
+    await asyncio.to_thread(learned.load)
+    await asyncio.to_thread(typed_date, "1/1", date.min)
 
 
 async def serve(settings: Settings) -> None:

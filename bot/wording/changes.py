@@ -54,6 +54,8 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
     match edit:
         case Edit(title=str()):
             return "Rename", "Renamed", f"… to '{edit.title}'"
+        case Edit(swap=(old, new)):
+            return "Change", "Changed", f"""{f"'{old}'" if old else "a word"} to '{new}' in …"""
         case Edit(priority=str()):
             return "Set", "Set", f"… to {edit.priority} priority"
         case Edit(appends=True):
@@ -121,6 +123,8 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
     if not changed:
         state = {"completed": "complete", None: "like that"}.get(deed.edit.status, deed.edit.status)
         return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {state}"
+    if deed.edit.swap and len(changed) == 1:
+        return f"Renamed '{first.previous['title']}' to '{first.title}'"
     renamed = deed.edit.title and len(deed.todos) == 1 and not deed.edit.from_form
     subject = f"'{first.previous['title']}'" if renamed else named(changed)
     if brief and deed.edit.status == "completed":
@@ -145,6 +149,8 @@ def _facts(deed: Deed, now: datetime) -> list[str]:
     if todo.status != "pending":
         return [f"still {todo.status}"] if isinstance(deed, Changed) and not deed.edit.status else []
     facts = details(todo, now, in_full=True)
+    if isinstance(deed, Created) and deed.todo.duplicate_of:
+        facts.append(f"already on your list as #{deed.todo.duplicate_of}")
     if isinstance(deed, Changed) and todo.repeat and (deed.edit.status == "completed" or deed.edit.skip):
         facts[0] = f"next {facts[0]}"
     return facts

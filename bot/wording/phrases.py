@@ -2,8 +2,7 @@
 
 from bot.commands import Remark
 from bot.conversation.replies import NoteKind
-from bot.language.parser import MESSAGE_LIMIT
-from bot.language.splitting import ACTION_LIMIT
+from bot.language.parser import ACTION_LIMIT, MESSAGE_LIMIT
 from bot.wording.message import Line, Message, joined
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT
 
@@ -19,6 +18,7 @@ NOTES: dict[NoteKind, str] = {
     "nothing_left": "That leaves no todos, so I changed nothing.",
     "no_more": "There is no more to show.",
     "no_such_position": "The last list I showed has no todo in that place. Try its id.",
+    "no_such_words": 'I can\'t tell which words to replace. Give the whole title, as in "rename it to …".',
     "no_due_date": "That todo has no due date to count from. Give it one, or name a time for the reminder.",
     "no_due_time": "That todo is due all day, so it has no time to move from. Name the new time instead.",
     "finished_never_reminds": "That todo is finished, so it won't remind you. Reopen it first.",

@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Literal
 
-from bot.commands import Action, Exactly, Show, target_of
+from bot.commands import Action, Add, Change, Delete, Exactly, Ids, Inspect, Matching, Named, Show, target_of
 from bot.conversation.context import Question
-from bot.conversation.replies import Asking, Choosing, Confirming, NotFound, Offering
+from bot.conversation.replies import Asking, Choosing, Confirming, Guess, Guessing, NotFound, Offering
 from bot.wording import dates
 from bot.wording.changes import phrasing
-from bot.wording.message import Button, Buttons, Line, Message, Row, count
+from bot.wording.message import Button, Buttons, Line, Message, Row, count, mention
 from bot.wording.todos import row
 from todo_mcp.models import Todo
 
@@ -73,16 +73,58 @@ def not_found(outcome: NotFound, now: datetime) -> Message:
 def offering(outcome: Offering, now: datetime) -> Message:
     adds = outcome.adds
     if len(adds) == 1:
-        due = adds[0].when and adds[0].when.due
-        message: Message = [
-            Line(f"Add '{adds[0].title}' as a todo{f', due {dates.moment(due, now)}' if due else ''}? (yes/no)")
-        ]
+        message: Message = [Line(f"{_adding(adds[0], now)}? (yes/no)")]
     else:
         message = [Line(f"Add these {count(len(adds))}? (yes/no)"), *(Line(f"• {add.title}") for add in adds)]
     return [
         *message,
         Buttons((_answer(outcome.question, "yes", "Add", "primary"), _answer(outcome.question, "no", "No"))),
     ]
+
+
+def _adding(todo: Add, now: datetime) -> str:
+    due = todo.when and todo.when.due
+    if todo.for_user:
+        return f"Send '{todo.title}' to {mention(todo.for_user)}"
+    return (
+        f"Add '{todo.title}' as a todo{f', due {dates.moment(due, now)}' if due else ''}"
+        if todo.title
+        else "Add a todo"
+    )
+
+
+def guessing(outcome: Guessing, now: datetime) -> Message:
+    """The likeliest reading is asked, and each other one is a button."""
+    first, *others = (_guessed(guess, now) for guess in outcome.guesses)
+    buttons = [_answer(outcome.question, f"or{number}", label) for number, label in enumerate(others, 1)]
+    yes, no = _answer(outcome.question, "yes", "Yes", "primary"), _answer(outcome.question, "no", "No")
+    return [Line(f"{first}? (yes/no)"), Buttons((yes, *buttons, no))]
+
+
+def _guessed(guess: Guess, now: datetime) -> str:
+    match guess.action.command:
+        case Add() as todo:
+            return _adding(todo, now)
+        case Change(edit=edit):
+            return phrasing(edit, now).ask.format(_subject(guess))
+        case Delete():
+            return f"Delete {_subject(guess)}"
+        case Inspect():
+            return f"Show {_subject(guess)}"
+    return "Show the todos that match"
+
+
+def _subject(guess: Guess) -> str:
+    match target_of(guess.action.command):
+        case _ if guess.todo:
+            return f"'{guess.todo.title}'"
+        case Named(name):
+            return f"'{name}'"
+        case Ids(ids):
+            return ", ".join(f"#{id}" for id in ids[:_MOST_LISTED])
+        case Matching():
+            return "those todos"
+    return "that todo"
 
 
 def asking(outcome: Asking, now: datetime) -> Message:

@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from bot.commands import Action, Remark
+from bot.commands import Action, Change, Edit, Exactly, Ref, Remark
 from bot.conversation import replies
 from bot.conversation.replies import Created, Dropped, Failed, Reply
-from bot.wording import account, changes, phrases, questions, team, todos
+from bot.wording import account, changes, dates, phrases, questions, team, todos
 from bot.wording.message import Button, Buttons, Line, Message, joined
 
 
@@ -43,6 +43,7 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.Choosing: questions.choosing,
     replies.NotFound: questions.not_found,
     replies.Offering: questions.offering,
+    replies.Guessing: questions.guessing,
     replies.Asking: questions.asking,
     replies.Delegated: team.delegated,
     replies.Awaited: team.awaited,
@@ -52,6 +53,14 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     Dropped: _dropped,
     Failed: _failed,
 }
+
+
+def _for_a_new_todo(created: Created, now: datetime) -> list[Button]:
+    buttons = [todos.control("Edit", "edit", created.todo, created.channel)]
+    if (when := created.maybe_when) and when.due:
+        this = Exactly((Ref(created.todo.id, created.todo.version, created.channel),), confirmed=True)
+        buttons.append(Button(f"Make it due {dates.moment(when.due, now)}", Action(Change(this, Edit(when=when)))))
+    return buttons
 
 
 def worded(reply: Reply) -> Message:
@@ -65,6 +74,6 @@ def worded(reply: Reply) -> Message:
             message += [part for outcome in outcomes for part in _WORDING[type(outcome)](outcome, reply.now)]
     if reply.undo and not reply.asked:
         only = reply.outcomes[0] if len(reply.outcomes) == 1 else None
-        edit = (todos.control("Edit", "edit", only.todo, only.channel),) if isinstance(only, Created) else ()
+        edit = _for_a_new_todo(only, reply.now) if isinstance(only, Created) else []
         message.append(Buttons((Button("Undo", Action(reply.undo), reply.undo.token), *edit)))
     return message

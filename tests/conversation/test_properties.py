@@ -7,13 +7,12 @@ import pytest
 from bot.commands import Remark
 from bot.conversation.replies import Confirming, Failed, Note, NotFound, Offering
 from bot.language.matching.sentence import LocalTime
-from bot.language.parser import parse
 from bot.slack.buttons import Origin
 from bot.slack.sender import drawn
 from bot.wording.phrases import EXAMPLES
 from tests.block_kit import faults
 from tests.conftest import WEDNESDAY
-from tests.language.tables import table
+from tests.language.tables import parse, table
 
 SENTENCES = [row[0].replace("⏎", "\n") for name in ("adding", "changing", "asking", "several") for row in table(name)]
 TITLES = ["buy milk", "expense report", "status report", "call mom", "pay rent", "the audit", "buy groceries"]

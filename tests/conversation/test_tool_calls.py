@@ -32,6 +32,35 @@ async def test_a_sentence_makes_exactly_these_calls(person, calls, said, expecte
     assert calls == expected
 
 
+@pytest.mark.parametrize(
+    ("said", "searches"),
+    [
+        ("add order toner for the office", 0),
+        ("remind me to order toner", 0),
+        ("rename #1 to call dad", 0),
+        ("move 2 to friday", 0),
+        ("rent is paid", 1),
+        ("gotta order toner", 1),
+        ("bought the milk and called mom", 1),
+        ("finished the tax return", 1),
+    ],
+)
+async def test_candidates_take_one_call_at_most(person, calls, said, searches):
+    for title in ("call mom", "buy milk", "pay rent"):
+        await person.todos.create({"title": title})
+    calls.clear()
+    await person.says(said)
+    assert [tool for tool, _ in calls if tool in ("todos.list", "todos.select")] == ["todos.list"] * searches
+
+
+@pytest.mark.parametrize("said", ["change gym to mon wed fri", "rename my shopping list to errands"])
+async def test_days_and_names_of_lists_never_replace_a_title(person, said):
+    await person.todos.create({"title": "gym", "tags": ["shopping"]})
+    for each in (said, "yes"):
+        await person.says(each)
+    assert [todo.title for todo in (await person.stored()).values()] == ["gym"]
+
+
 async def test_a_message_delivered_twice_acts_once(person):
     await person.says("add buy milk and add call mom", request="m1")
     assert (

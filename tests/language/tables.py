@@ -7,11 +7,14 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from bot.commands import Action, Add, Edit, FollowUp, When
+from bot.language import answers
+from bot.language.frames import sure_reading
 from bot.language.matching.sentence import LocalTime
-from bot.language.parser import parse
+from bot.language.parser import read_message, understand
 from tests.conftest import NEW_YORK, WEDNESDAY
+from todo_mcp.models import Todo
 
-_UNSHOWN = {"words", "verbatim", "explicit", "time_alone", "either_half", "span", "parts"}
+_UNSHOWN = {"words", "verbatim", "hints", "maybe_when", "time_alone", "either_half", "span", "parts"}
 
 
 def table(name):
@@ -21,8 +24,18 @@ def table(name):
     ]
 
 
-def meaning(text, local=None):
-    return "; ".join(map(brief, parse(text.replace("⏎", "\n"), local or LocalTime(WEDNESDAY))))
+def parse(text, local, titles=()):
+    todos = [
+        Todo(id=id, version=1, title=each, creator="U1", created_at=WEDNESDAY) for id, each in enumerate(titles, 1)
+    ]
+    return understand(read_message(text, local), todos)
+
+
+def meaning(row, local=None):
+    """A row may start with the titles on the list: "[pay rent; call Sam] paid the rent"."""
+    titles, _, text = row[1:].partition("] ") if row.lstrip().startswith("[") else ("", "", row)
+    actions = parse(text.replace("⏎", "\n"), local or LocalTime(WEDNESDAY), titles.split("; ") if titles else ())
+    return "; ".join(map(brief, actions))
 
 
 def date_meaning(phrase, local=None):
@@ -31,12 +44,24 @@ def date_meaning(phrase, local=None):
     return brief(action.command.when) if action.command.title == "renew lease" else "in the title"
 
 
+def shortcut(text):
+    """What a message is spared: the search for candidates, and the weights."""
+    message = read_message(text, LocalTime(WEDNESDAY))
+    return f"search={message.search!r}, framed={bool(sure_reading(message.lines[0]))}"
+
+
+def as_answer(row):
+    """A row names the reading that a question expects: "as_date: friday works"."""
+    reading, _, text = row.partition(": ")
+    found = getattr(answers, reading)(text, LocalTime(WEDNESDAY))
+    return brief(tuple(found) if isinstance(found, list) else found)
+
+
 def brief(value):
     """A command in few words: its type, and the fields that are not at their defaults."""
     match value:
         case Action():
-            hunch = f" or else {type(value.hunch).__name__} of a title in it" if value.hunch else ""
-            return brief(value.command) + (" on my list" if value.personal else "") + hunch
+            return brief(value.command) + (" on my list" if value.personal else "")
         case FollowUp():
             readings = [
                 f"{name}({brief(each)})" for name in ("edit", "target", "question") if (each := getattr(value, name))
@@ -47,7 +72,20 @@ def brief(value):
             return ", ".join(f"{name}={brief(each)}" for name, each in value.model_dump(exclude_defaults=True).items())
         case _ if is_dataclass(value):
             said = [f for f in fields(value) if getattr(value, f.name) != f.default and f.name not in _UNSHOWN]
-            bare = ("title", "target", "edit", "filter", "name", "ids", "due", "topic", "adds", "yes", "indexes")
+            bare = (
+                "title",
+                "target",
+                "edit",
+                "filter",
+                "name",
+                "ids",
+                "due",
+                "topic",
+                "adds",
+                "yes",
+                "indexes",
+                "options",
+            )
             named = (
                 (f.name not in bare or isinstance(value, Edit), f.name, brief(getattr(value, f.name))) for f in said
             )

@@ -3,18 +3,15 @@ from datetime import datetime
 import pytest
 
 from bot.commands import Add
-from bot.language import targets
 from bot.language.answers import as_date
 from bot.language.dates import scan
 from bot.language.grammar import GRAMMAR
-from bot.language.intents import BUILDERS
 from bot.language.matching.sentence import LocalTime
-from bot.language.parser import parse
 from bot.wording.dates import rule
 from tests.conftest import NEW_YORK, WEDNESDAY
-from tests.language.tables import date_meaning, meaning, table
+from tests.language.tables import as_answer, date_meaning, meaning, parse, shortcut, table
 
-SENTENCES = [row for name in ("adding", "changing", "asking", "several", "nothing") for row in table(name)]
+SENTENCES = [row for name in ("adding", "changing", "asking", "several", "nothing", "edges") for row in table(name)]
 
 
 @pytest.mark.parametrize(("sentence", "meant"), SENTENCES, ids=[row[0] for row in SENTENCES])
@@ -33,20 +30,7 @@ def test_a_title_is_kept_whole(title):
 
 
 def test_every_pattern_has_an_example(monkeypatch):
-    used = set()
-
-    def recording(builder):
-        def build(found):
-            if built := builder(found):
-                used.add(found.pattern)
-            return built
-
-        return build
-
-    for builders in (BUILDERS, targets._READERS):
-        for name, builder in builders.items():
-            monkeypatch.setitem(builders, name, recording(builder))
-    next_part = scan._next_part
+    used, next_part = set(), scan._next_part
     monkeypatch.setattr(
         scan, "_next_part", lambda *a, **k: (step := next_part(*a, **k)) and (used.add(step[0].pattern) or step)
     )
@@ -54,9 +38,17 @@ def test_every_pattern_has_an_example(monkeypatch):
         meaning(sentence)
     for phrase, _ in table("dates"):
         date_meaning(phrase)
-    assert [
-        f"{each.name}: {each.source}" for file in GRAMMAR.patterns.values() for each in file if each not in used
-    ] == []
+    assert [f"{each.name}: {each.source}" for each in GRAMMAR.patterns if each not in used] == []
+
+
+@pytest.mark.parametrize(("sentence", "spared"), table("shortcuts"))
+def test_shortcut(sentence, spared):
+    assert shortcut(sentence) == spared
+
+
+@pytest.mark.parametrize(("words", "meant"), table("answers"))
+def test_answer(words, meant):
+    assert as_answer(words) == meant
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from bot.commands import Add, Offer, Remark
 from bot.language.grammar import GRAMMAR
 from bot.language.matching import chart, patterns, sentence
 from bot.language.matching.sentence import LocalTime
-from bot.language.parser import MESSAGE_LIMIT, parse
+from bot.language.parser import MESSAGE_LIMIT
 from tests.conftest import WEDNESDAY
-from tests.language.tables import meaning, table
+from tests.language.tables import meaning, parse, table
 
 LOCAL = LocalTime(WEDNESDAY)
 ODD = [
@@ -52,7 +52,7 @@ def test_any_text_gives_actions_and_titles_hold_only_its_own_words(text):
 
 
 @given(
-    st.sampled_from([row for row in table("changing") + table("asking") if "<@" not in row[0]]),
+    st.sampled_from([row for row in table("changing") + table("asking") if "<@" not in row[0] and row[0][0] != "["]),
     st.sampled_from([str.upper, str.title, lambda s: f"  {s} \r\n"]),
 )
 def test_case_spacing_and_curly_quotes_change_nothing(row, retype):

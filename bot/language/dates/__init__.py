@@ -1,4 +1,4 @@
-"""Dates, times and repeats. `scan` finds the parts, `resolve` joins them, and `judge` tells a date from a title."""
+"""Dates, times and repeats. `scan` finds the parts, and `resolve` joins them."""
 
 from bot.language.dates import days, repeats, times
 

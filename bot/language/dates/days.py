@@ -1,14 +1,13 @@
 """The parts that name a day."""
 
-import re
-from calendar import SATURDAY
+from calendar import SATURDAY, month_name
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta, weekday
 
 from bot.commands.length import Length
 from bot.language.dates.amounts import length, number
-from bot.language.dates.calendar import named_date, numeric_date
+from bot.language.dates.calendar import next_such_day, typed_date
 from bot.language.dates.parts import READERS, Parts, part
 from bot.language.lexicon import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
 from bot.language.matching.sentence import Match
@@ -126,20 +125,21 @@ def _calendar_date(found: Match, today: date) -> Parts | None:
     day, month = number(found["day"]), MONTHS[found["month"].key]
     if found["short_year"] and " " in found.span.text and not 23 < number(found["year"]) < today.year % 100 + 10:
         return None  # in "3 may 9 am" the last number is no year
-    if both := found["day_and_year"].key:
-        return {"day": named_date(int(both[:-5]), month, int(both[-4:]), today)}
-    # "2 may be enough" and "march 500 miles" are not even wrong dates.
-    return {"day": named_date(day, month, _year(found), today)} if 0 < day < 40 else None
+    if not (0 < day < 40 or found["day_and_year"]):
+        return None  # "march 500 miles" is not even a wrong date
+    # dateparser knows the names of months, but not "twenty second" or "two thousand thirty".
+    pieces = (month_name[month], found["day_and_year"].key or day, _year(found) or "")
+    return {"day": typed_date(" ".join(map(str, pieces)), today)}
 
 
 @part
 def _holiday(found: Match, today: date) -> Parts:
-    return {"day": named_date(*HOLIDAYS[found.span.key], None, today)}
+    return {"day": next_such_day(*HOLIDAYS[found.span.key], today)}
 
 
 @part
 def _numeric_date(found: Match, today: date) -> Parts:
-    return {"day": numeric_date(re.split(r"\D", found.span.key), found.span.sentence.local.day_first, today)}
+    return {"day": typed_date(found.span.key, today, day_first=found.span.sentence.local.day_first)}
 
 
 def nth(found: Match) -> int:
@@ -161,7 +161,8 @@ def _nth_weekday(found: Match, today: date) -> Parts | None:
 @part
 def _day_of_month(found: Match, today: date) -> Parts | None:
     day, before = number(found["day"]), found.span.preceding
-    if not 0 < day < 40 or (found["bare"] and before.key != "the" and not (day > 12 and before.match("weekday"))):
+    is_bare = found["bare"] or found.span.match("ordinal_word")  # "do this first"
+    if not 0 < day < 40 or (is_bare and before.key != "the" and not (day > 12 and before.match("weekday"))):
         return None
     return {"day": _stretch(found, today)[2].replace(day=day)} if found["which"] else {"month_day": day}
 

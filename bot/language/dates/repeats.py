@@ -3,7 +3,7 @@
 from datetime import date
 
 from bot.language.dates.amounts import number
-from bot.language.dates.calendar import named_date
+from bot.language.dates.calendar import next_such_day
 from bot.language.dates.days import nth
 from bot.language.dates.parts import Parts, part
 from bot.language.lexicon import CADENCES, MONTHS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
@@ -61,6 +61,8 @@ def _every_period(found: Match, today: date) -> Parts:
 def _every_weekday(found: Match, today: date) -> Parts | None:
     if found["through"] and found["through"].preceding.start == found["weekday"].start and "-" not in found.span.text:
         return None  # "every mon wed" is two days, not a range
+    if not (found["through"] or found["workdays"]) and len(found.all("weekday")) == 2 and "-" in found.span.text:
+        return None  # and "every mon-wed" is a range
     days = _WORKING_WEEK if found["workdays"] else (5, 6) if found["weekends"] else _weekdays(found)
     return {"repeat": Repeat(frequency="weekly", interval=_interval(found), weekdays=days)}
 
@@ -80,7 +82,7 @@ def _every_month_day(found: Match, today: date) -> Parts:
 
 @part
 def _every_year(found: Match, today: date) -> Parts:
-    day = named_date(number(found["day"]), MONTHS[found["month"].key], None, today)
+    day = next_such_day(number(found["day"]), MONTHS[found["month"].key], today)
     return {"repeat": Repeat(frequency="yearly", month=day.month, month_day=day.day)}
 
 

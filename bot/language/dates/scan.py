@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import cast
 
 from dateutil.relativedelta import relativedelta
 
 from bot.commands import When
 from bot.language.dates.amounts import length
-from bot.language.dates.calendar import named_date
+from bot.language.dates.calendar import next_such_day
 from bot.language.dates.parts import READERS, Parts
 from bot.language.dates.resolve import resolve
-from bot.language.grammar import GRAMMAR
 from bot.language.lexicon import MONTHS
 from bot.language.matching.sentence import Match, Span
 from todo_mcp.clock import day_of
 
 _MOST_JOINTS = 3
-_OPENERS = frozenset[str]().union(*(pattern.frames[0].first for pattern in GRAMMAR.patterns["dates"]))
 _NAMES_THE_DAY = {"day", "offset", "month_day"}
 
 
@@ -47,11 +46,17 @@ class Phrase:
             return None
         return Phrase(self.span, self.lead, self.pieces + other.pieces, self.parts | other.parts)
 
+    def corrected(self, other: "Phrase") -> "Phrase":
+        """Makes "tuesday at 3" of "monday at 3, no, tuesday"."""
+        keeps_the_day = not other.parts.keys() & (_NAMES_THE_DAY | {"weekday", "stretch", "repeat"})
+        time_of_day = {name: part for name, part in self.parts.items() if name in ("clock", "period")}
+        return replace(other, parts=cast(Parts, (self.parts if keeps_the_day else time_of_day)) | other.parts)
+
 
 def whole_date(span: Span) -> Phrase | None:
     """For words that are expected to be a date and nothing else."""
     phrase = date_at_start(span)
-    return phrase if phrase and not span.after(phrase.span).without("closing") else None
+    return phrase if phrase and not span.after(phrase.span).without("padding") else None
 
 
 def date_at_start(span: Span) -> Phrase | None:
@@ -71,13 +76,12 @@ def dates_in(span: Span) -> Iterator[Phrase]:
     reached = at
     while at < span.stop:
         phrase = None
-        opens = not _OPENERS.isdisjoint(chart.lattice[at]) and chart.openings("dates", at)
-        if opens and not span.sentence.text[tokens[at].start - 1 : tokens[at].start].isalnum():
+        if chart.openings(at) and not span.sentence.text[tokens[at].start - 1 : tokens[at].start].isalnum():
             start = at
             for _ in range(_MOST_JOINTS):
                 if not (word := span.between(reached, start).suffix("date_lead", longest=3)):
                     break
-                if word.span.key in ("on", "at") and span.between(start, span.stop).prefix("preposition"):
+                if word.span.key in ("on", "at", "early") and span.between(start, span.stop).prefix("preposition"):
                     break  # "put the beans on in ten minutes"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
@@ -123,7 +127,7 @@ def _phrase(span: Span, lead: Span) -> Phrase | None:
 
 def _end_of_repeat(rest: Span, parts: Parts) -> tuple[date, int] | None:
     """The last day of "…until june 1" or "…for 6 weeks", and where its words end."""
-    rest, now = rest.without("title_edge"), rest.sentence.local.now
+    rest, now = rest.without("padding"), rest.sentence.local.now
     assert now.tzinfo
     with suppress(ValueError, OverflowError):
         if (lasting := rest.prefix("lasting")) and not length(lasting).seconds:  # "daily for 30 minutes" has no end
@@ -135,7 +139,7 @@ def _end_of_repeat(rest: Span, parts: Parts) -> tuple[date, int] | None:
             last = end.when.span[1] if end.when.span else end.when.due
             return (day_of(last, now.tzinfo), end.span.stop) if last and not end.when.impossible else None
         if word.span.key != "to" and (month := rest.after(word.span).prefix("month")):
-            first = named_date(1, MONTHS[month.span.key], None, now.date())
+            first = next_such_day(1, MONTHS[month.span.key], now.date())
             return first + relativedelta(day=31) if word.span.match("through") else first, month.span.stop
     return None
 
@@ -158,7 +162,8 @@ def _more_than_one_can_hold(rest: Span, parts: Parts) -> Span | None:
 def _next_part(rest: Span, parts: Parts, joints: int) -> tuple[Match, Parts] | None:
     today, start = rest.sentence.local.now.date(), rest.start
     for _ in range(joints + 1):
-        for piece in rest.openings("dates"):
+        # A bare number is an hour only if it can be no day: "friday 19".
+        for piece in sorted(rest.openings(), key=lambda each: (-each.span.stop, each.name == "clock")):
             try:
                 new = READERS[piece.name](piece, today)
             except (ValueError, OverflowError):
@@ -215,7 +220,7 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
         return False
     if "clock" in new and new["clock"].plain and parts:
         # "friday 3" and "tomorrow at 3", but not "tomorrow 3 eggs".
-        if joint.match("before_a_count") or (not joint and piece.span.match("item")):
+        if joint.match("before_a_count") or (not joint and piece.span.match("todo")):
             return False  # "friday for 2", "the first one"
         return not after or bool(joint or after.prefix("follows_a_date") or after.prefix("period"))
     if "period" in new and not parts and not (piece["lead"] or piece.name != "period" or "thing" in piece.span.key):

@@ -62,8 +62,8 @@ def _is_a_time_without_a_colon(found: Match, digits: int) -> bool:
     """True for "0900", "1730 hours", "530 in the evening", and a closing "at 1730"."""
     following = found.span.between(found.span.stop, len(found.span.sentence.tokens))
     closes = (
-        found.span.preceding.key == "at"
-        and (not following or following.prefix("onward"))
+        found.span.preceding.key in ("at", "to")
+        and (not following or following.prefix("onward") or following.prefix("named_day"))
         and (digits > 1200 or digits % 100 in (15, 30, 45))
     )
     return bool(found["hour"].key[0] == "0" or found["military"] or following.prefix("names_a_period") or closes)

@@ -1,55 +1,57 @@
-"""Where a sentence has the grammar's phrases, found by spaCy, and what the rules and patterns make of them.
+"""Where a sentence has the grammar's phrases and entities, found by spaCy, and what the rules make of them.
 
 A chart knows a sentence only in outline: each word that the grammar lacks is the same blank. So spaCy's vocabulary
 never grows, and sentences of one shape, such as "add ∅ ∅", share a chart and its answers.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 import spacy
-from spacy.matcher import PhraseMatcher
+from spacy.matcher import Matcher, PhraseMatcher
 from spacy.tokens import Doc
 
 from bot.language.grammar import GRAMMAR
+from bot.language.matching.entities import ENTITIES, ENTITY_WORDS
 from bot.language.matching.patterns import Captures, Ends, Pattern
-from bot.language.matching.sieve import Sieve
 from bot.language.matching.tokens import Token
 
 Outline = tuple[tuple[str, tuple[str, ...]], ...]
 
 VOCAB = spacy.blank("en").vocab
-WORDS = {word for phrase in GRAMMAR.phrases for word in phrase.split()}
-_BLANK = "∅"
+WORDS = {word for phrase in GRAMMAR.phrases for word in phrase.split()} | ENTITY_WORDS
+_BLANK, _SIGN = "∅", "§"  # an unknown word, and any other unknown token
 _SHORT = 20  # tokens; a longer outline will not come again
-_NOT_NAMES = GRAMMAR.rules["function_word"].first
 
-_MATCHER = PhraseMatcher(VOCAB)
+_PHRASES, _ENTITIES = PhraseMatcher(VOCAB), Matcher(VOCAB)
 for _phrase in GRAMMAR.phrases:
-    _MATCHER.add(_phrase, [Doc(VOCAB, words=_phrase.split())])
-_PHRASES = {VOCAB.strings[phrase]: phrase for phrase in GRAMMAR.phrases}
+    _PHRASES.add(_phrase, [Doc(VOCAB, words=_phrase.split())])
+for _entity, _patterns in ENTITIES.items():
+    _ENTITIES.add(f"@{_entity}", _patterns, greedy="LONGEST")
+_NAMES = {VOCAB.strings[name]: name for name in (*GRAMMAR.phrases, *(f"@{entity}" for entity in ENTITIES))}
 
-_SIEVE = Sieve()
-NEEDS = {name: _SIEVE.wanted(rule.needs) for name, rule in GRAMMAR.rules.items()}
-_PATTERNS = {
-    file: [(_SIEVE.wanted(need for frame in each.frames for need in frame.needs), each) for each in patterns]
-    for file, patterns in GRAMMAR.patterns.items()
-}
+CUES_OF: dict[str, list[str]] = defaultdict(list, {f"@{entity}": [f"@{entity}"] for entity in ENTITIES})
+for _cue, _phrases in sorted(GRAMMAR.cues.items()):
+    for _phrase in _phrases:
+        CUES_OF[_phrase].append(_cue)
 
 
 class Chart:
     def __init__(self, outline: Outline) -> None:
+        doc = Doc(VOCAB, words=[word for word, _ in outline])
         self.lattice: list[dict[str, int]] = [{} for _ in range(len(outline) + 1)]
-        for phrase, start, end in reversed(_MATCHER(Doc(VOCAB, words=[word for word, _ in outline]))):
-            self.lattice[start][_PHRASES[phrase]] = end
+        self.marks: list[list[str]] = [[] for _ in outline]  # the cues and entities that each token is part of
+        for found, start, end in sorted([*_PHRASES(doc), *_ENTITIES(doc)], key=lambda each: (-each[2], each[0])):
+            self.lattice[start][name := _NAMES[found]] = end
+            for marks in self.marks[start:end]:
+                marks += [cue for cue in CUES_OF.get(name, ()) if cue not in marks]
         for at, (word, shapes) in enumerate(outline):
-            self.lattice[at] |= {shape: at + 1 for shape in shapes if shape != "@word" or word not in _NOT_NAMES}
-        self.lacking = _SIEVE.lacking({phrase for phrases in self.lattice for phrase in phrases})
+            is_a_name = word not in GRAMMAR.cues["function_word"]
+            self.lattice[at] |= {shape: at + 1 for shape in shapes if shape != "@word" or is_a_name}
         self._starts: dict[str, Sequence[int]] = {}
         self._ends: dict[tuple[str, int], Ends] = {}
-        self._candidates: dict[tuple[str, int], list[Pattern]] = {}
-        self._matches: dict[tuple[Pattern, int, int], Captures | None] = {}
-        self._openings: dict[tuple[str, int], list[tuple[int, Captures, Pattern]]] = {}
+        self._openings: dict[int, list[tuple[int, Captures, Pattern]]] = {}
 
     def starts(self, rule: str) -> Sequence[int]:
         """The places, in order, where the rule could begin."""
@@ -66,41 +68,30 @@ class Chart:
             self._ends[rule, at] = node.ends(self.lattice, at)
         return self._ends[rule, at]
 
-    def matches(self, file: str, start: int, stop: int) -> Iterator[tuple[Captures, Pattern]]:
-        """Each pattern of a grammar file that covers exactly these tokens, in the file's order."""
-        for pattern in self._could_open(file, start):
-            if (key := (pattern, start, stop)) not in self._matches:
-                self._matches[key] = pattern.match(self.lattice, start, stop)
-            if (captures := self._matches[key]) is not None:
-                yield captures, pattern
-
-    def openings(self, file: str, at: int) -> list[tuple[int, Captures, Pattern]]:
-        """Where each slotless pattern of a grammar file can end, the furthest first."""
-        if (file, at) not in self._openings:
+    def openings(self, at: int) -> list[tuple[int, Captures, Pattern]]:
+        """Where each pattern that starts here can end, the furthest first. Their order in the file never counts."""
+        if at not in self._openings:
             found = [
                 (end, captures, pattern)
-                for pattern in self._could_open(file, at)
-                for end, captures in pattern.frames[0].ends(self.lattice, at).items()
+                for pattern in _opening_with(tuple(self.lattice[at]))
+                for end, captures in pattern.node.ends(self.lattice, at).items()
             ]
-            self._openings[file, at] = sorted(found, key=lambda each: -each[0])
-        return self._openings[file, at]
-
-    def _could_open(self, file: str, at: int) -> list[Pattern]:
-        if (file, at) not in self._candidates:
-            possible = _opening_with(tuple(self.lattice[at]), file)
-            self._candidates[file, at] = [pattern for wanted, pattern in possible if not wanted & self.lacking]
-        return self._candidates[file, at]
+            self._openings[at] = sorted(found, key=lambda each: (-each[0], each[2].name, each[2].source))
+        return self._openings[at]
 
 
 _shared_chart = lru_cache(maxsize=256)(Chart)
 
 
 def chart_of(tokens: Sequence[Token]) -> Chart:
-    outline = tuple([(token.key if token.key in WORDS else _BLANK, token.shapes) for token in tokens])
+    outline = tuple([(token.key if token.key in WORDS else _blank(token), token.shapes) for token in tokens])
     return _shared_chart(outline) if len(tokens) <= _SHORT else Chart(outline)
 
 
+def _blank(token: Token) -> str:
+    return _BLANK if "@word" in token.shapes else _SIGN
+
+
 @lru_cache(maxsize=4096)
-def _opening_with(phrases: tuple[str, ...], file: str) -> list[tuple[int, Pattern]]:
-    openers = ((each, each[1].frames[0]) for each in _PATTERNS[file])
-    return [each for each, frame in openers if frame.optional or not frame.first.isdisjoint(phrases)]
+def _opening_with(phrases: tuple[str, ...]) -> list[Pattern]:
+    return [pattern for pattern in GRAMMAR.patterns if not pattern.node.first.isdisjoint(phrases)]

@@ -1,7 +1,7 @@
-"""Composes the phrases that spaCy found into sentences.
+"""Composes the phrases that spaCy found into dates, ids and the like.
 
-spaCy's Matcher cannot name what its wildcards took, and its cost grows with every pattern. So spaCy finds the
-vocabulary in one pass, and these nodes walk what it found. Each gives every place where it can end, best first.
+spaCy's Matcher cannot nest patterns or name their parts. So spaCy finds the
+vocabulary and the entities, and these nodes walk what it found. Each gives every place where it can end, best first.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,13 +11,11 @@ Lattice = Sequence[dict[str, int]]  # for each token, the phrases that start on 
 Captures = tuple[tuple[str, int, int], ...]
 Ends = dict[int, Captures]
 
-_EVERYWHERE = frozenset(["@word", "@int", "the", "a", "my", "to", "on", "at", "in", "of", "for", "i", "add", "show"])
 _MOST_REPEATS = 60  # keeps a scan over a long message linear
 
 
 class Node:
     first: frozenset[str]  # the phrases that it can start with
-    needs: tuple[frozenset[str], ...] = ()  # it cannot match unless the sentence has a phrase from each
     optional = False
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
@@ -27,7 +25,6 @@ class Node:
 class Phrases(Node):
     def __init__(self, phrases: Iterable[str]) -> None:
         self.first = frozenset(phrases)
-        self.needs = (self.first,)
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
         return {end: () for phrase, end in lattice[at].items() if phrase in self.first}
@@ -38,9 +35,6 @@ class OneOf(Node):
         self.options = options
         self.first = frozenset[str]().union(*(option.first for option in options))
         self.optional = optional or any(option.optional for option in options)
-        if not self.optional:
-            rarest = [min(option.needs, key=_commonness) for option in options]
-            self.needs = (frozenset[str]().union(*rarest),)
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
         found: Ends = {}
@@ -73,7 +67,6 @@ class Repeated(Node):
 class Capture(Node):
     def __init__(self, name: str, node: Node) -> None:
         self.name, self.node, self.first, self.optional = name, node, node.first, node.optional
-        self.needs = node.needs
 
     def ends(self, lattice: Lattice, at: int) -> Ends:
         found = self.node.ends(lattice, at)
@@ -83,7 +76,6 @@ class Capture(Node):
 class InOrder(Node):
     def __init__(self, nodes: Sequence[Node]) -> None:
         self.nodes = nodes
-        self.needs = tuple(need for node in nodes for need in node.needs)
         required = next((n for n, node in enumerate(nodes) if not node.optional), len(nodes))
         self.optional = required == len(nodes)
         openers = [node.first for node in nodes[: required + 1]]
@@ -99,30 +91,11 @@ class InOrder(Node):
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    """Frames of known words, with a slot between each two that takes as few of any words as it can."""
+    """One way to say a part of a date. The function of the same name reads it."""
 
     name: str
     source: str
-    frames: Sequence[InOrder]
-    slots: Sequence[str]
-
-    def match(self, lattice: Lattice, start: int, stop: int) -> Captures | None:
-        found = self.frames[0].ends(lattice, start)
-        for slot, frame in zip(self.slots, self.frames[1:], strict=True):
-            filled: Ends = {}
-            reached = stop + 1
-            for at, captures in found.items():
-                # Ends that a better start has reached are not tried again, so two slots stay linear.
-                for end in range(at + 1, reached):
-                    if (end == stop and frame.optional) or not frame.first.isdisjoint(lattice[end]):
-                        filled[end] = (*captures, (slot, at, end))
-                reached = min(reached, at + 1)
-            found = _advance(filled, frame, lattice)
-        return found.get(stop)
-
-
-def _commonness(phrases: frozenset[str]) -> int:
-    return len(phrases & _EVERYWHERE)
+    node: Node
 
 
 def _advance(states: Ends, node: Node, lattice: Lattice) -> Ends:

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.language.matching.chart import NEEDS, WORDS, Chart, chart_of
+from bot.language.matching.chart import WORDS, Chart, chart_of
 from bot.language.matching.patterns import Captures, Pattern
 from bot.language.matching.spelling import corrected
 from bot.language.matching.tokens import Token, tokenize, without_emphasis
+
+_LONGEST_SLIP = 15  # letters
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,6 @@ class Sentence:
 
 @dataclass(slots=True)
 class Span:
-    """Each search starts with the sieve's test, written out because it ends most of them."""
-
     sentence: Sentence
     start: int
     stop: int
@@ -51,6 +51,16 @@ class Span:
         """The person's own words."""
         tokens = self.sentence.tokens
         return self.sentence.text[tokens[self.start].start : tokens[self.stop - 1].end] if self else ""
+
+    @property
+    def literal(self) -> str:
+        """The person's words on one line, without quotes that wrap all of them."""
+        quoted = len(self) == 1 and self.tokens[0].shapes[:1] in (("@quote",), ("@code",))
+        return " ".join((self.text[1:-1] if quoted else self.text).split())
+
+    @property
+    def places(self) -> range:
+        return range(self.start, self.stop)
 
     @property
     def mentioned(self) -> str:
@@ -80,10 +90,10 @@ class Span:
             after[0].isspace() or after[0] in ")],;!?，！？。" or (after[0] in ".:…" and not after[1].isalnum())
         )
 
-    def starts_inside_a_word(self) -> bool:
-        """True from the second half of "add-ons"."""
+    def starts_a_word(self) -> bool:
+        """False from the second half of "add-ons"."""
         start = self.sentence.tokens[self.start].start if self else 0
-        return self.sentence.text[start - 1 : start] == "-" and self.preceding.text[-1:].isalpha()
+        return not (self.sentence.text[start - 1 : start] == "-" and self.preceding.text[-1:].isalpha())
 
     def match(self, rule: str) -> "Match | None":
         """The rule, over the whole span."""
@@ -92,15 +102,12 @@ class Span:
 
     def prefix(self, rule: str) -> "Match | None":
         """The longest start of the span that the rule covers."""
-        chart = self.sentence.chart
-        if NEEDS[rule] & chart.lacking or not (ends := chart.ends(rule, self.start)):
+        if not (ends := self.sentence.chart.ends(rule, self.start)):
             return None
         end = max([end for end in ends if self.start < end <= self.stop], default=None)
         return None if end is None else Match(self.between(self.start, end), ends[end])
 
     def suffix(self, rule: str, longest: int = 12) -> "Match | None":
-        if NEEDS[rule] & self.sentence.chart.lacking:
-            return None
         for start in self._starts(rule, max(self.start, self.stop - longest)):
             if found := self.between(start, self.stop).match(rule):
                 return found
@@ -108,16 +115,12 @@ class Span:
 
     def find_all(self, rule: str) -> list["Match"]:
         found: list[Match] = []
-        if NEEDS[rule] & self.sentence.chart.lacking:
-            return found
         for start in self._starts(rule, self.start):
             if (not found or start >= found[-1].span.stop) and (each := self.between(start, self.stop).prefix(rule)):
                 found.append(each)
         return found
 
     def find(self, rule: str) -> "Match | None":
-        if NEEDS[rule] & self.sentence.chart.lacking:
-            return None
         for start in self._starts(rule, self.start):
             if found := self.between(start, self.stop).prefix(rule):
                 return found
@@ -142,24 +145,11 @@ class Span:
             span = span.before(found.span)
         return span
 
-    def readings(self, file: str) -> Iterator["Match"]:
-        """Each pattern of a grammar file that covers the whole span, in the file's order."""
-        for captures, pattern in self.sentence.chart.matches(file, self.start, self.stop):
-            found = Match(self, captures, pattern)
-            if not any(found[slot].starts_inside_a_word() for slot in pattern.slots[:1]):
-                yield found
-
-    def openings(self, file: str) -> Iterator["Match"]:
-        """Every start of the span that a slotless pattern of the file covers, longest first."""
-        for end, captures, pattern in self.sentence.chart.openings(file, self.start):
+    def openings(self) -> Iterator["Match"]:
+        """Every start of the span that a pattern covers, longest first."""
+        for end, captures, pattern in self.sentence.chart.openings(self.start):
             if end <= self.stop:
                 yield Match(self.between(self.start, end), captures, pattern)
-
-    def respelled(self) -> "Span | None":
-        """The same words with slips in command words mended, if there are any."""
-        text, tokens, local = self.sentence.text, self.tokens, self.sentence.local
-        mended = _mended(tokens, "command_word")
-        return _marked(text, mended, local) if mended != tokens else None
 
 
 @dataclass(slots=True)
@@ -188,17 +178,10 @@ class Match:
 
 def read(line: str, local: LocalTime) -> Span:
     text = without_emphasis(line)
-    return _marked(text, _mended(tokenize(text), "distinctive_word"), local)
-
-
-def _mended(tokens: list[Token], vocabulary: str) -> list[Token]:
-    return [
-        Token(corrected(token.key, vocabulary), *token[1:])
-        if token.key not in WORDS and "@word" in token.shapes and len(token.key) < 20
-        else token
-        for token in tokens
-    ]
-
-
-def _marked(text: str, tokens: list[Token], local: LocalTime) -> Span:
+    tokens = [_mended(token) for token in tokenize(text)]
     return Span(Sentence(text, tokens, chart_of(tokens), local), 0, len(tokens))
+
+
+def _mended(token: Token) -> Token:
+    could_be_a_slip = token.key not in WORDS and "@word" in token.shapes and len(token.key) < _LONGEST_SLIP
+    return Token(corrected(token.key), *token[1:]) if could_be_a_slip else token

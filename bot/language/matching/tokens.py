@@ -18,6 +18,7 @@ _LITERAL = r"""
 _TOKEN = re.compile(
     _LITERAL
     + r"""
+  | (?P<ticket>\#[A-Z]+-[0-9]+|\#(?=[a-fA-F]*[0-9])(?=[0-9]*[a-fA-F])[0-9a-fA-F]{6}\b)
   | (?P<tag>(?<![\w&/])\#[^\W\d_](?:[\w-]{0,48}[^\W_])?(?![\w-]))
   | (?P<number>[0-9]+(?:[:./-][0-9]+)*)
   | (?P<short_with>\b[wW]/(?![\w/]))
@@ -46,6 +47,7 @@ _NUMBER_SHAPES = {
 _CONTRACTED = {"what", "that", "it", "there", "here", "who", "when", "where", "how", "let"}
 _WITH_IS = {f"{word}{apostrophe}s" for word in ("one", "everything", "all") for apostrophe in "'’"}
 _MARK_SHAPES = {"*": "@star", "(": "@open", "[": "@open", ")": "@close", "]": "@close"}
+SHAPES = {*_NUMBER_SHAPES, *_MARK_SHAPES.values(), *(f"@{kind}" for kind in _TOKEN.groupindex)}
 
 
 class Token(NamedTuple):
@@ -92,4 +94,6 @@ def _plain(word: str) -> str:
     if word.isalpha():
         return word
     word = word.replace("’", "'")
+    if word == "we'd":
+        return word  # no Wednesday
     return word if word.endswith("'s") and word[:-2] not in _CONTRACTED else word.replace("'", "")

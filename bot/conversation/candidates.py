@@ -1,0 +1,32 @@
+"""Fetches the todos that some words may be about, once for a message where that will do."""
+
+from collections.abc import Sequence
+
+from bot.commands import Named
+from bot.conversation.turn import Candidates, Turn
+from bot.language import names, words
+from bot.todos import Todos
+from todo_mcp.arguments import Filter
+from todo_mcp.models import Todo
+
+
+async def fetch(turn: Turn, todos: Todos, search: str) -> list[Todo]:
+    page = await todos.page(wanted := Filter(search=search))
+    found = page.todos if page.total == len(page.todos) else await todos.select(wanted)
+    similar = sorted(page.similar, key=lambda todo: todo.id)
+    turn.candidates = Candidates(todos.channel, set(search.split()), found or similar, bool(page.total))
+    return turn.candidates.todos
+
+
+async def for_name(turn: Turn, todos: Todos, name: Named) -> Sequence[Todo]:
+    search, seen = words.wider_search(name.undated or name.name), turn.candidates
+    if seen and seen.channel == todos.channel and not seen.words.isdisjoint(search.split()):
+        return seen.todos
+    return await fetch(turn, todos, search)
+
+
+async def matching(turn: Turn, todos: Todos, name: Named, *, finished_first: bool = False) -> names.Matches:
+    found = await for_name(turn, todos, name)
+    if finished_first and turn.candidates and turn.candidates.only_pending:
+        found = await todos.select(Filter(search=words.search_text(name.undated or name.name), status="all"))
+    return names.among(found, name, turn.now, finished_first=finished_first)

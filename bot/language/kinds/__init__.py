@@ -1,0 +1,50 @@
+"""For each kind of request, a function that builds its command from a clause, or gives None if it lacks the parts.
+
+The kinds are the corpus's labels.
+"""
+
+from collections.abc import Callable
+
+from bot.commands import Command, More, Remark, Undo, Waiting
+from bot.language.clause import Clause
+from bot.language.kinds import adding, asking, changing, follow_ups, scheduling
+
+BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
+    "add": adding.add,
+    "bare": adding.bare,
+    "ask": adding.ask,
+    "complete": changing.complete,
+    "reopen": changing.reopen,
+    "restore": changing.restore,
+    "archive": changing.archive,
+    "delete": changing.delete,
+    "priority": changing.priority,
+    "rename": changing.rename,
+    "reword": changing.reword,
+    "note": changing.note,
+    "tag": changing.tag,
+    "untag": changing.untag,
+    "clear": changing.clear,
+    "assign": changing.assign,
+    "move": scheduling.move,
+    "remind": scheduling.remind,
+    "snooze": scheduling.snooze,
+    "mute": scheduling.mute,
+    "skip": scheduling.skip,
+    "show": asking.show,
+    "inspect": asking.inspect,
+    "help": asking.help_with,
+    "withdraw": asking.withdraw,
+    "digest": asking.digest,
+    "export": asking.export,
+    "tokens": asking.tokens,
+    "chat": asking.chat,
+    "cannot": asking.cannot,
+    "instead": follow_ups.instead,
+    "also": follow_ups.also,
+    "again": follow_ups.again,
+    "undo": lambda clause: Remark("unclear", "undo") if "@int" in clause.line.forms else Undo(),
+    "more": lambda clause: More(),
+    "waiting": lambda clause: Waiting(),
+    "nothing": lambda clause: Remark("negation"),
+}

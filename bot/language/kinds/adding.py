@@ -1,0 +1,148 @@
+"""New todos. A title is the person's own words, less what was understood as something else."""
+
+from dataclasses import replace
+
+from bot.commands import Add, Command, Offer, Remark, When
+from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
+from bot.language.dates.amounts import length
+from bot.language.dates.scan import Phrase
+from bot.language.filters import describe, tags_of
+from bot.language.kinds.values import ahead_of, is_timely, joined_date, lead_time, priority_of, unread_dates
+from bot.language.lexicon import PERIODS
+from bot.language.matching.sentence import Span
+
+
+def add(clause: Clause) -> Add:
+    reminds = any(not _names_a_place(found.span, clause) for found in clause.all_said("remind"))
+    ahead = ahead_of(clause) if reminds else None
+    dates = [date for date in clause.dates if not (ahead and date.span.start in ahead.span.places)]
+    dates = dates or (_time_to_remind(clause) if reminds else [])
+    listed = clause.says("possessive_day")  # "to tomorrow's list"
+    date, others = joined_date(clause, dates)
+    if date and "clock" in date.parts and clause.words.find("of_the_evening"):  # "dinner friday at 8"
+        date = replace(date, parts={"period": PERIODS["evening"]} | date.parts)
+    unread = [word for word in unread_dates(clause, clause.dates) if not (ahead and word.start in ahead.span.places)]
+    priority, words = priority_of(clause), clause.stretch(TITLE, NAME)
+    todo = Add(
+        title="",
+        description=clause.stretch(NOTE).literal or None,
+        priority=priority,
+        when=date.when if date else describe(listed.span).when if listed else None,
+        tags=tuple(dict.fromkeys([*clause.tags, *_closing_tags(words), *_kind_of_item(clause)])),
+        remind=reminds,
+        remind_before=lead_time(clause, ahead)[0] if ahead else None,
+    )
+    if reminds and others and _is_for_the_reminder(others[-1], clause):
+        todo = replace(todo, remind_at=others.pop().when.on_day_of(todo.when))
+    if reminds and not date and not ahead and (wait := clause.stretch(WHEN).match("by_a_length")):
+        todo, unread = replace(todo, when=When(length(wait).after(clause.words.sentence.local.now))), []
+    if reminds and any(map(is_timely, unread)):
+        todo, unread = replace(todo, when=When(impossible=clause.stretch(WHEN).text)), []
+    if not words or words.match("placeholder"):
+        return replace(todo, points=bool(words.match("pointer") or clause.says("pointer")))
+    # What was taken for a date or a priority, and turned out to be none, goes back into the title.
+    kept = [*(each.span for each in others), *unread, *([] if priority else clause.runs(PRIORITY))]
+    title = _title(clause, kept, cut=[each.span for each in dates if each not in others and not _describes(each)])
+    if emoji := clause.words.suffix("an_emoji") if clause.line.is_a_plain_add and not clause.says("thanks") else None:
+        title = title if title.endswith(emoji.span.text) else f"{title} {emoji.span.text}"
+    return replace(todo, title=title, maybe_when=None if todo.when else _date_in_the_title(clause, words))
+
+
+def _names_a_place(word: Span, clause: Clause) -> bool:
+    """True in "put it in my reminders" and "remind me on my list", which ask for no reminder."""
+    return word.key == "reminders" or bool(clause.words.after(word).prefix("me_on_a_list"))
+
+
+def _time_to_remind(clause: Clause) -> list[Phrase]:
+    """A reminder needs a time, so one that closes its title is meant, unless it is what the task is for."""
+    if times := [date for date in clause.line.dates_within(clause.words) if date.span.suffix("meridiem")]:
+        return times[:1]
+    last = [
+        date
+        for date in clause.line.dates
+        if date.span.stop >= clause.stretch(TITLE, NAME).without(closing="edge").stop > date.span.start
+    ]
+    return [date for date in last if not date.lead.prefix("of_a_thing") and not date.span.match("number")]
+
+
+def _describes(date: Phrase) -> bool:
+    """True for the time in "my 2pm call", which the title needs too."""
+    return date.span.preceding.key in ("my", "our")
+
+
+def _is_for_the_reminder(date: Phrase, clause: Clause) -> bool:
+    """True for the second date in "call Ann friday, with a reminder on thursday"."""
+    first = clause.dates[0].span
+    return bool(date.when.due and clause.words.between(first.stop, date.span.start).find("remind"))
+
+
+def bare(clause: Clause) -> Command | None:
+    todo = add(clause)
+    return Offer((todo,)) if todo.title else None
+
+
+def ask(clause: Clause) -> Command | None:
+    people = list(clause.all_said("person"))
+    if len(people) > 1:
+        return Remark("one_person")
+    return replace(add(clause), for_user=people[0].span.mentioned) if people else None
+
+
+def _kind_of_item(clause: Clause) -> list[str]:
+    return [found["tag"].key] if (found := clause.says("item_of_a_list")) else []
+
+
+def _closing_tags(words: Span) -> list[str]:
+    return tags_of(words.after(words.without(closing="a_tag"))) if words else []
+
+
+def _title(clause: Clause, kept: list[Span], cut: list[Span]) -> str:
+    roles = dict(clause.roles)
+    roles |= {at: FRAME for at in roles if roles[at] == WHEN}
+    roles |= {at: TITLE for part in kept for at in part.places} | {
+        at: WHEN for part in cut for at in part.places if at in roles
+    }
+    pieces: list[Span] = []
+    is_cut = True
+    for at, role in roles.items():
+        if role in (TITLE, NAME):
+            # Frame words between two parts of a title are its own, unless they go with what is cut there.
+            start = at if is_cut else pieces.pop().start
+            pieces.append(clause.words.between(start, at + 1))
+            is_cut = False
+        elif role != FRAME or clause.words.between(at, at + 1).match("a_tag") or "@list" in clause.line.marks[at]:
+            is_cut = True
+    pieces = [
+        _whole(piece.without("a_closing_bracket").without("edge", "edge").without(closing="a_tag"), roles)
+        for piece in pieces
+    ]
+    return " ".join(piece.literal for piece in pieces if piece)
+
+
+def _whole(piece: Span, roles: dict[int, str]) -> Span:
+    """With the rest of a word that it starts or ends in the middle of, such as "10-K"."""
+    tokens, start, stop = piece.sentence.tokens, piece.start, piece.stop
+
+    def continues(at: int, left: int) -> bool:
+        if roles.get(at) != FRAME or piece.sentence.text[tokens[left].end : tokens[left + 1].start].isspace():
+            return False
+        return not piece.between(at, at + 1).match("edge") or not _ends_a_word(piece.between(at, at + 1))
+
+    while piece and continues(start - 1, start - 1) and tokens[start - 1].key not in ":,":
+        start -= 1
+    while piece and continues(stop, stop - 1):
+        stop += 1
+    whole = piece.between(start, stop).without(closing="an_opening_bracket")
+    return whole if whole.find("a_closing_bracket") else whole.without("an_opening_bracket")
+
+
+def _ends_a_word(mark: Span) -> bool:
+    end = mark.tokens[-1].end
+    return not mark.sentence.text[end : end + 1].isalnum()
+
+
+def _date_in_the_title(clause: Clause, words: Span) -> When | None:
+    """One that closes the title may be its due date after all, so the reply offers it."""
+    last: Phrase | None = next((date for date in clause.line.dates if date.span.stop == words.stop), None)
+    names_a_day = last and last.parts.keys() & {"day", "weekday"} and last.lead.find("sure_lead")
+    return last.when if last and names_a_day and last.when.due and not last.when.impossible else None

@@ -1,0 +1,117 @@
+"""Ranks the readings of a clause, and chooses between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.commands import Add, Change, Command, Delete, Inspect, It, Named, Offer, Show, Unsure, target_of
+from bot.language import features, roles, safety
+from bot.language.clause import NAME, TITLE, Clause
+from bot.language.kinds import BUILDERS, asking
+from bot.language.learned import KINDS
+
+_WORTH_BUILDING = 0.02
+_MOST_OFFERED = 3
+_PLAINLY = 0.85
+_FOR_A_ROLE = 0.45
+_NEXT_TO_NOTHING = 1e-9
+# The chances from which a reading is acted on. An answer changes nothing, and a delete asks anyway.
+_TO_SHOW, _TO_CONFIRM, _TO_ACT, _TO_ACT_ON_LOOSE_NEWS = 0.35, 0.5, 0.7, 0.9
+
+
+@dataclass(frozen=True)
+class Reading:
+    kind: str
+    chance: float
+    clause: Clause  # with the roles that its words have in this kind
+    command: Command | None  # None if the clause lacks a part that this kind needs
+    rule: str = ""  # the safety rule that changed it
+
+
+def sure(kind: str, clause: Clause) -> Reading:
+    return Reading(kind, 1.0, clause, BUILDERS[kind](clause))
+
+
+def readings(clause: Clause, after: str = "") -> list[Reading]:
+    """The likeliest first. Kinds that come to the same command are one reading."""
+    chances = KINDS.chances(features.of_clause(clause, after))
+    if clause.line.is_a_plain_add and clause.words.start == 0 and not clause.words.suffix("somewhere_else"):
+        # "Add" was said, so it takes plain evidence that nothing is to be added.
+        doubts = [
+            kind for kind in ("bare", "chat", "nothing", "cannot") if kind != "cannot" or chances[kind] < _PLAINLY
+        ]
+        chances["add"] += sum(chances.pop(kind) for kind in doubts)
+    found: list[Reading] = []
+    possible = 1.0  # what a rule rules out makes the rest more likely
+    for kind in sorted(chances, key=lambda kind: -chances[kind]):
+        if chances[kind] < _WORTH_BUILDING * possible:
+            break
+        read = roles.read_as(kind, clause)
+        built = BUILDERS[kind](read)
+        command, rule = safety.checked(built, read, is_inherited=after == kind) if built else (None, "")
+        if rule and not command:
+            possible = max(possible - chances[kind], _NEXT_TO_NOTHING)
+        twin = next((n for n, each in enumerate(found) if command and each.command == command), None)
+        if twin is None:
+            found.append(Reading(kind, chances[kind], read, command, rule))
+        else:
+            found[twin] = replace(found[twin], chance=found[twin].chance + chances[kind])
+    found = [replace(each, chance=0 if each.rule and not each.command else each.chance / possible) for each in found]
+    return sorted(found, key=lambda each: -each.chance)
+
+
+def choose(ranked: Sequence[Reading]) -> tuple[Command, str]:
+    """What to do, and why."""
+    best, needed = ranked[0], _chance_needed(ranked[0])
+    if isinstance(best.command, Add) and best.command.title and _is_doubtful(best.clause):
+        return Offer((best.command,)), "it is in doubt which words are the title"
+    if best.command and best.chance >= needed:
+        return best.command, f"its chance is at least {needed}"
+    options = _options(ranked)
+    match options:
+        case []:
+            fallback = next(filter(None, (each.command for each in ranked)), None)
+            return fallback or asking.cannot(best.clause), "no other reading can be carried out"
+        case [Show() | Inspect() | Delete()] | [Show() | Inspect(), Show() | Inspect()]:
+            return options[0], "it is the best that can be carried out, and changes nothing unasked"
+        case [Add() as todo, *others] if all(target_of(each) in (None, It()) for each in others):
+            return Offer(
+                (todo,)
+            ) if todo.title else todo, f"its chance is under {needed}, and no other reading names a todo"
+    return Unsure(tuple(options)), f"no chance reaches {needed}, so the person chooses"
+
+
+def _chance_needed(reading: Reading) -> float:
+    clause = reading.clause
+    match reading.command:
+        case Show() | Inspect():
+            return _TO_SHOW
+        case Delete():
+            return _TO_CONFIRM
+        case Change() if clause.unexplained > 1 and not clause.says("command"):
+            return _TO_ACT_ON_LOOSE_NEWS
+    return _TO_ACT
+
+
+def _is_doubtful(clause: Clause) -> bool:
+    """After a plain "add", doubtful words stay in the title. Elsewhere the person is asked."""
+    line = clause.line
+    if line.is_a_plain_add:
+        return False
+    weighty = [at for at in clause.words.places if line.forms[at].isalnum() and "function_word" not in line.marks[at]]
+    weighty = [at for at in weighty if not (clause.says("remind") and line.dated & {at, at - 1})]  # it takes any time
+    holds_a_request = clause.stretch(TITLE, NAME).find("second_request")
+    return bool(holds_a_request) or any(clause.chances[at] < _FOR_A_ROLE for at in weighty)
+
+
+def _options(ranked: Sequence[Reading]) -> list[Command]:
+    """The readings that are worth a button."""
+    options: list[Command] = []
+    for reading in ranked:
+        command = reading.command.adds[0] if isinstance(reading.command, Offer) else reading.command
+        if not isinstance(command, Add | Change | Delete | Show | Inspect) or command in options:
+            continue
+        is_empty = isinstance(command, Add) and not command.title
+        is_unmatched = isinstance(target_of(command), Named) and not reading.clause.matches.todos
+        if reading is ranked[0] or not (is_empty or is_unmatched):
+            options.append(command)
+    return options[:_MOST_OFFERED]

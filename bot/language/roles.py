@@ -1,0 +1,124 @@
+"""Gives each token of a clause its role: title, name, date, priority, note, or none of those."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from bot.language import features
+from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
+from bot.language.dates.scan import Phrase
+from bot.language.learned import ROLES
+from bot.language.marks import Line
+from bot.language.matching.sentence import Span
+
+Value = TypeVar("Value")
+_SETTLED = 0.98  # from this chance for every role, knowing the kind would change none
+_IN_DOUBT = 0.35  # from this chance, a word beside a title stays in it
+_BEYOND_DOUBT = 0.9  # after a plain "add", it takes this chance to leave a word out
+_AT_ALL = 0.03
+_FRACTIONS = ("1/2", "1/3", "2/3", "1/4", "3/4", "1/8", "3/8", "5/8", "7/8", "24/7")
+_ADDS = ("add", "bare")
+_ASKS = ("show", "again")
+_MOVES = ("move", "remind", "snooze")
+
+
+def tagged(line: Line, words: Span) -> Clause:
+    """Before it is known what kind of request the words are."""
+    tokens = features.of_tokens(line, words)
+    tagging = ROLES.tag(tokens)
+    return Clause(line, words, _by_place(words, tagging.labels), _by_place(words, tagging.chances), tokens)
+
+
+def read_as(kind: str, clause: Clause) -> Clause:
+    """The clause with the roles that its words have in a request of this kind."""
+    words, wanted = clause.words, TITLE if kind in _ADDS else NAME
+    read, chances = replace(clause, roles=dict(clause.roles)), dict.fromkeys(words.places, 0.0)
+    if min(clause.chances.values()) < _SETTLED:
+        tagging = ROLES.tag(features.of_tokens_as(kind, clause, clause.features), watching=wanted)
+        read = replace(clause, roles=_by_place(words, tagging.labels), chances=_by_place(words, tagging.chances))
+        chances = _by_place(words, tagging.watched)
+    # Words that name a todo must not be overlooked, or the request would go to "it".
+    if not any(not run.match("it") for run in read.runs(wanted, NAME)):
+        needed = _IN_DOUBT / 2 if read.runs(NAME) else _AT_ALL
+        overlooked = (at for at in words.places if clause.line.own[at] and chances[at] > needed)
+        read.roles |= {at: wanted for at in overlooked if read.roles[at] == FRAME and kind not in _ASKS}
+    if kind in _ADDS:
+        _keep_doubtful_words(read, chances)
+        _cut_plain_details(read)
+    elif not read.runs(NAME) and (ids := read.says("ids")):
+        read.roles |= dict.fromkeys(ids.span.places, NAME)
+    _leave_out_old_dates(read, "old_date" if kind in _MOVES else "denied_date")
+    return read
+
+
+def _by_place(words: Span, values: Sequence[Value]) -> dict[int, Value]:
+    return dict(zip(words.places, values, strict=True))
+
+
+def _leave_out_old_dates(clause: Clause, rule: str) -> None:
+    """As in "from 8 to 9" and "friday instead of monday"."""
+    when = clause.stretch(WHEN)
+    for found in clause.words.find_all(rule) if when else ():
+        rest = when.after(found.span) if found.span.stop > when.start else when
+        onward = rest.find("onward") if found.span.key == "from" else None
+        if onward and when.after(onward.span) and not rest.find("every"):
+            old = when.between(when.start, onward.span.stop)
+        elif (
+            found.span.start > when.start and rest and not found.span.preceding.match("unit") and not when.find("every")
+        ):
+            old = when.between(found.span.start, when.stop)
+        else:
+            continue
+        clause.roles |= {at: FRAME for at in old.places if clause.roles[at] == WHEN}
+
+
+def _keep_doubtful_words(clause: Clause, in_title: dict[int, float]) -> None:
+    """No word vanishes: in doubt, it is the title's."""
+    line, roles, places = clause.line, clause.roles, clause.words.places
+    for at in (*places, *reversed(places)):
+        if roles[at] == FRAME and in_title[at] > _IN_DOUBT and TITLE in (roles.get(at - 1), roles.get(at + 1)):
+            roles[at] = TITLE
+    for run in clause.runs(FRAME):
+        if roles.get(run.start - 1) == TITLE:
+            roles |= dict.fromkeys(_still_the_title(run, clause).places, TITLE)
+    for date in line.dates_within(clause.words) if clause.stretch(TITLE) else ():
+        if roles[date.span.stop - 1] == WHEN and _is_no_due_date(date):
+            roles |= dict.fromkeys(date.span.places, TITLE)
+
+
+def _cut_plain_details(clause: Clause) -> None:
+    """These the docs promise, whatever the weights say: "note: …", a closing "p1", and "to my shopping list"."""
+    roles, words = clause.roles, clause.words
+    if (heading := words.find("note_heading")) and TITLE in map(roles.get, words.before(heading.span).places):
+        roles |= dict.fromkeys(heading.span.places, FRAME) | dict.fromkeys(words.after(heading.span).places, NOTE)
+    title = clause.stretch(TITLE, NAME)
+    level = title.suffix("priority") if clause.line.is_a_plain_add else None
+    if level and len(level.span) > 1 and title.before(level.span) and not level.span.preceding.match("function_word"):
+        roles |= dict.fromkeys(level.span.places, PRIORITY)
+    opening = words.prefix("plain_add") if clause.line.is_a_plain_add and not title else None
+    rest = words.between(opening.span.stop, clause.frame[0].stop) if opening and clause.frame else None
+    if rest and not (rest.find("todo") or rest.find("placeholder") or rest.find("note") or rest.find("set_off")):
+        roles |= dict.fromkeys(rest.places, TITLE)  # however unlike a task it looks
+    if (place := title.suffix("onto_a_todo_list")) and place.span.start > title.start:
+        roles |= dict.fromkeys(place.span.places, FRAME)
+
+
+def _still_the_title(run: Span, clause: Clause) -> Span:
+    """Of the words after a title, those before anything that sets the rest off, or all that may be no aside."""
+    is_plain, own = clause.line.is_a_plain_add, [at for at in run.places if clause.line.own[at]]
+    if is_plain and any(clause.chances[at] < _BEYOND_DOUBT for at in own):
+        return run.between(run.start, own[-1] + 1)
+    kept = run.before(set_off.span) if (set_off := run.find("set_off")) else run
+    if set_off or run.stop < clause.words.stop:
+        kept = kept.without(closing="before_a_detail")
+    return kept if is_plain or any(at in kept.places for at in own) else run.before(run)
+
+
+def _is_no_due_date(date: Phrase) -> bool:
+    """A whole month, a fraction, a count or a source: "in june", "3/4", "for 4", "from march 3"."""
+    words, [first, *others] = date.span.after(date.lead), date.pieces
+    is_a_step = date.lead.key == "by" and words.between(0, words.start).find("changes_an_amount")
+    is_a_count = words.match("number") and first.name == "clock" and (is_a_step or not date.lead.find("time_lead"))
+    is_a_source = date.lead.key == "from" and "clock" not in date.parts
+    is_a_fraction = not date.lead and words.key in _FRACTIONS
+    return not others and bool(first.name == "whole_month" or is_a_count or is_a_source or is_a_fraction)

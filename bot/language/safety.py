@@ -1,0 +1,127 @@
+"""What no weight may overrule. Deletes and bulk changes are also confirmed, which the conversation sees to."""
+
+from dataclasses import replace
+
+from bot.commands import (
+    Add,
+    Change,
+    Command,
+    Delete,
+    Digest,
+    Edit,
+    Export,
+    It,
+    Named,
+    Offer,
+    Remark,
+    Tokens,
+    Undo,
+    Withdraw,
+)
+from bot.language.clause import FRAME, NAME, TITLE, Clause
+from bot.language.marks import tense
+from bot.language.matching.sentence import Span
+
+_STRAY_WORDS = 1
+
+
+def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Command | None, str]:
+    """The command, or what must take its place if anything can, and the rule that says so."""
+    if isinstance(command, Withdraw | Tokens | Digest | Export):
+        if not any(type(command).__name__.lower() in said for said in clause.words.find_all("setting")):
+            return None, "a setting or a request changes only where it is named"
+    if not isinstance(command, Add | Offer | Change | Delete | Withdraw | Tokens | Undo):
+        return command, ""
+    part = _commanding_part(clause)
+    if _is_negated(command, clause, part):
+        return Remark("negation"), "a negation never writes"
+    if _is_a_question(clause, part) and command != Tokens("list"):
+        return None, "a question never writes"
+    if not isinstance(command, Add | Offer) and _is_hypothetical(clause):
+        return Remark("negation"), "a hypothetical never writes"
+    if _reaches_someone(command) and (not clause.says("hand_over") or clause.says("only_speaks_to")):
+        return None, "reaching another person needs words that say so"
+    if isinstance(command, Add) and command.title and not (is_inherited or _means_to_add(command, clause)):
+        return Offer((command,)), "words with no command are only offered"
+    if (_completes(command) or isinstance(command, Delete)) and not (is_inherited or _says_more_than_a_name(clause)):
+        return None, "a name alone completes or deletes nothing"
+    if isinstance(command, Change) and isinstance(command.target, Named) and _is_thin_news(command, clause):
+        return replace(command, target=replace(command.target, tentative=True)), "one word of a title is too little"
+    if isinstance(command, Change) and command.target == It() and _may_name_another(command, clause):
+        return replace(command, target=It(sure=False)), "it may be about a todo that was not found"
+    return command, ""
+
+
+def _is_thin_news(change: Change, clause: Clause) -> bool:
+    """With no word for "done", as in "noted, thanks" where a todo is about a credit note."""
+    shared = sum(clause.line.stored[at] for at in clause.words.places)
+    reports = any(tense(clause.line.forms[at]) == "past" for run in clause.frame for at in run.places)
+    return _completes(change) and shared == 1 and not (reports or clause.words.find("reports_done"))
+
+
+def _may_name_another(change: Change, clause: Clause) -> bool:
+    """With no pronoun, words that were left unexplained may be a todo's name."""
+    is_stored = any(clause.line.stored[at] for at in clause.words.places)
+    is_loose = clause.unexplained > _STRAY_WORDS and not (change.edit.corrects or change.edit.reminds)
+    return not clause.runs(NAME) and (is_loose or (is_stored and _completes(change)))
+
+
+def _means_to_add(todo: Add, clause: Clause) -> bool:
+    if clause.says("looks_up"):
+        return False
+    said = any("@list" not in clause.line.marks[each.span.start] for each in clause.all_said("means_to_add"))
+    return bool(todo.for_user or said or (clause.says("list") and clause.says("means_to_list")))
+
+
+def _completes(command: Command) -> bool:
+    return isinstance(command, Change) and command.edit.status == "completed"
+
+
+def _says_more_than_a_name(clause: Clause) -> bool:
+    line = clause.line
+    reports = any(tense(line.forms[at]) == "past" or "done" in line.marks[at] for at in clause.words.places)
+    return reports or any(run.without("a_mark") for run in clause.frame)
+
+
+def _commanding_part(clause: Clause) -> Span:
+    """Between two breaks, the words with the command in them, and so without any reason or aside."""
+    breaks = [each.span for each in clause.all_said("break")]
+    verbs = [each for each in clause.all_said("command") if not _is_a_contrast(clause, each.span)]
+    verb, phrase = verbs[0] if verbs else None, clause.stretch(NAME, TITLE)
+    at = verb.span.start if verb else phrase.start
+    start = max((each.stop for each in breaks if each.stop <= at), default=clause.words.start)
+    return clause.words.between(
+        start, min((each.start for each in breaks if each.start > at), default=clause.words.stop)
+    )
+
+
+def _is_a_contrast(clause: Clause, verb: Span) -> bool:
+    """True for the first verb of "don't delete it, just archive it"."""
+    return bool(verb.preceding.match("negation") and clause.words.after(verb).find("rather"))
+
+
+def _is_negated(command: Command, clause: Clause, part: Span) -> bool:
+    if (found := part.find("forbidden")) and clause.roles[found.span.start] == FRAME:
+        return True
+    return _completes(command) and any(clause.roles[each.span.start] == FRAME for each in part.find_all("not_yet"))
+
+
+def _is_a_question(clause: Clause, part: Span) -> bool:
+    """A polite request is none, and nor is one that follows a question: "is rice on my list? if not, add it"."""
+    opening = part.without("padding").prefix("question")
+    if opening and clause.roles[opening.span.stop - 1] == FRAME:
+        return True
+    ends_in_one = clause.words.after(part).key.startswith("?")
+    return ends_in_one and bool(part.suffix("is_done")) and not (clause.says("courtesy") or clause.says("change"))
+
+
+def _is_hypothetical(clause: Clause) -> bool:
+    opening = clause.line.words.without("padding")
+    return bool(opening.prefix("condition")) and not opening.prefix("polite_if")
+
+
+def _reaches_someone(command: Command) -> bool:
+    match command:
+        case Add(for_user=str()) | Change(edit=Edit(assignee=str())):
+            return True
+    return False
