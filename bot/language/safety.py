@@ -27,9 +27,8 @@ _STRAY_WORDS = 1
 
 def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Command | None, str]:
     """The command, or what must take its place if anything can, and the rule that says so."""
-    if isinstance(command, Withdraw | Tokens | Digest | Export):
-        if not any(type(command).__name__.lower() in said for said in clause.words.find_all("setting")):
-            return None, "a setting or a request changes only where it is named"
+    if isinstance(command, Withdraw | Tokens | Digest | Export) and not _is_named(command, clause):
+        return None, "a setting or a request changes only where it is named"
     if not isinstance(command, Add | Offer | Change | Delete | Withdraw | Tokens | Undo):
         return command, ""
     part = _commanding_part(clause)
@@ -50,6 +49,10 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Comma
     if isinstance(command, Change) and command.target == It() and _may_name_another(command, clause):
         return replace(command, target=It(sure=False)), "it may be about a todo that was not found"
     return command, ""
+
+
+def _is_named(command: Command, clause: Clause) -> bool:
+    return any(type(command).__name__.lower() in said for said in clause.words.find_all("setting"))
 
 
 def _is_thin_news(change: Change, clause: Clause) -> bool:
