@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import text
 
 from tests.loopback import TEAM
-from todo_mcp import writes
 from todo_mcp.arguments import CreateTodo
 from todo_mcp.caller import Call, Caller
-from todo_mcp.database import Database
-from todo_mcp.migrate import migrate
-from todo_mcp.tables import lists, todos
+from todo_mcp.store.database import Database
+from todo_mcp.store.migrate import migrate
+from todo_mcp.store.tables import lists, todos
+from todo_mcp.tools import writes
 
 VERBS = ["send", "review", "book", "order", "fix", "draft", "renew", "call about", "sort out", "prepare", "chase"]
 NOUNS = ["invoice", "proposal", "flights", "toner", "report", "contract", "slides", "budget", "keys", "rota", "audit"]

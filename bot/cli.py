@@ -36,7 +36,7 @@ def run() -> None:
 
     from bot.settings import Settings
     from todo_mcp.logs import start_logging
-    from todo_mcp.migrate import migrate
+    from todo_mcp.store.migrate import migrate
 
     with _ending_in_one_line():
         if not Settings.load().has_tokens:
@@ -73,8 +73,8 @@ def chat(
 
     from bot import terminal
     from todo_mcp.logs import start_logging
-    from todo_mcp.migrate import migrate
     from todo_mcp.settings import DatabaseSettings, local_caller
+    from todo_mcp.store.migrate import migrate
 
     with _ending_in_one_line():
         caller = local_caller(timezone=timezone)
@@ -120,8 +120,8 @@ def export(
     import uvloop
 
     from bot.export import exported, whole_list
-    from todo_mcp.migrate import migrate
     from todo_mcp.settings import DatabaseSettings, local_caller
+    from todo_mcp.store.migrate import migrate
 
     with _ending_in_one_line():
         caller = local_caller(team, user, timezone)

@@ -13,8 +13,8 @@ from sqlalchemy import URL
 from bot.todos import Todos
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import Caller
-from todo_mcp.embedded import open_session
 from todo_mcp.models import Todo
+from todo_mcp.transport.embedded import open_session
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 

@@ -27,8 +27,8 @@ from bot.todos import Todos
 from bot.wording.message import Button, Buttons, Line, Message, Row
 from bot.wording.reply import worded
 from todo_mcp.caller import Caller
-from todo_mcp.embedded import open_session
 from todo_mcp.models import Delivery, Inbox
+from todo_mcp.transport.embedded import open_session
 
 # Escape sequences and direction overrides in a title would act on the terminal.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -12,9 +12,9 @@ from tests.loopback import LoopbackSlack
 from tests.people import Person
 from tests.postgres import Postgres, programs
 from tests.tasks import in_own_task
-from todo_mcp.embedded import open_session
-from todo_mcp.migrate import migrate
 from todo_mcp.settings import DatabaseSettings
+from todo_mcp.store.migrate import migrate
+from todo_mcp.transport.embedded import open_session
 
 NEW_YORK = ZoneInfo("America/New_York")
 WEDNESDAY = datetime(2027, 3, 10, 10, tzinfo=NEW_YORK)

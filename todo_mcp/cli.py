@@ -22,11 +22,11 @@ def serve(
     """Serve todos to MCP clients, on stdio unless --http is given."""
     import uvloop
 
-    from todo_mcp.database import Database
     from todo_mcp.logs import start_logging
-    from todo_mcp.migrate import migrate
-    from todo_mcp.server import build_server, from_meta
     from todo_mcp.settings import CannotStart, DatabaseSettings, local_caller
+    from todo_mcp.store.database import Database
+    from todo_mcp.store.migrate import migrate
+    from todo_mcp.transport.server import build_server, from_meta
 
     start_logging()
     try:
@@ -34,11 +34,11 @@ def serve(
         migrate(url := DatabaseSettings.load().url())
         with closing(Database(url)) as database:
             if http:
-                from todo_mcp.http import serve_http
+                from todo_mcp.transport.http import serve_http
 
                 uvloop.run(serve_http(database, host, port, underscores))
             else:
-                from todo_mcp.stdio import serve_stdio
+                from todo_mcp.transport.stdio import serve_stdio
 
                 uvloop.run(serve_stdio(build_server(database, from_meta(caller), underscores=underscores)))
     except CannotStart as reason:

@@ -10,7 +10,7 @@ from bot.language import words
 from bot.todos import Fields
 from todo_mcp.clock import MORNING, at, day_of, instant, on_day, same, time_of
 from todo_mcp.models import Todo
-from todo_mcp.repeats import zone_of
+from todo_mcp.rules.repeats import zone_of
 
 _NEARBY = timedelta(hours=2)
 _AS_THEY_ARE = ("status", "title", "description", "priority", "add_tags", "remove_tags", "skip", "muted")

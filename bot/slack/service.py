@@ -20,9 +20,9 @@ from bot.slack.desk import Desk
 from bot.slack.home import Home
 from bot.slack.outbox import SLACK_TROUBLE
 from bot.slack.workspace import http_session, verify, web_client
-from todo_mcp.embedded import open_session
-from todo_mcp.leadership import Election, Standing, election
 from todo_mcp.models import ToolError
+from todo_mcp.store.leadership import Election, Standing, election
+from todo_mcp.transport.embedded import open_session
 
 log = logging.getLogger(__name__)
 

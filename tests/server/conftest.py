@@ -3,8 +3,8 @@ from mcp import Client
 
 from tests.conftest import WEDNESDAY, migrated
 from tests.tasks import in_own_task
-from todo_mcp.database import Database
-from todo_mcp.server import build_server, from_meta
+from todo_mcp.store.database import Database
+from todo_mcp.transport.server import build_server, from_meta
 
 
 @pytest.fixture

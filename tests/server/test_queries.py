@@ -6,9 +6,9 @@ import pytest
 from tests.conftest import WEDNESDAY, migrated
 from tests.server.conftest import titles
 from todo_mcp.caller import Call, Caller
-from todo_mcp.database import connect
-from todo_mcp.tables import LONG_LIST
-from todo_mcp.tools import IN_PROCESS, PUBLIC
+from todo_mcp.store.database import connect
+from todo_mcp.store.tables import LONG_LIST
+from todo_mcp.tools.catalog import IN_PROCESS, PUBLIC
 
 
 async def test_lists_go_by_due_date_then_priority_then_id(call):

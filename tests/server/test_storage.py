@@ -11,10 +11,10 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import select, text
 
 from tests.conftest import migrated, parsed
-from todo_mcp import migrate as migration
-from todo_mcp import requests, tables
-from todo_mcp.database import connect
 from todo_mcp.settings import CannotStart, DatabaseSettings
+from todo_mcp.store import migrate as migration
+from todo_mcp.store import request_keys, tables
+from todo_mcp.store.database import connect
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ async def test_request_keys_hold_no_text_and_are_pruned_after_two_days(call, db,
     assert "secret" not in str([db.execute(select(table)).all() for table in tables.metadata.tables.values()])
     for hours, left in ((47, 2), (2, 0)):
         clock.tick(timedelta(hours=hours))
-        requests.prune(db)
+        request_keys.prune(db)
         assert len(db.execute(select(tables.requests)).all()) == left
 
 

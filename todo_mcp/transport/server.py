@@ -14,11 +14,11 @@ from mcp.server.lowlevel import Server
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
-from todo_mcp import requests
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY, Call, Caller
-from todo_mcp.database import Database
 from todo_mcp.models import Failure, Todo, ToolError
-from todo_mcp.tools import IN_PROCESS, PUBLIC, Tool
+from todo_mcp.store import request_keys
+from todo_mcp.store.database import Database
+from todo_mcp.tools.catalog import IN_PROCESS, PUBLIC, Tool
 
 Json = dict[str, Any]
 Identify = Callable[[Mapping[str, Any]], Caller]
@@ -79,14 +79,16 @@ async def _run(
         raise ToolError("validation_error", "; ".join(problems)) from None
     writes = tool.effect != "reads"
     key = meta.get(REQUEST_KEY) if writes else None
-    if key is not None and not (isinstance(key, str) and key.isprintable() and 0 < len(key) <= requests.LONGEST_KEY):
-        raise ToolError("validation_error", f"{REQUEST_KEY}: expected 1 to {requests.LONGEST_KEY} characters")
+    if key is not None and not (
+        isinstance(key, str) and key.isprintable() and 0 < len(key) <= request_keys.LONGEST_KEY
+    ):
+        raise ToolError("validation_error", f"{REQUEST_KEY}: expected 1 to {request_keys.LONGEST_KEY} characters")
 
     # A repeat is rare, so it is not looked for first: the tool runs, its key is refused, and all is rolled back.
     def work(db: Connection) -> Json:
         call = Call.by(caller, db)
         result = tool.run(call, arguments)
-        if key and not requests.record(call, key, result.id if isinstance(result, Todo) else None):
+        if key and not request_keys.record(call, key, result.id if isinstance(result, Todo) else None):
             raise ToolError("conflict", "That request was made before.")
         return result.model_dump(mode="json", exclude_defaults=terse)
 
@@ -96,7 +98,7 @@ async def _run(
         # A repeat can fail in many ways (its todo is gone, or has moved on), so the key has the last word.
         if key and error.code != "unavailable":
             with suppress(ToolError):
-                if replayed := await database.run(lambda db: requests.replay(Call.by(caller, db), key)):
+                if replayed := await database.run(lambda db: request_keys.replay(Call.by(caller, db), key)):
                     return replayed
         raise
     except Exception:
@@ -126,7 +128,7 @@ async def _pruning(database: Database) -> AsyncIterator[None]:
     async def prune() -> None:
         while True:
             with suppress(ToolError):
-                await database.run(requests.prune, writes=True, slow=True)
+                await database.run(request_keys.prune, writes=True, slow=True)
             await asyncio.sleep(_PRUNE_EVERY)
 
     task = asyncio.create_task(prune())

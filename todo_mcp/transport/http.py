@@ -11,11 +11,11 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 from pydantic import AnyHttpUrl
 
-from todo_mcp import tokens
 from todo_mcp.caller import Caller
-from todo_mcp.database import Database
-from todo_mcp.server import build_server
 from todo_mcp.settings import CannotStart
+from todo_mcp.store.database import Database
+from todo_mcp.tools import tokens
+from todo_mcp.transport.server import build_server
 
 
 class _Verifier:

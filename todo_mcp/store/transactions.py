@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection, text
 
 from todo_mcp.models import ToolError
-from todo_mcp.statements import Statement
+from todo_mcp.store.statements import Statement
 
 T = TypeVar("T")
 _MOST_IN_A_COMMIT = 32

@@ -3,10 +3,10 @@
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from todo_mcp import repeats
 from todo_mcp.arguments import Details, UpdateTodo
 from todo_mcp.clock import MORNING, day_of, instant, same, shifted
 from todo_mcp.models import MOST_TAGS, Todo, ToolError
+from todo_mcp.rules import repeats
 
 Fields = dict[str, Any]
 
@@ -40,7 +40,7 @@ def repeating(fields: Fields, due: date | None, now: datetime) -> Fields:
     return {"repeat": rule, "due_date": first}
 
 
-def changes(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
+def changed_fields(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
     """Every field that the update sets: those stated, and those that follow from them."""
     fields = stated(arguments, now)
     fields |= repeating(fields, todo.due_date, now)

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import OperationalError
 
 from todo_mcp.models import ToolError
-from todo_mcp.transactions import GroupCommit, is_closed, transact
+from todo_mcp.store.transactions import GroupCommit, is_closed, transact
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -6,15 +6,15 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Row, func, insert, select, update
 
-from todo_mcp import people, writes
 from todo_mcp.arguments import ById, Delegate, ListDelegations, UpdateTodo
 from todo_mcp.caller import Call
 from todo_mcp.models import Delegation, Delegations, ToolError
-from todo_mcp.rows import load
-from todo_mcp.schedule import schedule
-from todo_mcp.search import search_words
-from todo_mcp.tables import LARGEST_ID, delegations
+from todo_mcp.store.rows import load
+from todo_mcp.store.schedule import schedule
+from todo_mcp.store.search import search_words
+from todo_mcp.store.tables import LARGEST_ID, delegations
 from todo_mcp.text import fold
+from todo_mcp.tools import people, writes
 
 
 def to_delegation(row: Row[*tuple[Any, ...]]) -> Delegation:

@@ -5,17 +5,18 @@ from datetime import datetime
 
 from sqlalchemy import ClauseElement, bindparam, delete, func, insert, select, update
 
-from todo_mcp import people, rules
 from todo_mcp.arguments import CreateTodo, DeleteMany, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant, same
 from todo_mcp.models import Added, Page, Todo, ToolError, Updated, UpdatedMany
-from todo_mcp.outcomes import report_outcome
-from todo_mcp.queries import not_found
-from todo_mcp.rows import load, to_row
-from todo_mcp.schedule import schedule
-from todo_mcp.statements import InsertInto, Statement
-from todo_mcp.tables import lists, on_list, parameters, todos
+from todo_mcp.rules import changes
+from todo_mcp.store.outcomes import report_outcome
+from todo_mcp.store.rows import load, to_row
+from todo_mcp.store.schedule import schedule
+from todo_mcp.store.statements import InsertInto, Statement
+from todo_mcp.store.tables import lists, on_list, parameters, todos
+from todo_mcp.tools import people
+from todo_mcp.tools.queries import not_found
 
 _THIS_TODO = on_list(todos) & (todos.c.id == bindparam("todo_id"))
 _INSERT = Statement(insert(todos).values(parameters(todos)))
@@ -39,14 +40,14 @@ def _next_id(insert: InsertInto) -> ClauseElement:
 
 
 def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Added:
-    fields = rules.stated(arguments, call.now)
-    fields |= rules.repeating(fields, None, call.now)
+    fields = changes.stated(arguments, call.now)
+    fields |= changes.repeating(fields, None, call.now)
     [(id, twin)] = _next_id.rows(call.db, call.scope | {"title": arguments.title})
     todo = Added(
         id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, duplicate_of=twin, **fields
     )
     _INSERT.run(call.db, [to_row(todo, call) | {"team": call.team, "owner": call.owner}])
-    if reminder := rules.next_reminder(todo, call.now):
+    if reminder := changes.next_reminder(todo, call.now):
         schedule(call, "reminder", {id: reminder})
     if id == 1 and call.owner == call.user:
         people.enrol(call)
@@ -110,7 +111,7 @@ def _revised(call: Call, todo: Todo, arguments: UpdateTodo) -> Updated:
         raise _conflict(todo)
     if "assignee" in arguments.model_fields_set and call.owner == call.user:
         raise ToolError("validation_error", "Only a todo on a channel's list can be assigned.")
-    fields = rules.changes(todo, arguments, call.now)
+    fields = changes.changed_fields(todo, arguments, call.now)
     previous = {name: getattr(todo, name) for name in fields}
     if all(same(fields[name], previous[name]) for name in fields):
         return Updated(**vars(todo), previous={})
@@ -125,7 +126,7 @@ def _follow_up(call: Call, changed: Sequence[tuple[Todo, Todo | None]]) -> None:
         difference += (new is not None and new.status == "pending") - (old.status == "pending")
         retimed = new is None or not all(same(getattr(old, name), getattr(new, name)) for name in _TIMING)
         if retimed and (_may_remind(old) or (new and _may_remind(new))):
-            reminders[old.id] = rules.next_reminder(new, call.now) if new else None
+            reminders[old.id] = changes.next_reminder(new, call.now) if new else None
         if old.assignee == call.owner:
             report_outcome(call, old, new)
     if reminders:

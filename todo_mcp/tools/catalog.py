@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_type_hints
 
-from todo_mcp import delegations, notices, people, queries, tokens, writes
 from todo_mcp.caller import Call
 from todo_mcp.models import Model
+from todo_mcp.tools import delegations, notices, people, queries, tokens, writes
 
 
 @dataclass

@@ -9,14 +9,15 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, select
 
-from todo_mcp import people, rules
 from todo_mcp.arguments import DueNotices, SettleNotices
 from todo_mcp.caller import Call
-from todo_mcp.delegations import to_delegation
 from todo_mcp.models import Count, Inbox, Inboxes, Notice, NoticeKind
-from todo_mcp.rows import load
-from todo_mcp.schedule import schedule
-from todo_mcp.tables import delegations, notices, on_list
+from todo_mcp.rules import changes
+from todo_mcp.store.rows import load
+from todo_mcp.store.schedule import schedule
+from todo_mcp.store.tables import delegations, notices, on_list
+from todo_mcp.tools import people
+from todo_mcp.tools.delegations import to_delegation
 
 MOST_AT_ONCE = 100  # for one recipient
 _LONGEST_BACK_OFF = {"failed": 60, "unreachable": 6 * 3600}  # seconds
@@ -73,7 +74,7 @@ def settle(call: Call, arguments: SettleNotices) -> Count:
             people.plan_digest(call, person)
         else:
             todo = todos.get(row.subject) if row.kind == "reminder" else None
-            plans[row.kind, 0][row.subject] = rules.next_reminder(todo, call.now) if todo else None
+            plans[row.kind, 0][row.subject] = changes.next_reminder(todo, call.now) if todo else None
     for (kind, attempts), times in plans.items():
         schedule(call, kind, times, attempts)
     return Count(count=len(unchanged))

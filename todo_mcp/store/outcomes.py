@@ -6,8 +6,8 @@ from sqlalchemy import update
 
 from todo_mcp.caller import Call
 from todo_mcp.models import RequestOutcome, Status, Todo
-from todo_mcp.schedule import schedule
-from todo_mcp.tables import delegations, on_list
+from todo_mcp.store.schedule import schedule
+from todo_mcp.store.tables import delegations, on_list
 
 _OUTCOMES: dict[Status, RequestOutcome] = {"pending": "pending", "completed": "completed", "archived": "declined"}
 

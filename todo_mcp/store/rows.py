@@ -9,8 +9,8 @@ from sqlalchemy import bindparam, select
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Priority, Repeat, Todo
-from todo_mcp.statements import Statement, among
-from todo_mcp.tables import LARGEST_ID, on_list, todos
+from todo_mcp.store.statements import Statement, among
+from todo_mcp.store.tables import LARGEST_ID, on_list, todos
 from todo_mcp.text import fold
 
 RANKS: tuple[Priority, ...] = ("high", "medium", "low")

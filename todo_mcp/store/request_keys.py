@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import ClauseElement, Connection, bindparam, delete, select
 
 from todo_mcp.caller import Call
-from todo_mcp.rows import load
-from todo_mcp.statements import InsertInto, Statement
-from todo_mcp.tables import parameters, requests
+from todo_mcp.store.rows import load
+from todo_mcp.store.statements import InsertInto, Statement
+from todo_mcp.store.tables import parameters, requests
 
 KEPT_FOR = timedelta(hours=48)
 LONGEST_KEY = 200

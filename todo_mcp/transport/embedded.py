@@ -11,8 +11,8 @@ from mcp.server.runner import serve_connection
 from mcp.shared.direct_dispatcher import create_direct_dispatcher_pair
 from sqlalchemy import URL
 
-from todo_mcp.database import Database
-from todo_mcp.server import build_server, from_meta
+from todo_mcp.store.database import Database
+from todo_mcp.transport.server import build_server, from_meta
 
 
 @asynccontextmanager

@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, func, or_, select
 
-from todo_mcp import search
 from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
-from todo_mcp.rows import COLUMNS, RANKS, UNDATED, load, possible, to_todo
-from todo_mcp.statements import Statement, among, containing
-from todo_mcp.tables import lists, on_list, todos
+from todo_mcp.store import search
+from todo_mcp.store.rows import COLUMNS, RANKS, UNDATED, load, possible, to_todo
+from todo_mcp.store.statements import Statement, among, containing
+from todo_mcp.store.tables import lists, on_list, todos
 
 _ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
 _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {

@@ -7,8 +7,8 @@ from sqlalchemy import ClauseElement, bindparam, delete
 
 from todo_mcp.caller import Call
 from todo_mcp.models import NoticeKind
-from todo_mcp.statements import InsertInto, Statement
-from todo_mcp.tables import notices, on_list, parameters
+from todo_mcp.store.statements import InsertInto, Statement
+from todo_mcp.store.tables import notices, on_list, parameters
 
 _CANCEL = Statement(
     delete(notices).where(on_list(notices), notices.c.kind == bindparam("kind"), notices.c.subject == bindparam("id"))

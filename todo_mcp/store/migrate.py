@@ -9,14 +9,14 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
-from todo_mcp.database import connect
 from todo_mcp.settings import CannotStart
-from todo_mcp.tables import REVISION
-from todo_mcp.transactions import begin
+from todo_mcp.store.database import connect
+from todo_mcp.store.tables import REVISION
+from todo_mcp.store.transactions import begin
 
 _OLDEST_POSTGRES = 14  # the election needs idle_session_timeout
-_PACKAGED = Path(__file__).parent / "_migrations"
-SCRIPTS = _PACKAGED if _PACKAGED.exists() else Path(__file__).parent.parent / "alembic"
+_PACKAGED = Path(__file__).parents[1] / "_migrations"
+SCRIPTS = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2] / "alembic"
 
 
 def migrate(url: URL, revision: str = REVISION) -> None:

@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, bindparam, case, or_, select
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Todo, ToolError
-from todo_mcp.rows import COLUMNS, to_todo
-from todo_mcp.statements import Statement, containing
-from todo_mcp.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
+from todo_mcp.store.rows import COLUMNS, to_todo
+from todo_mcp.store.statements import Statement, containing
+from todo_mcp.store.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
 from todo_mcp.text import fold
 
 MOST_WORDS = 130  # as many as a title can hold

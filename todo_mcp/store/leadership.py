@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, text
 from sqlalchemy.exc import DBAPIError
 
-from todo_mcp.database import connect
+from todo_mcp.store.database import connect
 
 # Postgres frees a silent holder's lock only after the holder has stopped trusting it.
 _TRUSTED_FOR = 3

@@ -11,9 +11,9 @@ from todo_mcp.arguments import SyncPerson, UpdatePerson
 from todo_mcp.caller import Call
 from todo_mcp.clock import MORNING, at
 from todo_mcp.models import Count, Person, Repeat
-from todo_mcp.schedule import schedule
-from todo_mcp.statements import InsertInto, Statement
-from todo_mcp.tables import on_list, parameters, people, todos, tokens
+from todo_mcp.store.schedule import schedule
+from todo_mcp.store.statements import InsertInto, Statement
+from todo_mcp.store.tables import on_list, parameters, people, todos, tokens
 
 _FIND = Statement(
     select(*people.c[tuple(Person.model_fields)]).where(

@@ -1,0 +1,1 @@
+"""What a change entails. Nothing here does I/O."""

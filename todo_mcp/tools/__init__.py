@@ -1,0 +1,1 @@
+"""The tools. Each runs in one transaction."""

@@ -1,0 +1,1 @@
+"""How calls arrive: in process, on stdio and over HTTP."""
