@@ -18,7 +18,7 @@ from bot.commands import Action, Ref, Show, Waiting
 from bot.conversation.agent import Agent
 from bot.conversation.context import new_token
 from bot.conversation.replies import Exported
-from bot.conversation.turn import Occasion
+from bot.conversation.turn import Incoming
 from bot.export import exported
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import BULLET
@@ -62,7 +62,7 @@ class Chat:
 
     async def say(self, text: str) -> None:
         local = LocalTime(self._now(), self._day_first)
-        reply = await self._agent.hear(Occasion(self._caller.team, self._caller.user, local, "chat", new_token()), text)
+        reply = await self._agent.hear(Incoming(self._caller.team, self._caller.user, local, "chat", new_token()), text)
         draw(worded(reply))
         for outcome in reply.outcomes:
             if isinstance(outcome, Exported):

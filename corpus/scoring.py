@@ -68,10 +68,12 @@ def _effect(command: Command | None, example: Example, ids: set[int] | None = No
                 bool(command.filter.search or command.topic),
             )
         case Change() | Delete() | Inspect():
-            aim = command.target
-            if isinstance(aim, Named) and ids is None:
-                matches = _matches(Delete(aim) if getattr(command, "edit", True) is None else command, example)
-                aim = {todo.id for todo in matches.todos} if matches.sure or isinstance(command, Delete) else "unsure"
+            target = command.target
+            if isinstance(target, Named) and ids is None:
+                matches = _matches(Delete(target) if getattr(command, "edit", True) is None else command, example)
+                target = (
+                    {todo.id for todo in matches.todos} if matches.sure or isinstance(command, Delete) else "unsure"
+                )
             edit = getattr(command, "edit", None)
-            return type(command), ids if isinstance(aim, Named) else aim, edit and replace(edit, corrects=False)
+            return type(command), ids if isinstance(target, Named) else target, edit and replace(edit, corrects=False)
     return (command,)

@@ -10,11 +10,11 @@ import pycrfsuite
 
 from bot.language import features, splitting
 from bot.language.clause import Clause
-from bot.language.learned import JOINTS, KINDS, ROLES, Features
+from bot.language.learned import BOUNDARIES, KINDS, ROLES, Features
 from corpus.examples import Example
 from corpus.variations import joined, plain_commands, recombined, unmatched
 
-_JOINTS = {"c1": 0.05, "c2": 0.5, "max_iterations": 80, "feature.possible_states": True}
+_BOUNDARIES = {"c1": 0.05, "c2": 0.5, "max_iterations": 80, "feature.possible_states": True}
 _ROLES = {"c1": 0.3, "c2": 0.2, "max_iterations": 100, "feature.possible_transitions": True}
 _KINDS = {"c1": 0.06, "c2": 0.2, "max_iterations": 70, "feature.possible_states": True}
 _FOLDS = 3
@@ -23,23 +23,23 @@ Row = tuple[list[Features], list[str]]
 
 def train(examples: Sequence[Example], folder: Path) -> None:
     with ProcessPoolExecutor(2) as pool:
-        lessons = {KINDS: _train_kinds, ROLES: _train_roles, JOINTS: _train_joints}
+        lessons = {KINDS: _train_kinds, ROLES: _train_roles, BOUNDARIES: _train_boundaries}
         for model, job in {model: pool.submit(lesson, examples) for model, lesson in lessons.items()}.items():
             (folder / model.file.name).write_bytes(lzma.compress(job.result()))
 
 
-def _train_joints(examples: Sequence[Example]) -> bytes:
+def _train_boundaries(examples: Sequence[Example]) -> bytes:
     rows = []
     for example in [*examples, *plain_commands(examples), *recombined(examples)[::3], *joined(examples)]:
         line = example.line()
         starts = [clause.words.start for clause in example.clauses(line)]
-        for joint, stop in splitting.joints(line):
-            start = max(each for each in starts if each < joint.start)
-            splits = any(joint.start <= each <= joint.stop for each in starts)
+        for boundary, stop in splitting.boundaries(line):
+            start = max(each for each in starts if each < boundary.start)
+            splits = any(boundary.start <= each <= boundary.stop for each in starts)
             rows.append(
-                ([splitting.features(line, joint, start, stop)], [splitting.SPLIT if splits else splitting.WHOLE])
+                ([splitting.features(line, boundary, start, stop)], [splitting.SPLIT if splits else splitting.WHOLE])
             )
-    return _fit(rows, "lbfgs", _JOINTS)
+    return _fit(rows, "lbfgs", _BOUNDARIES)
 
 
 def _train_roles(examples: Sequence[Example]) -> bytes:

@@ -14,7 +14,7 @@ from bot.conversation.context import Contexts, Question
 from bot.conversation.follow_ups import in_context
 from bot.conversation.replies import Failed, Note, Reply
 from bot.conversation.running import crashed, run
-from bot.conversation.turn import Occasion, Turn
+from bot.conversation.turn import Incoming, Turn
 from bot.language import answers
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import Message, read_message, understand
@@ -28,9 +28,9 @@ class Agent:
         self.session = session
         self.contexts = Contexts()
 
-    async def hear(self, occasion: Occasion, text: str, *, quick_add: bool = False, overheard: bool = False) -> Reply:
+    async def hear(self, incoming: Incoming, text: str, *, quick_add: bool = False, overheard: bool = False) -> Reply:
         """`quick_add` adds text that has no command. What is only `overheard` gets no outcomes unless it answers us."""
-        turn = self._turn(occasion)
+        turn = self._turn(incoming)
         try:
             actions = await _meant(turn, text, overheard)
         except ToolError as error:
@@ -38,14 +38,14 @@ class Agent:
         except Exception:
             turn.reply.outcomes.append(crashed(turn))
         else:
-            await run(turn, _added_at_once(actions, occasion.local) if quick_add else actions)
+            await run(turn, _added_at_once(actions, incoming.local) if quick_add else actions)
         return turn.reply
 
     async def press(
-        self, occasion: Occasion, action: Action | None, token: str | None = None, option: str = ""
+        self, incoming: Incoming, action: Action | None, token: str | None = None, option: str = ""
     ) -> Reply:
         """A button or a form. `action` is what it carries, for when the question behind `token` is forgotten."""
-        turn = self._turn(occasion)
+        turn = self._turn(incoming)
         question = turn.context.questions.get(token or "")
         if question and question.answered:
             turn.reply.outcomes.append(Note("already_answered"))
@@ -57,14 +57,14 @@ class Agent:
             turn.reply.outcomes.append(Note("cancelled" if option == "no" else "expired"))
         return turn.reply
 
-    def _turn(self, occasion: Occasion) -> Turn:
-        now = occasion.local.now
-        return Turn(self.session, occasion, self.contexts.open(occasion.conversation, now), Reply(now))
+    def _turn(self, incoming: Incoming) -> Turn:
+        now = incoming.local.now
+        return Turn(self.session, incoming, self.contexts.open(incoming.conversation, now), Reply(now))
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
     actions = in_context(turn, await _parsed(turn, text))
-    if turn.occasion.reminder:
+    if turn.incoming.reminder:
         actions = [_under_a_reminder(each, turn, overheard) for each in actions]
     question = turn.context.open_question
     if question and questions.is_answerable(question, turn):
@@ -74,7 +74,7 @@ async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
     if overheard:
         if turn.context.pending_confirmation and any(target_of(each.command) for each in actions):
             turn.context.open_question = None  # they may have changed their mind, so only its buttons can confirm it
-        about_it = turn.occasion.reminder and all(target_of(each.command) == It() for each in actions)
+        about_it = turn.incoming.reminder and all(target_of(each.command) == It() for each in actions)
         return actions if about_it else []
     # What was not understood may have been an attempt to narrow a confirmation, so a later "yes" must not stand.
     harmless = ("greeting", "thanks") if turn.context.pending_confirmation else get_args(commands.Topic)
@@ -86,11 +86,11 @@ async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
 
 
 async def _parsed(turn: Turn, text: str) -> list[Action]:
-    is_long, local = len(text) >= _LONG_TEXT, turn.occasion.local
+    is_long, local = len(text) >= _LONG_TEXT, turn.incoming.local
     message: Message = await asyncio.to_thread(read_message, text, local) if is_long else read_message(text, local)
     todos = []
     if search := message.search:
-        channel = turn.occasion.channel if turn.occasion.channel and not message.may_be_personal else None
+        channel = turn.incoming.channel if turn.incoming.channel and not message.may_be_personal else None
         todos = await candidates.fetch(turn, turn.unshown_todos(channel), search)
     return await asyncio.to_thread(understand, message, todos) if is_long else understand(message, todos)
 
@@ -101,7 +101,7 @@ def _under_a_reminder(action: Action, turn: Turn, overheard: bool) -> Action:
         case Add(title="", remind=True, when=when):
             until = when
         case Show() if not overheard and "due" not in action.words.lower():
-            until = answers.as_date(action.words, turn.occasion.local)
+            until = answers.as_date(action.words, turn.incoming.local)
         case _:
             until = None
     return Action(Change(It(), commands.Edit(snooze=until)), words=action.words) if until and until.due else action

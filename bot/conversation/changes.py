@@ -40,7 +40,7 @@ def captured(add: Add, text: str, link: str) -> Add:
 
 
 async def add(turn: Turn, todo: Add) -> Outcome:
-    around = turn.occasion.surroundings
+    around = turn.incoming.surroundings
     if todo.points and around and (message := await around.message_pointed_at()):
         todo = captured(todo, *message)
         turn.action = replace(turn.action, command=todo)
@@ -48,7 +48,7 @@ async def add(turn: Turn, todo: Add) -> Outcome:
         turn.refer_to([], None)
         return Asking(turn.question("title"))
     _check_date(turn, todo.when)
-    if todo.for_user and todo.for_user != turn.occasion.user:
+    if todo.for_user and todo.for_user != turn.incoming.user:
         return await team.delegate(turn, todo)
     created = await turn.todos(turn.channel).create(fields.for_new(todo, turn.now))
     turn.remember([Reversal(Ref(created.id, created.version, turn.channel))])
@@ -73,7 +73,7 @@ async def change(turn: Turn, command: Change) -> Outcome:
         return await _confirm(turn, found, target, edit)
     current = await fetched(turn, found) if fields.needs_todo(edit) else [None] * len(found.refs)
     changes = [
-        _which(ref, target) | fields.for_change(edit, todo, turn.occasion.user, turn.now)
+        _which(ref, target) | fields.for_change(edit, todo, turn.incoming.user, turn.now)
         for ref, todo in zip(found.refs, current, strict=True)
     ]
     updated = await turn.todos(found.channel).update(changes)

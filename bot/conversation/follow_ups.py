@@ -75,12 +75,12 @@ def _continued(actions: Sequence[Action], before: Command, is_asking: bool) -> C
         case [FollowUp(target=Ids(), edit=Edit() as hour, tone="corrects")], _ if _could_take_an_hour(before):
             by_id = isinstance(before, Change) and isinstance(before.target, Ids)
             return Remark("id_or_hour") if by_id else _redated(before, hour, is_asking)
-        case [FollowUp(target=aim, tone="adds")], Change() | Delete() as asked if aim and is_asking:
-            if isinstance(aim, Ids) and isinstance(asked.target, Ids):
-                return replace(asked, target=Ids(tuple(dict.fromkeys(asked.target.ids + aim.ids))))
+        case [FollowUp(target=target, tone="adds")], Change() | Delete() as asked if target and is_asking:
+            if isinstance(target, Ids) and isinstance(asked.target, Ids):
+                return replace(asked, target=Ids(tuple(dict.fromkeys(asked.target.ids + target.ids))))
             return asked
-        case [FollowUp(target=aim, tone=tone)], _ if aim:
-            return _for_another(before, aim, also=tone == "adds")
+        case [FollowUp(target=target, tone=tone)], _ if target:
+            return _for_another(before, target, also=tone == "adds")
         case [FollowUp(question=Show() as question)], Show():
             return question
         case [FollowUp(edit=Edit() as edit, tone="corrects") | Change(It(), edit)], _ if edit.corrects:
@@ -88,14 +88,14 @@ def _continued(actions: Sequence[Action], before: Command, is_asking: bool) -> C
     return None
 
 
-def _for_another(before: Command, aim: Target, also: bool) -> Command | None:
+def _for_another(before: Command, target: Target, also: bool) -> Command | None:
     match before:
         case Delete():
-            return Delete(aim)
+            return Delete(target)
         case Change(edit=Edit(title=None) as same) if also:
-            return Change(aim, same)
+            return Change(target, same)
         case Show() | Inspect():
-            return Inspect(aim)
+            return Inspect(target)
     return None
 
 

@@ -46,7 +46,7 @@ def is_answerable(question: Question, turn: Turn) -> bool:
 
 async def answered(turn: Turn, question: Question, text: str, actions: Actions) -> Actions | None:
     """The actions to run in the message's place: none for a refusal, and None if it is no answer at all."""
-    first, local = actions[0].command, turn.occasion.local
+    first, local = actions[0].command, turn.incoming.local
     if question.kind == "confirm" and (narrowed := _narrowed(turn, question, text)):
         return _on_the_list_named([narrowed], turn, text)
     if (isinstance(first, Answer) and not first.yes) or (first == Remark("negation") and question.kind == "confirm"):
@@ -93,7 +93,7 @@ def _agreed(question: Question, text: str, actions: Actions, local: LocalTime) -
 
 
 def _on_the_list_named(chosen: Actions | None, turn: Turn, text: str) -> Actions | None:
-    if chosen and answers.names_own_list(text, turn.occasion.local):
+    if chosen and answers.names_own_list(text, turn.incoming.local):
         return [replace(action, personal=True) for action in chosen]
     return chosen
 
@@ -109,7 +109,7 @@ def _narrowed(turn: Turn, question: Question, text: str) -> Action | None:
     """After "only #1" or "yes, but not #4". What is left is confirmed afresh."""
     whole, seen = target_of(question.action.command), target_of(question.options["yes"][0].command)
     assert isinstance(seen, Exactly)
-    only, spared = (_in_the_prompt(each, seen) for each in answers.as_narrowing(text, turn.occasion.local))
+    only, spared = (_in_the_prompt(each, seen) for each in answers.as_narrowing(text, turn.incoming.local))
     if only or not spared:
         return retargeted(question.action, only) if only else None
     if isinstance(whole, Matching):
@@ -118,11 +118,11 @@ def _narrowed(turn: Turn, question: Question, text: str) -> Action | None:
     return replace(retargeted(question.action, counted), personal=seen.refs[0].channel is None)
 
 
-def _in_the_prompt(aim: Target | None, seen: Exactly) -> Target | None:
+def _in_the_prompt(target: Target | None, seen: Exactly) -> Target | None:
     """There, "the first one" is the first that the prompt names."""
-    if not isinstance(aim, Positions):
-        return aim
-    refs = tuple(seen.refs[index] for index in aim.indexes if -len(seen.refs) <= index < len(seen.refs))
+    if not isinstance(target, Positions):
+        return target
+    refs = tuple(seen.refs[index] for index in target.indexes if -len(seen.refs) <= index < len(seen.refs))
     return Exactly(refs) if refs else None
 
 
@@ -152,18 +152,18 @@ def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Acti
     first = actions[0].command
     by_id = isinstance(target_of(first), Ids)
     is_a_title = isinstance(first, Remark) and first.topic in ("unclear", "negation") and "?" not in text
-    asks = isinstance(first, Show | Inspect) and answers.is_a_question(text, turn.occasion.local)
+    asks = isinstance(first, Show | Inspect) and answers.is_a_question(text, turn.incoming.local)
     if first in (Show(), Undo()) or by_id or asks or (isinstance(first, Answer | Remark) and not is_a_title):
         return None
     untitled = question.action.command
     assert isinstance(untitled, Add)
-    todos = (untitled.merged(todo) for todo in answers.as_titles(text, turn.occasion.local))
+    todos = (untitled.merged(todo) for todo in answers.as_titles(text, turn.incoming.local))
     personal = True if any(action.personal for action in actions) else question.action.personal
     return [replace(question.action, command=todo, personal=personal) for todo in todos]
 
 
 def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
-    when = answers.as_date(text, turn.occasion.local)
+    when = answers.as_date(text, turn.incoming.local)
     if when == When() and not isinstance(question.action.command, Add):
         return []
     return None if when is None else [redated(question.action, when)]
@@ -183,9 +183,9 @@ async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -
     candidates, first = question.candidates, actions[0].command
     if question.kind == "show_list" and not candidates:
         return None
-    if candidates and candidates[0].channel and answers.names_own_list(text, turn.occasion.local):
+    if candidates and candidates[0].channel and answers.names_own_list(text, turn.incoming.local):
         candidates = ()
-    choice, is_a_name = answers.as_choice(text, turn.occasion.local), answers.is_a_name(text, turn.occasion.local)
+    choice, is_a_name = answers.as_choice(text, turn.incoming.local), answers.is_a_name(text, turn.incoming.local)
     is_a_command = not (is_a_name or isinstance(first, Offer | Unsure | Remark | Instead | Inspect))
     match choice:
         case Named() if candidates:

@@ -75,14 +75,14 @@ async def surviving(turn: Turn, wanted: Sequence[Ref]) -> list[Todo]:
 
 def _could_mean_own_list(turn: Turn) -> bool:
     """In a channel's thread that has shown the person's own list, for a command that names neither."""
-    return bool(turn.occasion.channel and turn.context.showed_own_list and turn.action.personal is None)
+    return bool(turn.incoming.channel and turn.context.showed_own_list and turn.action.personal is None)
 
 
 def _by_id(turn: Turn, target: Ids) -> Found:
     def on(channel: str | None) -> tuple[Ref, ...]:
         return tuple(Ref(id, channel=channel) for id in target.ids)
 
-    action, channel = turn.action, turn.occasion.channel
+    action, channel = turn.action, turn.incoming.channel
     if _could_mean_own_list(turn):
         raise which_list(turn, action, action)
     # "Remind me" picks their own list, but the id may be one that the channel's list has just shown.
@@ -108,7 +108,7 @@ def _by_position(turn: Turn, target: Positions) -> Found:
 
 async def _it(turn: Turn) -> Found:
     reference, command = turn.context.last_referenced_todo, turn.action.command
-    if not reference and (ref := turn.occasion.reminder):
+    if not reference and (ref := turn.incoming.reminder):
         return Found(ref.channel, (ref,))
     if not reference or reference.at > turn.now:
         raise which_todo(turn)

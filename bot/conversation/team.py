@@ -9,7 +9,7 @@ from bot.language import words
 
 
 async def _zone_of(turn: Turn, user: str) -> str:
-    around = turn.occasion.surroundings
+    around = turn.incoming.surroundings
     if not (zone := around and await around.zone_if_assignable(user)):
         raise Stop(Note("cannot_assign"))
     return zone

@@ -25,7 +25,7 @@ class Surroundings(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Occasion:
+class Incoming:
     team: str
     user: str
     local: LocalTime
@@ -56,7 +56,7 @@ class Stop(Exception):
 @dataclass(slots=True)
 class Turn:
     session: ClientSession
-    occasion: Occasion
+    incoming: Incoming
     context: SessionContext
     reply: Reply
     action: Action = field(init=False)
@@ -67,12 +67,12 @@ class Turn:
 
     @property
     def now(self) -> datetime:
-        return self.occasion.local.now
+        return self.incoming.local.now
 
     @property
     def channel(self) -> str | None:
         """The list that the current action names, or that its place implies."""
-        return None if self.action.personal else self.occasion.channel
+        return None if self.action.personal else self.incoming.channel
 
     def begin(self, action: Action) -> None:
         self.action, self._index, self._writes = action, self._index + 1, 0
@@ -88,12 +88,12 @@ class Turn:
 
     def unshown_todos(self, channel: str | None) -> Todos:
         """Only for deciding which list is meant."""
-        who = self.occasion
+        who = self.incoming
         return Todos(self.session, who.team, who.user, self.now, channel, self._request_key, self.reply.tools.append)
 
     def _request_key(self) -> str:
         self._writes += 1
-        return f"{self.occasion.request_key}:{self._index}" + (f".{self._writes}" if self._writes > 1 else "")
+        return f"{self.incoming.request_key}:{self._index}" + (f".{self._writes}" if self._writes > 1 else "")
 
     def question(self, kind: QuestionKind, **options: tuple[Action, ...]) -> Question:
         return Question(kind, self.action, self.now, options)

@@ -5,7 +5,7 @@ from bot.language.dates.scan import whole_date
 from bot.language.filters import priority_in
 from bot.language.matching.sentence import LocalTime, Span, read
 from bot.language.parser import BULLET, new_todo
-from bot.language.targets import target
+from bot.language.targets import read_target
 
 
 def _words(text: str, local: LocalTime) -> Span:
@@ -23,8 +23,8 @@ def as_narrowing(text: str, local: LocalTime) -> tuple[Target | None, Target | N
     words = read(" ".join(text.split()), local).without(closing="padding")
     words = words if words.prefix("narrows") else words.without("hesitation")
     found = words.prefix("narrows")
-    aim = target(words.after(found.span)) if found and not words.after(found.span).prefix("command") else None
-    return (aim, None) if found and "only" in found else (None, aim)
+    target = read_target(words.after(found.span)) if found and not words.after(found.span).prefix("command") else None
+    return (target, None) if found and "only" in found else (None, target)
 
 
 def as_date(text: str, local: LocalTime) -> When | None:
@@ -70,7 +70,7 @@ def is_a_name(text: str, local: LocalTime) -> bool:
 
 
 def as_choice(text: str, local: LocalTime) -> Target | None:
-    return target(_words(text, local).without("lead_in"))
+    return read_target(_words(text, local).without("lead_in"))
 
 
 def as_own_list(text: str, local: LocalTime) -> bool | None:

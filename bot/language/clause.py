@@ -11,7 +11,7 @@ from bot.language.dates.scan import Phrase, whole_date
 from bot.language.filters import tags_of
 from bot.language.marks import Line
 from bot.language.matching.sentence import Match, Span
-from bot.language.targets import target
+from bot.language.targets import read_target
 
 FRAME = "-"  # the command's own words, and courtesy, reasons and asides
 TITLE = "title"  # words to store
@@ -102,14 +102,14 @@ class Clause:
             return It()
         exceptions = [run for run in runs if run.prefix("except") or run.preceding.match("except")]
         if exceptions and len(runs) > 1:  # "mark all done except #2"
-            whole = target(next(run for run in runs if run is not exceptions[-1]))
-            spared = target(exceptions[-1].without("except"))
+            whole = read_target(next(run for run in runs if run is not exceptions[-1]))
+            spared = read_target(exceptions[-1].without("except"))
             return replace(whole, excluding=(spared,)) if isinstance(whole, Matching) and spared else None
-        aim = target(self._naming(runs))
-        if not isinstance(aim, Named):
-            return aim
+        target = read_target(self._naming(runs))
+        if not isinstance(target, Named):
+            return target
         others = " ".join(run.text for run in (*runs, *self.frame))
-        return replace(aim, tag=aim.tag or next(iter(self.lists), None), hints=others)
+        return replace(target, tag=target.tag or next(iter(self.lists), None), hints=others)
 
     def _naming(self, runs: list[Span]) -> Span:
         """Of "flaky test, close it", the name and not the pronoun. Of "1, 2 and 4", all of it."""

@@ -177,10 +177,10 @@ def _match(clause: Clause) -> str:
     """How well the phrase fits a stored todo."""
     if not clause.line.todos and clause.runs(TITLE) and not clause.runs(NAME):
         return Named.__name__
-    matches, aim = clause.matches, clause.target
-    if not (matches.todos and isinstance(aim, Named)):
-        return type(aim).__name__
+    matches, target = clause.matches, clause.target
+    if not (matches.todos and isinstance(target, Named)):
+        return type(target).__name__
     todo = matches.todos[0]
     title = words.stems(todo.title)
-    covered = len(set(title).intersection(words.stems(aim.hints))) / max(len(title), 1)
+    covered = len(set(title).intersection(words.stems(target.hints))) / max(len(title), 1)
     return f"{round(matches.share * 3)} {round(covered * 2)} {matches.sure} {todo.status == 'pending'}"

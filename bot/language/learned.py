@@ -50,10 +50,10 @@ class Model:
         return self._tagger
 
 
-JOINTS, ROLES, KINDS = Model("joints"), Model("roles"), Model("kinds")
+BOUNDARIES, ROLES, KINDS = Model("boundaries"), Model("roles"), Model("kinds")
 
 
 def load() -> None:
     """Ahead of the first message, which would otherwise wait for it."""
-    for model in (JOINTS, ROLES, KINDS):
+    for model in (BOUNDARIES, ROLES, KINDS):
         model.chances([])

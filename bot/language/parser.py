@@ -27,7 +27,7 @@ from bot.language.kinds import adding, follow_ups
 from bot.language.marks import Line, marked
 from bot.language.matching.sentence import LocalTime, Span
 from bot.language.ranking import Reading, choose, readings, sure
-from bot.language.targets import target
+from bot.language.targets import read_target
 from todo_mcp.models import TITLE_LIMIT, Todo
 
 MESSAGE_LIMIT = 12_000
@@ -243,8 +243,8 @@ def _item(heading: Action, line: Line, text: str) -> list[Action]:
     if not words:
         return []
     if isinstance(heading.command, Change | Delete):
-        aim, personal = target(words), True if words.find("mine") else heading.personal
-        return [Action(replace(heading.command, target=aim), personal, words.text)] if aim else []
+        target, personal = read_target(words), True if words.find("mine") else heading.personal
+        return [Action(replace(heading.command, target=target), personal, words.text)] if target else []
     todo = new_todo(text, words.sentence.local)
     command = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))
     return [Action(command, heading.personal or todo.remind or None, words.text)]

@@ -13,14 +13,14 @@ _MOST_PARTS = 20
 _POSITIONS = {"top": 0, "former": 0, "last": -1, "bottom": -1, "final": -1, "latter": -1}
 
 
-def target(words: Span) -> Target | None:
+def read_target(words: Span) -> Target | None:
     if not words or len(words) > _LONGEST_NAME:
         return None
     if (joint := words.find("except")) and isinstance(whole := _single(words.before(joint.span)), Matching):
-        spared = target(words.after(joint.span))
+        spared = read_target(words.after(joint.span))
         return replace(whole, excluding=(spared,)) if spared else None
-    aim = _single(words)
-    return replace(aim, parts=_parts(words)) if isinstance(aim, Named) else aim
+    target = _single(words)
+    return replace(target, parts=_parts(words)) if isinstance(target, Named) else target
 
 
 def _single(words: Span) -> Target | None:

@@ -9,29 +9,29 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.authorization.async_authorize import AsyncAuthorize
 
-from bot.slack import blocks, home_view, views
-from bot.slack.capture import Capture
-from bot.slack.clicks import Clicks
-from bot.slack.desk import Desk
-from bot.slack.forms import Forms
-from bot.slack.home import Home
-from bot.slack.messages import Messages
-from bot.slack.sender import Sender
-from bot.slack.uploads import send_files
+from bot.slack.delivery.sender import Sender
+from bot.slack.delivery.uploads import send_files
+from bot.slack.listeners.capture import Capture
+from bot.slack.listeners.clicks import Clicks
+from bot.slack.listeners.forms import Forms
+from bot.slack.listeners.home import Home
+from bot.slack.listeners.messages import Messages
+from bot.slack.turns import TurnRunner
+from bot.slack.views import blocks, home_tab, todo_form
 from bot.slack.workspace import Json, Workspace
 
 log = logging.getLogger(__name__)
 
 
-def build_app(desk: Desk, home: Home) -> AsyncApp:
-    sender = Sender(desk)
-    messages, forms = Messages(desk, sender), Forms(desk, sender, home)
-    clicks = Clicks(desk, sender, home, forms)
-    desk.observers += [home.after_turn, partial(send_files, desk)]
-    app = _bare_app(desk)
+def build_app(runner: TurnRunner, home: Home) -> AsyncApp:
+    sender = Sender(runner)
+    messages, forms = Messages(runner, sender), Forms(runner, sender, home)
+    clicks = Clicks(runner, sender, home, forms)
+    runner.observers += [home.after_turn, partial(send_files, runner)]
+    app = _bare_app(runner)
 
     async def on_user_change(event: Json) -> None:
-        desk.directory.learn(event["user"])
+        runner.directory.learn(event["user"])
 
     async def on_error(error: Exception) -> None:
         log.error("listener failed", exc_info=error)
@@ -39,13 +39,13 @@ def build_app(desk: Desk, home: Home) -> AsyncApp:
     app.event(re.compile("^(message|app_mention)$"))(messages.on_message)
     app.command(re.compile(".*"))(messages.on_command)  # whatever the manifest calls it
     app.block_action(re.compile(f"^{blocks.PRESS}"))(clicks.on_press)
-    app.block_action(home_view.ROW_MENU)(clicks.on_row_menu)
-    app.block_action(home_view.QUICK_ADD)(home.on_quick_add)
-    app.block_action(re.compile(f"^({home_view.GO_TO}|{home_view.TAG_FILTER})"))(home.on_navigate)
-    app.block_action(home_view.NEW)(forms.on_new)
+    app.block_action(home_tab.ROW_MENU)(clicks.on_row_menu)
+    app.block_action(home_tab.QUICK_ADD)(home.on_quick_add)
+    app.block_action(re.compile(f"^({home_tab.GO_TO}|{home_tab.TAG_FILTER})"))(home.on_navigate)
+    app.block_action(home_tab.NEW)(forms.on_new)
     app.global_shortcut("new_todo")(forms.on_new)
-    app.message_shortcut("capture")(Capture(desk, sender).on_shortcut)
-    app.view_submission(views.FORM)(forms.on_submit)
+    app.message_shortcut("capture")(Capture(runner, sender).on_shortcut)
+    app.view_submission(todo_form.FORM)(forms.on_submit)
     app.event("app_home_opened")(home.on_opened)
     app.event("user_change")(on_user_change)
     app.error(on_error)
@@ -64,7 +64,7 @@ class _Installed(AsyncAuthorize):
         return self._result
 
 
-def _bare_app(desk: Desk) -> AsyncApp:
+def _bare_app(runner: TurnRunner) -> AsyncApp:
     for name in ("SLACK_BOT_TOKEN", "SLACK_CLIENT_ID"):
         os.environ.pop(name, None)  # Bolt would take these for another way to sign in
     logger = logging.getLogger("slack_bolt")
@@ -72,7 +72,7 @@ def _bare_app(desk: Desk) -> AsyncApp:
     return AsyncApp(
         logger=logger,
         name="todo",
-        authorize=_Installed(desk.workspace, desk.web.token),
+        authorize=_Installed(runner.workspace, runner.web.token),
         process_before_response=True,  # acknowledge after the change is committed
         # These serve HTTP endpoints and assistants; the listener for messages drops our own.
         request_verification_enabled=False,

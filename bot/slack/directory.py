@@ -9,8 +9,8 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.commands import Ref
-from bot.slack import markup
-from bot.slack.outbox import SLACK_TROUBLE, patiently, pause_asked
+from bot.slack.delivery.outbox import SLACK_TROUBLE, patiently, pause_asked
+from bot.slack.views import markup
 from bot.slack.workspace import Json, Workspace
 
 _MONTH_FIRST = ("en-US", "ja", "ko", "zh")
@@ -126,21 +126,6 @@ class Directory:
     async def _first_message(self, channel: str, thread: str) -> Json:
         messages = (await self._web.conversations_replies(channel=channel, ts=thread, limit=1))["messages"]
         return dict(messages[0]) if messages else {}
-
-
-@dataclass(frozen=True, slots=True)
-class SlackSurroundings:
-    """The conversation's `Surroundings`, in Slack."""
-
-    directory: Directory
-    channel: str | None = None
-    thread: str | None = None
-
-    async def zone_if_assignable(self, user: str) -> str | None:
-        return await self.directory.zone_if_assignable(user)
-
-    async def message_pointed_at(self) -> tuple[str, str] | None:
-        return await self.directory.thread_opener(self.channel, self.thread) if self.channel and self.thread else None
 
 
 def _zone(name: str | None) -> ZoneInfo:

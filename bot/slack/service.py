@@ -14,11 +14,11 @@ from bot.language.dates.calendar import typed_date
 from bot.notifier import Notifier
 from bot.settings import Settings
 from bot.slack.app import build_app
-from bot.slack.connection import Connection
-from bot.slack.courier import SlackCourier
-from bot.slack.desk import Desk
-from bot.slack.home import Home
-from bot.slack.outbox import SLACK_TROUBLE
+from bot.slack.delivery.connection import Connection
+from bot.slack.delivery.notices import NoticePoster
+from bot.slack.delivery.outbox import SLACK_TROUBLE
+from bot.slack.listeners.home import Home
+from bot.slack.turns import TurnRunner
 from bot.slack.workspace import http_session, verify, web_client
 from todo_mcp.models import ToolError
 from todo_mcp.store.leadership import Election, Standing, election
@@ -33,10 +33,10 @@ _GOODBYE = 8  # seconds for each of the three steps of stopping; Heroku and Kube
 
 
 class Service:
-    def __init__(self, desk: Desk, vote: Election, app_token: str, socket_url: str) -> None:
-        self.desk, self.home, self._election = desk, Home(desk), vote
-        self.notifier = Notifier(desk.agent.session, desk.workspace.team, SlackCourier(desk, self.home))
-        self._connection = Connection(build_app(desk, self.home), app_token, desk.web, socket_url)
+    def __init__(self, runner: TurnRunner, vote: Election, app_token: str, socket_url: str) -> None:
+        self.runner, self.home, self._election = runner, Home(runner), vote
+        self.notifier = Notifier(runner.agent.session, runner.workspace.team, NoticePoster(runner, self.home))
+        self._connection = Connection(build_app(runner, self.home), app_token, runner.web, socket_url)
         self._standing: Standing | None = None
         self._since = time.monotonic()
 
@@ -69,7 +69,7 @@ class Service:
         if standing is not self._standing:
             log.info("standing changed", extra={"fields": {"standing": standing.name.lower()}})
             self._standing, self._since = standing, time.monotonic()
-            self.desk.agent.contexts.clear()  # another process may have carried on these conversations
+            self.runner.agent.contexts.clear()  # another process may have carried on these conversations
         if standing is Standing.LEADING:
             await self._connection.keep_open()
         elif standing is Standing.FOLLOWING or time.monotonic() - self._since > _APOLOGISE_FOR:
@@ -82,7 +82,7 @@ class Service:
                 await asyncio.to_thread(self._election.contend)  # accepted work needs the lock kept
         self._election.resign()
         await asyncio.sleep(0.01)  # the last turns' observers may still queue a call
-        await self.desk.outbox.drain(2 * _GOODBYE)
+        await self.runner.outbox.drain(2 * _GOODBYE)
 
     async def _check_accounts(self) -> None:
         """Catches a deactivation whose event came while no bot was connected, and so ends that person's tokens."""
@@ -90,9 +90,9 @@ class Service:
             while not self._election.is_leading():  # noqa: ASYNC110
                 await asyncio.sleep(1)
             with suppress(ToolError):
-                for user in {token.user for token in await self.desk.own_todos().tokens(whole_team=True)}:
+                for user in {token.user for token in await self.runner.own_todos().tokens(whole_team=True)}:
                     with suppress(*SLACK_TROUBLE):
-                        self.desk.follow_account(user, await self.desk.directory.refresh(user))
+                        self.runner.follow_account(user, await self.runner.directory.refresh(user))
                     await asyncio.sleep(1)  # users.info allows 100 a minute
             await asyncio.sleep(_ACCOUNT_CHECKS)
 
@@ -120,12 +120,12 @@ async def serve_until(settings: Settings, stopping: asyncio.Event) -> None:
         workspace, socket_url = await verify(web, settings)
         async with open_session(settings.url()) as session, AsyncExitStack() as extras:
             vote = election(settings.url(), workspace.team)
-            desk = Desk(Agent(session), web, workspace, vote.is_leading)
-            service = Service(desk, vote, settings.slack_app_token.get_secret_value(), socket_url)
+            runner = TurnRunner(Agent(session), web, workspace, vote.is_leading)
+            service = Service(runner, vote, settings.slack_app_token.get_secret_value(), socket_url)
             if settings.monitor_port:
                 from bot.slack.monitor import monitoring
 
                 await extras.enter_async_context(
-                    monitoring(desk, service.state, settings.monitor_host, settings.monitor_port)
+                    monitoring(runner, service.state, settings.monitor_host, settings.monitor_port)
                 )
             await service.run(stopping)

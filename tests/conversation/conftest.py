@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from bot.conversation.agent import Agent
-from bot.conversation.turn import Occasion
+from bot.conversation.turn import Incoming
 from bot.language.matching.sentence import LocalTime
 from bot.todos import Todos
 from bot.wording.message import Line, Row
@@ -33,8 +33,8 @@ class Talker:
         self.now = datetime.fromisoformat(local_time).replace(tzinfo=NEW_YORK)
 
     async def reply_to(self, text, request=None):
-        occasion = Occasion("T1", self.user, LocalTime(self.now), "chat", request or str(next(self._serial)))
-        return await self.agent.hear(occasion, text)
+        incoming = Incoming("T1", self.user, LocalTime(self.now), "chat", request or str(next(self._serial)))
+        return await self.agent.hear(incoming, text)
 
     async def says(self, text, request=None):
         return lines(worded(await self.reply_to(text, request)))

@@ -7,8 +7,8 @@ import pytest
 from bot.commands import Remark
 from bot.conversation.replies import Confirming, Failed, Note, NotFound, Offering
 from bot.language.matching.sentence import LocalTime
-from bot.slack.buttons import Origin
-from bot.slack.sender import drawn
+from bot.slack.delivery.sender import drawn
+from bot.slack.views.buttons import Origin
 from bot.wording.phrases import EXAMPLES
 from tests.block_kit import faults
 from tests.conftest import WEDNESDAY

@@ -100,7 +100,7 @@ async def test_a_token_is_shown_once_and_never_kept_in_a_conversation(ana):
 
 
 def test_the_manifest_asks_for_exactly_the_scopes_and_events_in_use():
-    source = "".join(file.read_text() for file in (Path(__file__).parents[2] / "bot/slack").glob("*.py"))
+    source = "".join(file.read_text() for file in (Path(__file__).parents[2] / "bot/slack").rglob("*.py"))
     called = {
         name.replace("_", ".") for name in re.findall(r"web\.((?:auth|apps|chat|conv\w+|users|views)_\w+)\(", source)
     }

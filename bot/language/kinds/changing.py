@@ -8,7 +8,7 @@ from bot.language.dates.scan import dates_in
 from bot.language.filters import describe, priority_in, tags_of
 from bot.language.kinds.values import priority_of
 from bot.language.matching.sentence import Span
-from bot.language.targets import target
+from bot.language.targets import read_target
 from bot.language.words import has_words, is_exactly, stems
 from todo_mcp.models import TAG_LIMIT
 
@@ -42,10 +42,10 @@ def reopen(clause: Clause) -> Command | None:
 
 
 def restore(clause: Clause) -> Command | None:
-    aim = clause.target
-    if isinstance(aim, Matching) and aim.filter:
-        aim = replace(aim, filter=aim.filter.model_copy(update={"status": "archived"}))
-    return Change(aim, Edit(status="pending")) if aim else None
+    target = clause.target
+    if isinstance(target, Matching) and target.filter:
+        target = replace(target, filter=target.filter.model_copy(update={"status": "archived"}))
+    return Change(target, Edit(status="pending")) if target else None
 
 
 def archive(clause: Clause) -> Command | None:
@@ -72,13 +72,13 @@ def rename(clause: Clause) -> Command | None:
     for joint in whole.find_all("onward") if name and name.start < title.start else ():
         if any(is_exactly(whole.before(joint.span).text, todo.title) for todo in clause.line.todos):
             name, title = whole.before(joint.span), whole.after(joint.span)
-    aim = clause.target if name == clause.stretch(NAME) else target(name)
-    aim = aim if name else It()
-    if not aim or not title or _is_no_title(title) or (isinstance(aim, Matching) and aim.count != 1):
+    target = clause.target if name == clause.stretch(NAME) else read_target(name)
+    target = target if name else It()
+    if not target or not title or _is_no_title(title) or (isinstance(target, Matching) and target.count != 1):
         return None
-    if isinstance(aim, Named) and not clause.says("rename") and not _is_stored(aim, clause):
-        aim = replace(aim, tentative=True)  # "change the oil to synthetic"
-    return Change(aim, Edit(title=title.literal))
+    if isinstance(target, Named) and not clause.says("rename") and not _is_stored(target, clause):
+        target = replace(target, tentative=True)  # "change the oil to synthetic"
+    return Change(target, Edit(title=title.literal))
 
 
 def _is_stored(name: Named, clause: Clause) -> bool:
@@ -90,11 +90,11 @@ def reword(clause: Clause) -> Command | None:
     old, new = (next(iter(clause.runs(role)), None) for role in (NOTE, TITLE))
     if not new or (_is_no_title(new) and not old):
         return None
-    aim = clause.target if clause.runs(NAME) else It()
+    target = clause.target if clause.runs(NAME) else It()
     holders = [todo for todo in clause.line.todos if old and has_words(todo.title, old.text)]
-    if aim == It() and len(holders) == 1 and clause.says("change"):
-        aim = Named(holders[0].title)
-    return Change(aim, Edit(swap=(old.literal if old else "", new.literal))) if aim else None
+    if target == It() and len(holders) == 1 and clause.says("change"):
+        target = Named(holders[0].title)
+    return Change(target, Edit(swap=(old.literal if old else "", new.literal))) if target else None
 
 
 def _is_no_title(words: Span) -> bool:

@@ -8,17 +8,17 @@ from bot.language.dates.scan import date_at_start, whole_date
 from bot.language.filters import describe, priority_in, tags_of
 from bot.language.kinds import asking
 from bot.language.matching.sentence import Span
-from bot.language.targets import target
+from bot.language.targets import read_target
 
 
 def instead(clause: Clause) -> Command | None:
-    aim = clause.target
-    return FollowUp(Instead(aim), target=aim) if aim and aim != It() else None
+    target = clause.target
+    return FollowUp(Instead(target), target=target) if target and target != It() else None
 
 
 def also(clause: Clause) -> Command | None:
-    aim = clause.target
-    return FollowUp(Inspect(aim), target=aim, tone="adds") if aim and aim != It() else None
+    target = clause.target
+    return FollowUp(Inspect(target), target=target, tone="adds") if target and target != It() else None
 
 
 def again(clause: Clause) -> Command | None:
@@ -38,10 +38,10 @@ def fragment(words: Span) -> Command | None:
     corrects = any(part.find("correction") or "*" in part.key or "not" in part.key.split() for part in around)
     adds = any(part.find("also") for part in around) and not corrects
     asks = "?" in words.key
-    edit, aim = _detail(rest), target(rest) if rest.match("ids") else None
-    if aim:
-        alone: Command = Instead(aim) if corrects else Inspect(aim)
-        return FollowUp(alone, edit, aim, tone="adds" if adds else "corrects") if corrects or adds else alone
+    edit, target = _detail(rest), read_target(rest) if rest.match("ids") else None
+    if target:
+        alone: Command = Instead(target) if corrects else Inspect(target)
+        return FollowUp(alone, edit, target, tone="adds" if adds else "corrects") if corrects or adds else alone
     if not edit or words.prefix("greeting") or rest.match("period") or rest.prefix("no_date_though_like_one"):
         return None
     described = describe(rest)

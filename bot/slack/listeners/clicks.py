@@ -7,21 +7,21 @@ from slack_bolt.context.ack.async_ack import AsyncAck
 from bot.commands import Action
 from bot.commands.controls import Control
 from bot.conversation.replies import Failed, Note, Reply
-from bot.conversation.turn import Occasion
-from bot.slack import blocks
-from bot.slack.buttons import Origin, Press, decode, decode_option, encode_option
-from bot.slack.desk import Desk, Visit, refusal
-from bot.slack.forms import Forms
-from bot.slack.home import HOME, Home
-from bot.slack.sender import Place, Sender, drawn
-from bot.slack.views import reply_view
+from bot.conversation.turn import Incoming
+from bot.slack.delivery.sender import Place, Sender, drawn
+from bot.slack.listeners.forms import Forms
+from bot.slack.listeners.home import HOME, Home
+from bot.slack.turns import Interaction, TurnRunner, refusal
+from bot.slack.views import blocks
+from bot.slack.views.buttons import Origin, Press, decode, decode_option, encode_option
+from bot.slack.views.todo_form import reply_view
 from bot.slack.workspace import Json
 from bot.wording.message import Button
 
 
 class Clicks:
-    def __init__(self, desk: Desk, sender: Sender, home: Home, forms: Forms) -> None:
-        self._desk, self._sender, self._home, self._forms = desk, sender, home, forms
+    def __init__(self, runner: TurnRunner, sender: Sender, home: Home, forms: Forms) -> None:
+        self._runner, self._sender, self._home, self._forms = runner, sender, home, forms
 
     async def on_press(self, ack: AsyncAck, body: Json, action: Json) -> None:
         press = decode(action["value"])
@@ -36,7 +36,7 @@ class Clicks:
 
     async def on_row_menu(self, ack: AsyncAck, body: Json, action: Json) -> None:
         control, origin = decode_option(action["selected_option"]["value"]), Origin(body["user"]["id"], HOME)
-        if control.channel and not await self._desk.directory.is_member(origin.user, control.channel):
+        if control.channel and not await self._runner.directory.is_member(origin.user, control.channel):
             self._home.announce(origin.user, refusal(Note("not_a_member")))
         elif (reply := await self._act(Button("", control), origin, body)) and reply.asked:
             self._home.open_window(body, reply)  # the top of Home may be scrolled out of sight
@@ -51,12 +51,12 @@ class Clicks:
             self._forms.open_edit(click, does.ref)
             return None
 
-        async def act(occasion: Occasion) -> Reply:
-            action = Action(does.command(occasion.local.now.date())) if isinstance(does, Control) else does
-            return await self._desk.agent.press(occasion, action, button.token, button.option)
+        async def act(incoming: Incoming) -> Reply:
+            action = Action(does.command(incoming.local.now.date())) if isinstance(does, Control) else does
+            return await self._runner.agent.press(incoming, action, button.token, button.option)
 
-        return await self._desk.turn(
-            Visit("button", origin, _request(button, click), click["user"].get("team_id")), act
+        return await self._runner.turn(
+            Interaction("button", origin, _request(button, click), click["user"].get("team_id")), act
         )
 
     def _show(self, reply: Reply, origin: Origin, click: Json, spends: str | None) -> None:
@@ -66,7 +66,9 @@ class Clicks:
             self._home.announce(origin.user, reply, None if view["type"] == "modal" else click)
             if view["type"] == "modal":
                 shown = reply_view(reply, origin)
-                self._desk.outbox.send(view["id"], lambda: self._desk.web.views_update(view_id=view["id"], view=shown))
+                self._runner.outbox.send(
+                    view["id"], lambda: self._runner.web.views_update(view_id=view["id"], view=shown)
+                )
             return
         place = _place(click)
         respond = partial(self._sender.respond, click["response_url"], lane=place.channel)

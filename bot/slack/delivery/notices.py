@@ -8,13 +8,13 @@ from slack_sdk.errors import SlackApiError
 
 from bot.commands import Ref
 from bot.notifier import Recipient
-from bot.slack import blocks
-from bot.slack.buttons import Origin
-from bot.slack.desk import Desk
+from bot.slack.delivery.outbox import SLACK_TROUBLE, pause_asked
+from bot.slack.delivery.sender import Place
 from bot.slack.directory import mark
-from bot.slack.home import Home
-from bot.slack.outbox import SLACK_TROUBLE, pause_asked
-from bot.slack.sender import Place
+from bot.slack.listeners.home import Home
+from bot.slack.turns import TurnRunner
+from bot.slack.views import blocks
+from bot.slack.views.buttons import Origin
 from bot.slack.workspace import UNREADABLE, error_code
 from bot.wording.message import Message
 from todo_mcp.models import Delivery, Inbox
@@ -22,9 +22,9 @@ from todo_mcp.models import Delivery, Inbox
 _PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout", UNREADABLE)
 
 
-class SlackCourier:
-    def __init__(self, desk: Desk, home: Home) -> None:
-        self._desk, self._home = desk, home
+class NoticePoster:
+    def __init__(self, runner: TurnRunner, home: Home) -> None:
+        self._runner, self._home = runner, home
         self._held_until = 0.0
 
     async def look_up(self, inbox: Inbox) -> Recipient:
@@ -33,7 +33,7 @@ class SlackCourier:
         # A channel has no zone, so its reminder is told in that of the person it concerns.
         for todo in [notice.todo for notice in inbox.notices if notice.todo][:1]:
             with suppress(*SLACK_TROUBLE):
-                profile = await self._desk.directory.profile(todo.assignee or todo.creator, patience=0)
+                profile = await self._runner.directory.profile(todo.assignee or todo.creator, patience=0)
                 return Recipient(inbox.recipient, True, profile.zone.key)
         return Recipient(inbox.recipient, True)
 
@@ -42,14 +42,14 @@ class SlackCourier:
         if about:
             body["blocks"][0]["block_id"] = mark(about)
         try:
-            posted = await self._desk.web.api_call("chat.postMessage", json=body | {"channel": to.id})
+            posted = await self._runner.web.api_call("chat.postMessage", json=body | {"channel": to.id})
         except SLACK_TROUBLE as error:
             # Not retried here: by the next try the todo may be finished, which only the schedule knows.
             self._held_until = max(self._held_until, time.monotonic() + (pause_asked(error) or 0))
             return "unreachable" if isinstance(error, SlackApiError) and error_code(error) not in _PASSING else "failed"
         if about and not to.is_channel:
             now, origin = datetime.now(UTC), Origin(to.id, Place(posted["channel"]).conversation)
-            self._desk.agent.contexts.open(origin.context_key, now).reminded_of(about, now)
+            self._runner.agent.contexts.open(origin.context_key, now).reminded_of(about, now)
         self._home.touch(to.id)
         return "delivered"
 

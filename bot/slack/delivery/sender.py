@@ -8,9 +8,9 @@ from slack_sdk.errors import SlackApiError
 
 from bot.conversation.context import IDLE_LIMIT
 from bot.conversation.replies import Reply
-from bot.slack import blocks
-from bot.slack.buttons import Origin
-from bot.slack.desk import Desk
+from bot.slack.turns import TurnRunner
+from bot.slack.views import blocks
+from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json, error_code
 from bot.wording.reply import worded
 
@@ -41,8 +41,8 @@ def drawn(reply: Reply, origin: Origin) -> Json:
 
 
 class Sender:
-    def __init__(self, desk: Desk) -> None:
-        self._web, self._outbox = desk.web, desk.outbox
+    def __init__(self, runner: TurnRunner) -> None:
+        self._web, self._outbox = runner.web, runner.outbox
         self._prompts: TTLCache[str, Json] = TTLCache(5000, IDLE_LIMIT.total_seconds())
 
     def post(self, reply: Reply, origin: Origin, place: Place) -> None:

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from bot.conversation.replies import Reply
-from bot.slack import blocks
-from bot.slack.blocks import plain_text
-from bot.slack.buttons import Origin
+from bot.slack.views import blocks
+from bot.slack.views.blocks import plain_text
+from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json
 from bot.wording import dates
 from bot.wording.reply import worded

@@ -13,11 +13,12 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.conversation.agent import Agent
 from bot.conversation.replies import Failed, Note, Outcome, Reply
-from bot.conversation.turn import Occasion
+from bot.conversation.turn import Incoming
 from bot.language.matching.sentence import LocalTime
-from bot.slack.buttons import Origin
-from bot.slack.directory import Directory, Profile, SlackSurroundings
-from bot.slack.outbox import SLACK_TROUBLE, Outbox
+from bot.slack.delivery.outbox import SLACK_TROUBLE, Outbox
+from bot.slack.directory import Directory, Profile
+from bot.slack.surroundings import SlackSurroundings
+from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json, Workspace
 from bot.todos import Todos
 from todo_mcp.models import ToolError
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class Interaction:
     surface: str
     origin: Origin
     request_key: str  # the same when Slack delivers it again
@@ -35,21 +36,21 @@ class Visit:
     message: Json | None = None
 
 
-class Desk:
+class TurnRunner:
     def __init__(self, agent: Agent, web: AsyncWebClient, workspace: Workspace, is_leading: Callable[[], bool]) -> None:
         self.agent, self.web, self.workspace, self._is_leading = agent, web, workspace, is_leading
         self.outbox = Outbox()
         self.directory = Directory(web, workspace, self.follow_account)
-        self.observers: list[Callable[[Visit, Reply, float], None]] = [_log_turn]
+        self.observers: list[Callable[[Interaction, Reply, float], None]] = [_log_turn]
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
 
-    async def turn(self, visit: Visit, act: Callable[[Occasion], Awaitable[Reply]]) -> Reply:
+    async def turn(self, interaction: Interaction, act: Callable[[Incoming], Awaitable[Reply]]) -> Reply:
         """A person's turns run one at a time and in order, so a flood from one of them delays only their own."""
         started = time.perf_counter()
-        async with self._queues.setdefault(visit.origin.user, asyncio.Lock()):
-            reply = await self._admit(visit, act)
+        async with self._queues.setdefault(interaction.origin.user, asyncio.Lock()):
+            reply = await self._admit(interaction, act)
         # On a later pass of the loop, so that the reply is on its way first.
-        asyncio.get_running_loop().call_later(0.001, self._observe, visit, reply, time.perf_counter() - started)
+        asyncio.get_running_loop().call_later(0.001, self._observe, interaction, reply, time.perf_counter() - started)
         return reply
 
     async def todos_of(self, user: str, team: str | None = None, channel: str | None = None) -> Todos | None:
@@ -64,36 +65,35 @@ class Desk:
     def _todos(self, user: str, profile: Profile, channel: str | None = None) -> Todos:
         return Todos(self.agent.session, self.workspace.team, user, datetime.now(profile.zone), channel)
 
-    async def _admit(self, visit: Visit, act: Callable[[Occasion], Awaitable[Reply]]) -> Reply:
-        origin, message = visit.origin, visit.message
+    async def _admit(self, interaction: Interaction, act: Callable[[Incoming], Awaitable[Reply]]) -> Reply:
+        origin, message = interaction.origin, interaction.message
         try:
             profile = await self.directory.profile(origin.user)
         except SLACK_TROUBLE:
             return refusal(Note("no_profile"))
-        if not self.directory.is_insider(profile, visit.team):
+        if not self.directory.is_insider(profile, interaction.team):
             return refusal(Note("outsider"))
         reminder = None
         with suppress(*SLACK_TROUBLE):  # "it" then gets a question
             reminder = await self.directory.reminder_above(message) if message else None
         if not self._is_leading():
             return refusal(Failed(ToolError("unavailable", "")))
-        local = LocalTime(datetime.fromtimestamp(visit.at or time.time(), profile.zone), profile.day_first)
-        channel, thread = (message["channel"], message.get("thread_ts")) if message else (None, None)
-        occasion = Occasion(
+        local = LocalTime(datetime.fromtimestamp(interaction.at or time.time(), profile.zone), profile.day_first)
+        incoming = Incoming(
             team=self.workspace.team,
             user=origin.user,
             local=local,
             conversation=origin.context_key,
-            request_key=visit.request_key,
+            request_key=interaction.request_key,
             channel=origin.channel,
             reminder=reminder,
-            surroundings=SlackSurroundings(self.directory, channel, thread),
+            surroundings=SlackSurroundings(self.directory, message),
         )
-        return await act(occasion)
+        return await act(incoming)
 
-    def _observe(self, visit: Visit, reply: Reply, seconds: float) -> None:
+    def _observe(self, interaction: Interaction, reply: Reply, seconds: float) -> None:
         for observer in self.observers if reply.outcomes else ():
-            observer(visit, reply, seconds)
+            observer(interaction, reply, seconds)
 
     def follow_account(self, user: str, profile: Profile) -> None:
         self.outbox.send(("account", user), lambda: self._todos(user, profile).sync_person(profile.is_active))
@@ -103,6 +103,11 @@ def refusal(outcome: Outcome) -> Reply:
     return Reply(datetime.now(UTC), [outcome], private=True, refused=True)
 
 
-def _log_turn(visit: Visit, reply: Reply, seconds: float) -> None:
-    fields = {"surface": visit.surface, "user": visit.origin.user, "intents": reply.intents, "tools": reply.tools}
+def _log_turn(interaction: Interaction, reply: Reply, seconds: float) -> None:
+    fields = {
+        "surface": interaction.surface,
+        "user": interaction.origin.user,
+        "intents": reply.intents,
+        "tools": reply.tools,
+    }
     log.info("turn", extra={"fields": fields | {"outcomes": reply.kinds, "ms": round(seconds * 1000, 2)}})

@@ -7,14 +7,16 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.conversation.replies import Exported, Reply
 from bot.export import exported
-from bot.slack.desk import Desk, Visit
-from bot.slack.outbox import SLACK_TROUBLE, patiently
+from bot.slack.delivery.outbox import SLACK_TROUBLE, patiently
+from bot.slack.turns import Interaction, TurnRunner
 
 
-def send_files(desk: Desk, visit: Visit, reply: Reply, seconds: float) -> None:
+def send_files(runner: TurnRunner, interaction: Interaction, reply: Reply, seconds: float) -> None:
     for outcome in reply.outcomes:
         if isinstance(outcome, Exported):
-            desk.outbox.send(("files", visit.origin.user), partial(_upload, desk.web, visit.origin.user, outcome))
+            runner.outbox.send(
+                ("files", interaction.origin.user), partial(_upload, runner.web, interaction.origin.user, outcome)
+            )
 
 
 async def _upload(web: AsyncWebClient, user: str, export: Exported) -> None:

@@ -7,13 +7,13 @@ from slack_bolt.context.ack.async_ack import AsyncAck
 
 from bot.commands import Action, Change, Exactly, Ref
 from bot.conversation.replies import Changed, Created, Failed, Note, Reply
-from bot.conversation.turn import Occasion
-from bot.slack import views
-from bot.slack.buttons import Origin
-from bot.slack.desk import Desk, Visit, refusal
-from bot.slack.form_entry import read_form, submitted_values
-from bot.slack.home import HOME, Home
-from bot.slack.sender import Place, Sender
+from bot.conversation.turn import Incoming
+from bot.slack.delivery.sender import Place, Sender
+from bot.slack.listeners.home import HOME, Home
+from bot.slack.turns import Interaction, TurnRunner, refusal
+from bot.slack.views import todo_form
+from bot.slack.views.buttons import Origin
+from bot.slack.views.form_entry import read_form, submitted_values
 from bot.slack.workspace import Json
 from bot.wording.message import Line
 from bot.wording.reply import worded
@@ -23,35 +23,35 @@ _FORM_CONVERSATION = "form"
 
 
 class Forms:
-    def __init__(self, desk: Desk, sender: Sender, home: Home) -> None:
-        self._desk, self._sender, self._home = desk, sender, home
+    def __init__(self, runner: TurnRunner, sender: Sender, home: Home) -> None:
+        self._runner, self._sender, self._home = runner, sender, home
 
     async def on_new(self, ack: AsyncAck, body: Json) -> None:
         self.open_edit(body, None)
         await ack()
 
     def open_edit(self, trigger: Json, ref: Ref | None) -> None:
-        self._desk.outbox.send(trigger["trigger_id"], partial(self._open, trigger, ref))
+        self._runner.outbox.send(trigger["trigger_id"], partial(self._open, trigger, ref))
 
     async def _open(self, trigger: Json, ref: Ref | None) -> None:
         user = trigger["user"]
-        if not (todos := await self._desk.todos_of(user["id"], user.get("team_id"), ref.channel if ref else None)):
+        if not (todos := await self._runner.todos_of(user["id"], user.get("team_id"), ref.channel if ref else None)):
             return
         try:
             todo = await todos.get(ref.id) if ref else None
             seen = (todo.id, todo.version, todos.channel) if todo else None
-            view = views.form(todo, todos.now, orjson.dumps({"todo": seen, "home": "view" in trigger}).decode())
+            view = todo_form.form(todo, todos.now, orjson.dumps({"todo": seen, "home": "view" in trigger}).decode())
         except ToolError as error:
-            view = views.reply_view(refusal(Failed(error)), Origin(user["id"], _FORM_CONVERSATION))
-        await self._desk.web.views_open(trigger_id=trigger["trigger_id"], view=view)
+            view = todo_form.reply_view(refusal(Failed(error)), Origin(user["id"], _FORM_CONVERSATION))
+        await self._runner.web.views_open(trigger_id=trigger["trigger_id"], view=view)
 
     async def on_submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
         metadata, user = orjson.loads(view["private_metadata"]), body["user"]["id"]
         origin = Origin(user, HOME if metadata["home"] else _FORM_CONVERSATION)
-        visit = Visit("form", origin, f"{view['id']}:{view.get('hash')}", body["user"].get("team_id"))
+        interaction = Interaction("form", origin, f"{view['id']}:{view.get('hash')}", body["user"].get("team_id"))
         errors: dict[str, str] = {}
         save = partial(self._save, Ref(*metadata["todo"]) if metadata["todo"] else None, submitted_values(view), errors)
-        reply = await self._desk.turn(visit, save)
+        reply = await self._runner.turn(interaction, save)
         if errors := errors or _why_unsaved(reply):
             await ack(response_action="errors", errors=errors)  # the form stays open, with what they typed
             return
@@ -61,19 +61,19 @@ class Forms:
         else:
             self._sender.post(reply, origin, Place(user))
 
-    async def _save(self, ref: Ref | None, values: dict[str, str], errors: dict[str, str], occasion: Occasion) -> Reply:
+    async def _save(self, ref: Ref | None, values: dict[str, str], errors: dict[str, str], incoming: Incoming) -> Reply:
         before = None
-        if ref and (todos := await self._desk.todos_of(occasion.user, channel=ref.channel)):
+        if ref and (todos := await self._runner.todos_of(incoming.user, channel=ref.channel)):
             try:
-                before = views.shown_values(await todos.get(ref.id), occasion.local.now)
+                before = todo_form.shown_values(await todos.get(ref.id), incoming.local.now)
             except ToolError as error:
                 return refusal(Failed(error))
-        entry = read_form(values, occasion.local, before)
+        entry = read_form(values, incoming.local, before)
         if entry.errors:
             errors |= entry.errors
-            return Reply(occasion.local.now)
+            return Reply(incoming.local.now)
         command = Change(Exactly((ref,), confirmed=True), entry.edit()) if ref else entry.add()
-        return await self._desk.agent.press(occasion, Action(command))
+        return await self._runner.agent.press(incoming, Action(command))
 
 
 def _why_unsaved(reply: Reply) -> dict[str, str]:

@@ -8,18 +8,18 @@ from cachetools import TTLCache
 from slack_bolt.context.ack.async_ack import AsyncAck
 
 from bot.conversation.replies import Failed, Reply
-from bot.slack import blocks
-from bot.slack.buttons import Origin
-from bot.slack.desk import Desk, Visit, refusal
-from bot.slack.home_view import ALL_TAGS, Position, home_view
-from bot.slack.views import reply_view
+from bot.slack.turns import Interaction, TurnRunner, refusal
+from bot.slack.views import blocks
+from bot.slack.views.buttons import Origin
+from bot.slack.views.home_tab import ALL_TAGS, Position, home_view
+from bot.slack.views.todo_form import reply_view
 from bot.slack.workspace import Json
 from bot.wording.message import Message
 from bot.wording.reply import worded
 from todo_mcp.models import ToolError
 
 HOME = "home"
-_WATCHED_FOR = 1800  # seconds after a visit in which changes are published; the next visit publishes anyway
+_WATCHED_FOR = 1800  # seconds after a interaction in which changes are published; the next interaction publishes anyway
 _SETTLE = 1.0  # seconds in which further changes join a refresh
 _BETWEEN_REFRESHES = 1.0  # views.publish allows 100 a minute, and visits need their share
 
@@ -31,8 +31,8 @@ class _Watcher:
 
 
 class Home:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, runner: TurnRunner) -> None:
+        self._runner = runner
         self._watchers: TTLCache[str, _Watcher] = TTLCache(5000, _WATCHED_FOR)
         self._stale: dict[str, None] = {}
         self._queued: set[str] = set()
@@ -45,9 +45,11 @@ class Home:
 
     async def on_quick_add(self, ack: AsyncAck, body: Json, action: Json) -> None:
         user = body["user"]
-        visit = Visit(HOME, Origin(user["id"], HOME), body["trigger_id"], user.get("team_id"))
-        reply = await self._desk.turn(visit, partial(self._desk.agent.hear, text=action["value"] or "", quick_add=True))
-        self.announce(visit.origin.user, reply, body)
+        interaction = Interaction(HOME, Origin(user["id"], HOME), body["trigger_id"], user.get("team_id"))
+        reply = await self._runner.turn(
+            interaction, partial(self._runner.agent.hear, text=action["value"] or "", quick_add=True)
+        )
+        self.announce(interaction.origin.user, reply, body)
         await ack()
 
     async def on_navigate(self, ack: AsyncAck, body: Json, action: Json) -> None:
@@ -84,10 +86,10 @@ class Home:
                 await asyncio.sleep(_BETWEEN_REFRESHES)
             self._has_stale.clear()
 
-    def after_turn(self, visit: Visit, reply: Reply, seconds: float) -> None:
-        affected = {visit.origin.user, *reply.assignees} if reply.wrote else set()
-        if visit.origin.conversation == HOME:
-            affected.discard(visit.origin.user)  # it has just been published there
+    def after_turn(self, interaction: Interaction, reply: Reply, seconds: float) -> None:
+        affected = {interaction.origin.user, *reply.assignees} if reply.wrote else set()
+        if interaction.origin.conversation == HOME:
+            affected.discard(interaction.origin.user)  # it has just been published there
         for user in affected:
             if watcher := self._watchers.get(user):
                 watcher.news = []
@@ -99,20 +101,20 @@ class Home:
 
     def open_window(self, trigger: Json, reply: Reply) -> None:
         view, id = reply_view(reply, Origin(trigger["user"]["id"], HOME)), trigger["trigger_id"]
-        self._desk.outbox.send(id, lambda: self._desk.web.views_open(trigger_id=id, view=view))
+        self._runner.outbox.send(id, lambda: self._runner.web.views_open(trigger_id=id, view=view))
 
     def _publish(self, user: str) -> None:
         if user not in self._queued:
             self._queued.add(user)
-            self._desk.outbox.send((HOME, user), partial(self._draw, user))
+            self._runner.outbox.send((HOME, user), partial(self._draw, user))
 
     async def _draw(self, user: str) -> None:
         self._queued.discard(user)
         watcher, origin = self._watchers.get(user) or _Watcher(), Origin(user, HOME)
-        if not (todos := await self._desk.todos_of(user)):
+        if not (todos := await self._runner.todos_of(user)):
             return
         try:
-            view = await home_view(todos, self._desk.directory, origin, watcher.position, watcher.news)
+            view = await home_view(todos, self._runner.directory, origin, watcher.position, watcher.news)
         except ToolError as error:
             view = {"type": "home", "blocks": blocks.draw(watcher.news or worded(refusal(Failed(error))), origin)}
-        await self._desk.web.api_call("views.publish", json={"user_id": user, "view": view})
+        await self._runner.web.api_call("views.publish", json={"user_id": user, "view": view})

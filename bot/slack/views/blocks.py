@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from bot.slack import markup
-from bot.slack.buttons import Origin, encode
+from bot.slack.views import markup
+from bot.slack.views.buttons import Origin, encode
 from bot.slack.workspace import Json
 from bot.wording.message import Button, Buttons, Line, Message, Row
 

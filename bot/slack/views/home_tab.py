@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bot.commands.controls import Control, Verb
-from bot.slack import blocks, markup
-from bot.slack.blocks import aside, heading, plain_text
-from bot.slack.buttons import Origin, encode_option
 from bot.slack.directory import Directory
-from bot.slack.views import option
+from bot.slack.views import blocks, markup
+from bot.slack.views.blocks import aside, heading, plain_text
+from bot.slack.views.buttons import Origin, encode_option
+from bot.slack.views.todo_form import option
 from bot.slack.workspace import Json
 from bot.todos import Todos
 from bot.wording import todos as wording

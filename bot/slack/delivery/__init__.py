@@ -1,0 +1,1 @@
+"""What goes to Slack: posts, their retries, and the socket."""

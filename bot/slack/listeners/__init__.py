@@ -1,0 +1,1 @@
+"""What Slack sends: messages, commands, clicks, forms and Home."""
