@@ -51,6 +51,7 @@ async def patiently(call: Callable[[], Awaitable[T]], seconds: float = 600) -> T
 class Outbox:
     def __init__(self) -> None:
         self._last: dict[Hashable, asyncio.Task[None]] = {}
+        self.token_problem: str | None = None  # Slack's error code, while it refuses the bot token
 
     def __len__(self) -> int:
         return len(self._last)

@@ -55,7 +55,7 @@ class Sender:
         else:
             self._outbox.send(place.channel, partial(self._post, body, reply.asked))
 
-    def respond(self, url: str, body: Json, lane: object, *, replace: bool = False) -> None:
+    def respond(self, url: str, body: Json, lane: object, *, replace: bool = False, thread: str | None = None) -> None:
         """Through a response URL, which also reaches channels that the bot is not in."""
 
         async def call() -> None:
