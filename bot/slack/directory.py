@@ -39,6 +39,7 @@ class Directory:
         # `user_change` keeps profiles fresh; the expiry covers events that were missed.
         self._profiles: TTLCache[str, Profile] = TTLCache(20_000, 6 * 3600)
         self._threads: TTLCache[tuple[str, str], Ref | None] = TTLCache(10_000, 3600)
+        self._departures: TTLCache[tuple[str, str], bool] = TTLCache(20_000, 24 * 3600)
 
     async def profile(self, user: str, patience: float = 60) -> Profile:
         return self._profiles.get(user) or await self.refresh(user, patience)
@@ -78,6 +79,12 @@ class Directory:
                 return None
             raise
         return profile.zone.key if profile.is_active and not profile.is_bot and self.is_insider(profile) else None
+
+    def membership_changed(self, channel: str, user: str, is_member: bool) -> None:
+        if is_member:
+            self._departures.pop((channel, user), None)
+        else:
+            self._departures[channel, user] = True
 
     async def is_member(self, user: str, channel: str) -> bool:
         """Asked afresh each time, since it guards a private channel's todos. Unknown counts as no."""
