@@ -20,9 +20,14 @@ def visible(tree):
         if node.get("type") in ("mrkdwn", "plain_text"):
             lines.append(html.unescape(node["text"]))
         elif node.get("type") == "rich_text_section":
-            pieces = (e.get("text") or e.get("url") or f"<@{e.get('user_id')}>" for e in node["elements"])
-            lines.append("".join(pieces))
+            lines.append("".join(map(_spelled, node["elements"])))
     return "\n".join(lines)
+
+
+def _spelled(element):
+    if element["type"] == "emoji":
+        return f":{element['name']}:"
+    return element.get("text") or element.get("url") or f"<@{element.get('user_id')}>"
 
 
 def faults(surface):

@@ -1,31 +1,32 @@
 """What Slack knows of people, channels and threads. None of it is a todo, so it may be cached."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.commands import Ref
 from bot.slack.delivery.outbox import SLACK_TROUBLE, patiently, pause_asked
-from bot.slack.views import markup
-from bot.slack.workspace import Json, Workspace
+from bot.slack.profiles import Profile, assumed_profile, read_profile
+from bot.slack.workspace import Json, Workspace, error_code
 
-_MONTH_FIRST = ("en-US", "ja", "ko", "zh")
 _MARK = "about"
+_NO_SUCH_USER = ("user_not_found", "user_not_visible")
+_NO_SUCH_THREAD = ("thread_not_found", "channel_not_found", "not_in_channel", "missing_scope")
+# Seconds that a turn waits for Slack, out of the 3 in which it must be acknowledged.
+_PROFILE_WAIT, _THREAD_WAIT, _MEMBERS_WAIT = 0.75, 0.75, 2.0
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
-    zone: ZoneInfo
-    day_first: bool
-    team: str | None
-    in_our_organisation: bool  # by Enterprise Grid
-    is_stranger: bool
-    is_active: bool
-    is_bot: bool
+class _Lookup:
+    """One `users.info`, which all who need it share, and which carries on after they stop waiting."""
+
+    answer: asyncio.Task[Profile]
+    late_at: float
 
 
 def mark(about: Ref) -> str:
@@ -34,10 +35,19 @@ def mark(about: Ref) -> str:
 
 
 class Directory:
-    def __init__(self, web: AsyncWebClient, workspace: Workspace, on_news: Callable[[str, Profile], None]) -> None:
-        self._web, self._workspace, self._on_news = web, workspace, on_news
+    def __init__(
+        self,
+        web: AsyncWebClient,
+        workspace: Workspace,
+        on_news: Callable[[str, Profile], None],
+        stored_zone: Callable[[str], Awaitable[str | None]],
+    ) -> None:
+        self._web, self._workspace, self._on_news, self._stored_zone = web, workspace, on_news, stored_zone
+        self.on_departure: list[Callable[[str], None]] = []
         # `user_change` keeps profiles fresh; the expiry covers events that were missed.
         self._profiles: TTLCache[str, Profile] = TTLCache(20_000, 6 * 3600)
+        self._last_known: LRUCache[str, Profile] = LRUCache(20_000)
+        self._lookups: dict[str, _Lookup] = {}
         self._threads: TTLCache[tuple[str, str], Ref | None] = TTLCache(10_000, 3600)
         self._departures: TTLCache[tuple[str, str], bool] = TTLCache(20_000, 24 * 3600)
 
@@ -48,34 +58,57 @@ class Directory:
         answer = await patiently(lambda: self._web.users_info(user=user, include_locale=True), patience)
         return self.learn(answer["user"])
 
+    async def identify(self, user: str, claimed_team: str | None = None) -> Profile:
+        """Their profile, or what is remembered of them if Slack fails or is slow."""
+        return self._profiles.get(user) or await self._asked_or_remembered(user, claimed_team)
+
+    async def _asked_or_remembered(self, user: str, claimed_team: str | None) -> Profile:
+        lookup = self._lookups.get(user) or self._look_up(user)
+        try:
+            async with asyncio.timeout_at(lookup.late_at):
+                return await asyncio.shield(lookup.answer)
+        except SLACK_TROUBLE as error:
+            if _is_one_of(error, _NO_SUCH_USER):
+                raise
+        if known := self._last_known.get(user):
+            return known
+        # Only someone who was let in before has a stored zone. For anyone else, Slack's word is needed.
+        if self._is_ours(claimed_team) and (zone := await self._stored_zone(user)):
+            return assumed_profile(zone)
+        return await asyncio.shield(lookup.answer)
+
+    def _look_up(self, user: str) -> _Lookup:
+        def finished(answer: asyncio.Task[Profile]) -> None:
+            del self._lookups[user]
+            if not answer.cancelled():
+                answer.exception()  # there may be nobody left to hear of it
+
+        answer = asyncio.create_task(self.refresh(user))
+        answer.add_done_callback(finished)
+        self._lookups[user] = _Lookup(answer, asyncio.get_running_loop().time() + _PROFILE_WAIT)
+        return self._lookups[user]
+
     def learn(self, user: Json) -> Profile:
-        known, locale = self._profiles.get(user["id"]), user.get("locale")  # `user_change` events have no locale
-        grid = (user.get("enterprise_user") or {}).get("enterprise_id")
-        profile = Profile(
-            zone=_zone(user.get("tz")),
-            day_first=not locale.startswith(_MONTH_FIRST) if locale else bool(known and known.day_first),
-            team=user.get("team_id"),
-            in_our_organisation=bool(grid) and grid == self._workspace.enterprise,
-            is_stranger=bool(user.get("is_stranger")),
-            is_active=not user.get("deleted"),
-            is_bot=bool(user.get("is_bot")) or user["id"] == "USLACKBOT",
-        )
-        if known or locale:
-            self._profiles[user["id"]] = profile
+        id, known = user["id"], self._last_known.get(user["id"])
+        profile = read_profile(user, self._workspace, known)
+        if known or user.get("locale"):
+            self._profiles[id] = self._last_known[id] = profile
         if profile != known:
-            self._on_news(user["id"], profile)
+            self._on_news(id, profile)
         return profile
 
     def is_insider(self, profile: Profile, claimed_team: str | None = None) -> bool:
-        ours = (None, self._workspace.team, self._workspace.enterprise)
-        in_our_workspace = profile.team in ours and claimed_team in ours
+        in_our_workspace = self._is_ours(profile.team) and self._is_ours(claimed_team)
         return not profile.is_stranger and (profile.in_our_organisation or in_our_workspace)
+
+    def _is_ours(self, team: str | None) -> bool:
+        return team in (None, self._workspace.team, self._workspace.enterprise)
 
     async def zone_if_assignable(self, user: str) -> str | None:
         try:
-            profile = await self.refresh(user, patience=0)
+            profile = await self._asked_or_remembered(user, None)
         except SlackApiError as error:
-            if error.response.get("error") in ("user_not_found", "user_not_visible"):
+            if _is_one_of(error, _NO_SUCH_USER):
                 return None
             raise
         return profile.zone.key if profile.is_active and not profile.is_bot and self.is_insider(profile) else None
@@ -85,15 +118,19 @@ class Directory:
             self._departures.pop((channel, user), None)
         else:
             self._departures[channel, user] = True
+            for observer in self.on_departure:
+                observer(user)
+
+    def has_left(self, user: str, channel: str) -> bool:
+        return (channel, user) in self._departures
 
     async def is_member(self, user: str, channel: str) -> bool:
         """Asked afresh each time, since it guards a private channel's todos. Unknown counts as no."""
-        try:
-            async for page in await self._web.conversations_members(channel=channel, limit=1000):
-                if user in page["members"]:
-                    return True
-        except SLACK_TROUBLE:
-            pass
+        with suppress(*SLACK_TROUBLE):
+            async with asyncio.timeout(_MEMBERS_WAIT):
+                async for page in await self._web.conversations_members(channel=channel, limit=1000):
+                    if user in page["members"]:
+                        return True
         return False
 
     async def channel_name(self, channel: str) -> str:
@@ -103,25 +140,21 @@ class Directory:
             return channel
 
     async def reminder_above(self, event: Json) -> Ref | None:
-        """The todo, if the message is in the thread of one of our reminders."""
+        """The todo, if the message is in the thread of one of our reminders. Only an answer is remembered."""
         key, us = (event["channel"], event.get("thread_ts", "")), self._workspace.bot_user
         if not key[1] or event.get("parent_user_id", us) != us:
             return None
         if key not in self._threads:
             try:
-                parent = await self._first_message(*key)
+                parent = await self.first_message(*key)
             except SlackApiError as error:
-                if pause_asked(error) is not None:
-                    raise  # Slack delivers the message again
-                parent = {}
+                if _is_one_of(error, _NO_SUCH_THREAD):
+                    return None
+                raise  # unacknowledged, the message is delivered again
             marks = [block.get("block_id", "").split(":") for block in parent.get("blocks", [])[:1]]
             marked = marks and marks[0][0] == _MARK and parent.get("user") == us
             self._threads[key] = Ref(int(marks[0][2]), channel=marks[0][1] or None) if marked else None
         return self._threads[key]
-
-    async def thread_opener(self, channel: str, thread: str) -> tuple[str, str] | None:
-        text = markup.plain((await self._first_message(channel, thread)).get("text") or "")
-        return (text, await self.permalink(channel, thread)) if text.strip() else None
 
     async def permalink(self, channel: str, ts: str) -> str:
         try:
@@ -130,13 +163,18 @@ class Directory:
             # Slack refuses for conversations that the bot is not in, but this form of link works anywhere.
             return f"https://app.slack.com/archives/{channel}/p{ts.replace('.', '')}"
 
-    async def _first_message(self, channel: str, thread: str) -> Json:
-        messages = (await self._web.conversations_replies(channel=channel, ts=thread, limit=1))["messages"]
-        return dict(messages[0]) if messages else {}
+    async def first_message(self, channel: str, thread: str) -> Json:
+        async def ask() -> Json:
+            messages = (await self._web.conversations_replies(channel=channel, ts=thread, limit=1))["messages"]
+            return dict(messages[0]) if messages else {}
+
+        try:
+            return await asyncio.wait_for(ask(), _THREAD_WAIT)
+        except SLACK_TROUBLE as error:
+            if _is_one_of(error, _NO_SUCH_THREAD) or pause_asked(error) is not None:
+                raise
+        return await asyncio.wait_for(ask(), 2 * _THREAD_WAIT)
 
 
-def _zone(name: str | None) -> ZoneInfo:
-    try:
-        return ZoneInfo(name or "UTC")
-    except ZoneInfoNotFoundError:
-        return ZoneInfo("UTC")
+def _is_one_of(error: Exception, codes: tuple[str, ...]) -> bool:
+    return isinstance(error, SlackApiError) and error_code(error) in codes

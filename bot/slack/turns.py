@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from weakref import WeakValueDictionary
 
 from slack_sdk.web.async_client import AsyncWebClient
@@ -16,7 +16,9 @@ from bot.conversation.replies import Failed, Note, Outcome, Reply
 from bot.conversation.turn import Incoming
 from bot.language.matching.sentence import LocalTime
 from bot.slack.delivery.outbox import SLACK_TROUBLE, Outbox
-from bot.slack.directory import Directory, Profile
+from bot.slack.directory import Directory
+from bot.slack.membership import Membership
+from bot.slack.profiles import Profile
 from bot.slack.surroundings import SlackSurroundings
 from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json, Workspace
@@ -34,13 +36,14 @@ class Interaction:
     team: str | None = None  # the one that Slack says the person is from
     at: float | None = None  # a message's own time; otherwise now
     message: Json | None = None
+    clicked_in: str | None = None  # the channel, if the button was on a message
 
 
 class TurnRunner:
     def __init__(self, agent: Agent, web: AsyncWebClient, workspace: Workspace, is_leading: Callable[[], bool]) -> None:
         self.agent, self.web, self.workspace, self._is_leading = agent, web, workspace, is_leading
         self.outbox = Outbox()
-        self.directory = Directory(web, workspace, self.follow_account)
+        self.directory = Directory(web, workspace, self.follow_account, self._stored_zone)
         self.observers: list[Callable[[Interaction, Reply, float], None]] = [_log_turn]
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
 
@@ -53,22 +56,33 @@ class TurnRunner:
         asyncio.get_running_loop().call_later(0.001, self._observe, interaction, reply, time.perf_counter() - started)
         return reply
 
-    async def todos_of(self, user: str, team: str | None = None, channel: str | None = None) -> Todos | None:
+    async def todos_of(
+        self, user: str, team: str | None = None, channel: str | None = None, clicked_in: str | None = None
+    ) -> Todos | None:
         """For a surface that only reads. None for someone from outside."""
-        profile = await self.directory.profile(user)
-        return self._todos(user, profile, channel) if self.directory.is_insider(profile, team) else None
+        profile = await self.directory.identify(user, team)
+        return (
+            self._todos(user, profile.zone, channel, clicked_in) if self.directory.is_insider(profile, team) else None
+        )
 
     def own_todos(self) -> Todos:
         """For tools that work across the workspace."""
-        return Todos(self.agent.session, self.workspace.team, self.workspace.bot_user, datetime.now(UTC))
+        return self._todos(self.workspace.bot_user, UTC)
 
-    def _todos(self, user: str, profile: Profile, channel: str | None = None) -> Todos:
-        return Todos(self.agent.session, self.workspace.team, user, datetime.now(profile.zone), channel)
+    def _todos(self, user: str, zone: tzinfo, channel: str | None = None, seen_in: str | None = None) -> Todos:
+        is_member = Membership(self.directory, user, seen_in)
+        return Todos(self.agent.session, self.workspace.team, user, datetime.now(zone), channel, is_member=is_member)
+
+    async def _stored_zone(self, user: str) -> str | None:
+        try:
+            return await self._todos(user, UTC).stored_zone()
+        except ToolError:
+            return None
 
     async def _admit(self, interaction: Interaction, act: Callable[[Incoming], Awaitable[Reply]]) -> Reply:
         origin, message = interaction.origin, interaction.message
         try:
-            profile = await self.directory.profile(origin.user)
+            profile = await self.directory.identify(origin.user, interaction.team)
         except SLACK_TROUBLE:
             return refusal(Note("no_profile"))
         if not self.directory.is_insider(profile, interaction.team):
@@ -79,6 +93,7 @@ class TurnRunner:
         if not self._is_leading():
             return refusal(Failed(ToolError("unavailable", "")))
         local = LocalTime(datetime.fromtimestamp(interaction.at or time.time(), profile.zone), profile.day_first)
+        seen_in = message.get("channel") if message else interaction.clicked_in
         incoming = Incoming(
             team=self.workspace.team,
             user=origin.user,
@@ -88,6 +103,7 @@ class TurnRunner:
             channel=origin.channel,
             reminder=reminder,
             surroundings=SlackSurroundings(self.directory, message),
+            is_member=Membership(self.directory, origin.user, seen_in),
         )
         return await act(incoming)
 
@@ -96,7 +112,7 @@ class TurnRunner:
             observer(interaction, reply, seconds)
 
     def follow_account(self, user: str, profile: Profile) -> None:
-        self.outbox.send(("account", user), lambda: self._todos(user, profile).sync_person(profile.is_active))
+        self.outbox.send(("account", user), lambda: self._todos(user, profile.zone).sync_person(profile.is_active))
 
 
 def refusal(outcome: Outcome) -> Reply:

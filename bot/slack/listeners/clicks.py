@@ -36,9 +36,7 @@ class Clicks:
 
     async def on_row_menu(self, ack: AsyncAck, body: Json, action: Json) -> None:
         control, origin = decode_option(action["selected_option"]["value"]), Origin(body["user"]["id"], HOME)
-        if control.channel and not await self._runner.directory.is_member(origin.user, control.channel):
-            self._home.announce(origin.user, refusal(Note("not_a_member")))
-        elif (reply := await self._act(Button("", control), origin, body)) and reply.asked:
+        if (reply := await self._act(Button("", control), origin, body)) and reply.asked:
             self._home.open_window(body, reply)  # the top of Home may be scrolled out of sight
         elif reply:
             self._home.announce(origin.user, reply)
@@ -55,8 +53,9 @@ class Clicks:
             action = Action(does.command(incoming.local.now.date())) if isinstance(does, Control) else does
             return await self._runner.agent.press(incoming, action, button.token, button.option)
 
+        team, channel = click["user"].get("team_id"), click["container"].get("channel_id")
         return await self._runner.turn(
-            Interaction("button", origin, _request(button, click), click["user"].get("team_id")), act
+            Interaction("button", origin, _request(button, click), team, clicked_in=channel), act
         )
 
     def _show(self, reply: Reply, origin: Origin, click: Json, spends: str | None) -> None:
@@ -72,9 +71,9 @@ class Clicks:
             return
         place = _place(click)
         respond = partial(self._sender.respond, click["response_url"], lane=place.channel)
-        if container.get("is_ephemeral") or reply.refused:
+        if container.get("is_ephemeral") or _is_barred(reply):
             settles = bool(spends and (reply.answered or decode(click["actions"][0]["value"]).button.token))
-            respond(drawn(reply, origin), replace=settles)
+            respond(drawn(reply, origin), replace=settles, thread=None if settles else _thread_around(click))
             return
         self._sender.post(reply, origin, place)
         if spends and (message := click.get("message")):
@@ -87,6 +86,12 @@ def _place(click: Json) -> Place:
     container = click["container"]
     channel, thread = container["channel_id"], container.get("thread_ts") or click.get("message", {}).get("thread_ts")
     return Place.of_reply_to(channel, container.get("message_ts", ""), thread)
+
+
+def _thread_around(click: Json) -> str | None:
+    """None for a thread's first message, which is read in the channel."""
+    thread = _place(click).thread
+    return None if thread == click["container"].get("message_ts") else thread
 
 
 def _request(button: Button, click: Json) -> str:
@@ -102,7 +107,11 @@ def _may_press(press: Press, click: Json) -> bool:
     return bool(click["user"]["id"] == press.origin.user)
 
 
+def _is_barred(reply: Reply) -> bool:
+    return reply.refused or reply.outcomes[0] == Note("not_a_member")
+
+
 def _was_refused(reply: Reply) -> bool:
     first = reply.outcomes[0]
     unsaved = isinstance(first, Failed) and first.error.is_outage
-    return unsaved or reply.refused or first == Note("already_answered")
+    return unsaved or _is_barred(reply) or first == Note("already_answered")

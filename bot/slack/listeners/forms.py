@@ -15,9 +15,10 @@ from bot.slack.views import todo_form
 from bot.slack.views.buttons import Origin
 from bot.slack.views.form_entry import read_form, submitted_values
 from bot.slack.workspace import Json
+from bot.todos import NotAMember, Todos
 from bot.wording.message import Line
 from bot.wording.reply import worded
-from todo_mcp.models import ToolError
+from todo_mcp.models import Todo, ToolError
 
 _FORM_CONVERSATION = "form"
 
@@ -34,16 +35,21 @@ class Forms:
         self._runner.outbox.send(trigger["trigger_id"], partial(self._open, trigger, ref))
 
     async def _open(self, trigger: Json, ref: Ref | None) -> None:
-        user = trigger["user"]
-        if not (todos := await self._runner.todos_of(user["id"], user.get("team_id"), ref.channel if ref else None)):
-            return
-        try:
-            todo = await todos.get(ref.id) if ref else None
-            seen = (todo.id, todo.version, todos.channel) if todo else None
-            view = todo_form.form(todo, todos.now, orjson.dumps({"todo": seen, "home": "view" in trigger}).decode())
-        except ToolError as error:
-            view = todo_form.reply_view(refusal(Failed(error)), Origin(user["id"], _FORM_CONVERSATION))
+        view = await self._form(trigger, ref)
+        if isinstance(view, Reply):
+            view = todo_form.reply_view(view, Origin(trigger["user"]["id"], _FORM_CONVERSATION))
         await self._runner.web.views_open(trigger_id=trigger["trigger_id"], view=view)
+
+    async def _form(self, trigger: Json, ref: Ref | None) -> Json | Reply:
+        user, clicked_in = trigger["user"], trigger.get("container", {}).get("channel_id")
+        todos = await self._runner.todos_of(user["id"], user.get("team_id"), ref.channel if ref else None, clicked_in)
+        if not todos:
+            return refusal(Note("outsider"))
+        todo = await _fetched(todos, ref) if ref else None
+        if isinstance(todo, Reply):
+            return todo
+        seen = (todo.id, todo.version, todos.channel) if todo else None
+        return todo_form.form(todo, todos.now, orjson.dumps({"todo": seen, "home": "view" in trigger}).decode())
 
     async def on_submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
         metadata, user = orjson.loads(view["private_metadata"]), body["user"]["id"]
@@ -62,18 +68,29 @@ class Forms:
             self._sender.post(reply, origin, Place(user))
 
     async def _save(self, ref: Ref | None, values: dict[str, str], errors: dict[str, str], incoming: Incoming) -> Reply:
-        before = None
-        if ref and (todos := await self._runner.todos_of(incoming.user, channel=ref.channel)):
-            try:
-                before = todo_form.shown_values(await todos.get(ref.id), incoming.local.now)
-            except ToolError as error:
-                return refusal(Failed(error))
+        before, now = None, incoming.local.now
+        if ref:
+            session = self._runner.agent.session
+            todos = Todos(session, incoming.team, incoming.user, now, ref.channel, is_member=incoming.is_member)
+            if isinstance(todo := await _fetched(todos, ref), Reply):
+                return todo
+            before = todo_form.shown_values(todo, now)
         entry = read_form(values, incoming.local, before)
         if entry.errors:
             errors |= entry.errors
-            return Reply(incoming.local.now)
+            return Reply(now)
         command = Change(Exactly((ref,), confirmed=True), entry.edit()) if ref else entry.add()
         return await self._runner.agent.press(incoming, Action(command))
+
+
+async def _fetched(todos: Todos, ref: Ref) -> Todo | Reply:
+    """The todo, or why they can't have it."""
+    try:
+        return await todos.get(ref.id)
+    except NotAMember:
+        return refusal(Note("not_a_member"))
+    except ToolError as error:
+        return refusal(Failed(error))
 
 
 def _why_unsaved(reply: Reply) -> dict[str, str]:

@@ -19,7 +19,7 @@ from bot.wording.reply import worded
 from todo_mcp.models import ToolError
 
 HOME = "home"
-_WATCHED_FOR = 1800  # seconds after a interaction in which changes are published; the next interaction publishes anyway
+_WATCHED_FOR = 1800  # seconds after a visit in which changes are published; the next visit publishes anyway
 _SETTLE = 1.0  # seconds in which further changes join a refresh
 _BETWEEN_REFRESHES = 1.0  # views.publish allows 100 a minute, and visits need their share
 
@@ -37,6 +37,7 @@ class Home:
         self._stale: dict[str, None] = {}
         self._queued: set[str] = set()
         self._has_stale = asyncio.Event()
+        runner.directory.on_departure.append(self._outdate)
 
     async def on_opened(self, event: Json) -> None:
         if event.get("tab") == "home":
@@ -91,9 +92,12 @@ class Home:
         if interaction.origin.conversation == HOME:
             affected.discard(interaction.origin.user)  # it has just been published there
         for user in affected:
-            if watcher := self._watchers.get(user):
-                watcher.news = []
-            self.touch(user)
+            self._outdate(user)
+
+    def _outdate(self, user: str) -> None:
+        if watcher := self._watchers.get(user):
+            watcher.news = []
+        self.touch(user)
 
     def _watch(self, user: str) -> _Watcher:
         self._watchers[user] = watcher = self._watchers.get(user) or _Watcher()

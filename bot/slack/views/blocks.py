@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from bot.slack.views import markup
 from bot.slack.views.buttons import Origin, encode
+from bot.slack.views.emoji import with_emoji
 from bot.slack.workspace import Json
 from bot.wording.message import Button, Buttons, Line, Message, Row
 
@@ -11,7 +12,7 @@ PRESS = "press"  # every button's action_id starts with this
 _MOST_BLOCKS = 50
 _SECTION_LIMIT = 3000
 _MOST_CHARACTERS = 30_000  # Slack documents no limit for rich text; this stays under its one for a message's text
-_NOTIFICATION_LIMIT = 300
+_TEXT_LIMIT = 4000  # `chat.update` takes no more
 
 
 def plain_text(text: str) -> Json:
@@ -33,15 +34,27 @@ def heading(text: str) -> Json:
 
 def body(message: Message, origin: Origin) -> Json:
     """What `chat.postMessage` and its kin take, with everything that could ping or unfurl turned off."""
-    first = next(part.text for part in message if isinstance(part, Line))
     return {
-        "text": markup.notification(first[:_NOTIFICATION_LIMIT]),
+        "text": _as_text(message),
         "blocks": draw(message, origin),
         "mrkdwn": False,
         "parse": "none",
         "unfurl_links": False,
         "unfurl_media": False,
     }
+
+
+def _as_text(message: Message) -> str:
+    """All of the message, since a screen reader reads this and not the blocks."""
+    lines = (_as_line(part) if isinstance(part, Row) else part for part in message)
+    text = markup.notification("\n".join(line.text for line in lines if isinstance(line, Line)))
+    if len(text) <= _TEXT_LIMIT:
+        return text
+    return text[: _TEXT_LIMIT - 2].rsplit(maxsplit=1)[0] + " …"  # at a space, so within no mention or escape
+
+
+def _as_line(row: Row) -> Line:
+    return Line(" · ".join(filter(None, [f"#{row.id} {row.title}" if row.id else row.title, row.details])))
 
 
 def draw(message: Message, origin: Origin, most: int = _MOST_BLOCKS) -> list[Json]:
@@ -60,8 +73,8 @@ def _blocks(message: Message, origin: Origin, compact: bool) -> list[Json]:
         elif part.style == "aside" and not compact and (text := _linked(markup.mrkdwn(part.text), part.link)):
             blocks.append(aside(text))
         else:
-            style = {"code": True} if part.style == "code" else {}
-            elements = markup.rich_text(part.text, **style) + _source(part.link)
+            elements = markup.rich_text(part.text, code=True) if part.style == "code" else _literal(part.text)
+            elements += _source(part.link)
             if blocks and blocks[-1]["type"] == "rich_text":
                 blocks[-1]["elements"][0]["elements"] += [{"type": "text", "text": "\n"}, *elements]
             else:
@@ -75,7 +88,7 @@ def _shortened(message: Message) -> Message:
     room = _MOST_CHARACTERS
     for part in message:
         if isinstance(part, Row):
-            part = Line(" · ".join(filter(None, [f"#{part.id} {part.title}" if part.id else part.title, part.details])))
+            part = _as_line(part)
         if isinstance(part, Line):
             if (room := room - len(part.text)) < 0:
                 ending = next(each for each in reversed(message) if isinstance(each, Line))
@@ -100,9 +113,13 @@ def row(source: Row, control: Json | None) -> list[Json]:
         section = {"type": "section", "text": _mrkdwn(f"{label}  {text}".lstrip())}
         return [section | {"accessory": control} if control else section]
     # Only rich text shows * _ ~ and ` as they are, and it takes no control beside it.
-    elements = markup.rich_text(number, bold=True) + markup.rich_text(f"  {title}\n{source.details}".rstrip())
+    elements = markup.rich_text(number, bold=True) + _literal(f"  {title}\n{source.details}".rstrip())
     literal = {"type": "rich_text", "elements": [_section(elements + _source(source.link))]}
     return [literal, {"type": "actions", "elements": [control]}] if control else [literal]
+
+
+def _literal(text: str) -> list[Json]:
+    return with_emoji(markup.rich_text(text))
 
 
 def _linked(text: str | None, link: str | None) -> str | None:
