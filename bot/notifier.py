@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Protocol
+from typing import Literal, Protocol
 from zoneinfo import ZoneInfo
 
 from mcp import ClientSession
@@ -27,8 +27,11 @@ POLL = 0.5  # seconds
 # Slack allows a workspace "several hundred" posts a minute, and a channel one a second. Replies need some too.
 POSTS_A_SECOND = 4
 BURST = 100
+RESERVE = 50  # of the burst, which digests leave alone so that a reminder never waits for them
 _MOST_STARTED = 10  # in one step, so that a crowd at 09:00 leaves the event loop to conversation
 _MOST_APART = 3  # more reminders than this at once come as one message
+
+Attempt = Delivery | Literal["held"]  # nobody can be reached, so the notice stays due and does not back off
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,10 @@ class Recipient:
 class Courier(Protocol):
     async def look_up(self, inbox: Inbox) -> Recipient: ...
 
-    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Delivery: ...
+    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Attempt: ...
 
     def is_held_up(self) -> bool:
-        """Whether the chat system has asked for a pause."""
+        """Whether the chat system has asked for a pause, or refuses the bot."""
 
 
 class Notifier:
@@ -67,10 +70,14 @@ class Notifier:
         self._resting = {id: until for id, until in self._resting.items() if until > now}
         if self._allowance < 1 or self._courier.is_held_up():
             return []
+        most = min(int(self._allowance), _MOST_STARTED)
+        digests = max(int(self._allowance) - RESERVE, 0)
         try:
-            most = min(int(self._allowance), _MOST_STARTED)
-            inboxes = await self._todos().due_notices(most, [*self._busy, *self._resting])
+            inboxes = await self._todos().due_notices(most, [*self._busy, *self._resting], digests)
         except ToolError:
+            return []
+        except Exception:
+            log.exception("reading the schedule failed")
             return []
         self._allowance -= len(inboxes)
         self._busy |= {inbox.recipient: asyncio.create_task(self._serve(inbox)) for inbox in inboxes}
@@ -86,9 +93,9 @@ class Notifier:
     async def _serve(self, inbox: Inbox) -> None:
         try:
             to = await self._courier.look_up(inbox)
-            for number, batch in enumerate(_batches(inbox.notices)):
-                self._allowance -= bool(number)
-                await self._settle(to.id, batch, await self._deliver(to, batch))
+            self._allowance += 1  # held since the step; from here each post pays for itself
+            for batch in _batches(inbox.notices):
+                await self._tell(to, batch)
         except Exception:
             log.exception("notice failed")
             await self._settle(inbox.recipient, inbox.notices, "failed")
@@ -96,7 +103,26 @@ class Notifier:
             self._resting[inbox.recipient] = time.monotonic() + 1
             del self._busy[inbox.recipient]
 
-    async def _deliver(self, to: Recipient, batch: Sequence[Notice]) -> Delivery:
+    async def _tell(self, to: Recipient, batch: Sequence[Notice]) -> None:
+        """A group that is too long, or that can't be put into words, is halved until the trouble stands alone."""
+        if self._courier.is_held_up():
+            return
+        attempt: Attempt | None
+        try:
+            attempt = await self._deliver(to, batch)
+        except Exception:
+            log.exception("notice failed")
+            attempt = "failed" if len(batch) == 1 else None
+        if attempt is None:
+            await self._tell(to, batch[: len(batch) // 2])
+            await self._tell(to, batch[len(batch) // 2 :])
+        elif attempt != "held":
+            await self._settle(to.id, batch, attempt)
+
+    async def _deliver(self, to: Recipient, batch: Sequence[Notice]) -> Attempt | None:
+        """None if it needs more than one message."""
+        if _is_unreadable(batch[0]):
+            return "unreachable"
         todos = self._todos(to.id, to.zone)
         first, channel = batch[0], to.id if to.is_channel else None
         due = [each.todo for each in batch if each.todo]
@@ -107,10 +133,12 @@ class Notifier:
         elif len(due) == 1:
             message = wording.reminder(due[0], channel, todos.now)
         else:
-            message = wording.reminders(due, channel, todos.now) if due else []
+            message = wording.reminders(due, channel, todos.now)
+            if not wording.fits(message):
+                return None
         if not message:
-            self._allowance += 1
             return "delivered"
+        self._allowance -= 1
         return await self._courier.deliver(to, message, Ref(due[0].id, channel=channel) if len(due) == 1 else None)
 
     async def _settle(self, recipient: str, notices: Sequence[Notice], delivery: Delivery) -> None:
@@ -122,13 +150,18 @@ class Notifier:
                 await asyncio.sleep(1)
 
 
+def _is_unreadable(notice: Notice) -> bool:
+    return notice.kind != "digest" and not (notice.todo or notice.delegation)
+
+
 def _batches(notices: Sequence[Notice]) -> Iterator[list[Notice]]:
-    reminders = [each for each in notices if each.kind == "reminder"]
-    grouped = len(reminders) > _MOST_APART
-    if grouped:
-        yield reminders
+    readable = [each for each in notices if not _is_unreadable(each)]
+    reminders = [each for each in readable if each.kind == "reminder"]
+    yield from [reminders] if len(reminders) > _MOST_APART else [[each] for each in reminders]
     # The rest of a long queue stays due, and comes on a later step.
-    yield from [[each] for each in notices if not (grouped and each.kind == "reminder")][: _MOST_APART + 1]
+    yield from [[each] for each in readable if each.kind != "reminder"][: _MOST_APART + 1]
+    if unreadable := [each for each in notices if _is_unreadable(each)]:
+        yield unreadable
 
 
 async def _digest(todos: Todos, notice: Notice) -> Message:

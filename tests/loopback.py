@@ -24,6 +24,7 @@ SCOPES = {
     "chat.postEphemeral": ["chat:write"],
     "chat.postMessage": ["chat:write"],
     "chat.update": ["chat:write"],
+    "conversations.history": ["channels:history", "groups:history", "im:history"],
     "conversations.info": ["channels:read", "groups:read"],
     "conversations.members": ["channels:read", "groups:read"],
     "conversations.open": ["im:write"],
@@ -67,7 +68,8 @@ class LoopbackSlack:
         self.sockets, self.unacknowledged = [], {}
         self.calls, self.refused, self.peers = Counter(), [], set()
         self.scopes = list(MANIFEST["oauth_config"]["scopes"]["bot"])
-        self.trouble = lambda method, arguments: None  # may return an error's name, or something to wait for
+        self.trouble = lambda method, arguments: None  # may return an error's name, a status, or something to wait for
+        self.lost_answer = lambda method: None  # may return a status to give, or "drop", after the call has worked
         self.checks_blocks, self.socket_generation = True, 0
         self._acks, self._arrivals, self._counter = {}, defaultdict(asyncio.Event), itertools.count(1)
 
@@ -155,10 +157,12 @@ class LoopbackSlack:
     async def _respond(self, request):
         self.calls["response_url"] += 1
         body, where = await request.json(), request.match_info
+        if (trouble := self.trouble("response_url", body)) == "invalid_blocks":
+            return web.Response(status=400, text=trouble)
         if body.get("replace_original") and (where["channel"], where["ts"]) in self.messages:
             return web.Response(text="ok" if self._edit(where["channel"], where["ts"], body) else "invalid_blocks")
         self.show("response_url", where["channel"], body, where["user"])
-        return web.Response(text="ok")
+        return web.Response(text="ok", status=self.lost_answer("response_url") or 200)
 
     def _edit(self, channel, ts, body):
         self.messages[channel, ts] = self.messages[channel, ts] | {"blocks": body["blocks"]}
@@ -178,6 +182,8 @@ class LoopbackSlack:
         trouble = self.trouble(method, arguments)
         if trouble == "ratelimited":
             return web.json_response({"ok": False, "error": trouble}, status=429, headers={"Retry-After": "1"})
+        if isinstance(trouble, int):
+            return web.Response(status=trouble)
         if trouble and not isinstance(trouble, str):
             trouble = await trouble
         token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
@@ -186,9 +192,17 @@ class LoopbackSlack:
         elif not set(SCOPES[method]) <= set(self.scopes):
             trouble = "missing_scope"
         answer = {"error": trouble} if isinstance(trouble, str) else self._answer(method, arguments)
+        if lost := self.lost_answer(method):
+            if lost == "drop":
+                request.transport.close()
+            return web.Response(status=504 if lost == "drop" else lost)
         return web.json_response(
             {"ok": "error" not in answer, **answer}, headers={"X-OAuth-Scopes": ",".join(self.scopes)}
         )
+
+    def _posted(self, channel, thread):
+        posts = [each for (where, _), each in self.messages.items() if where == channel]
+        return [each | {"bot_id": "B1"} for each in posts if each.get("thread_ts") == thread]
 
     def _answer(self, method, arguments):
         channel = arguments.get("channel", "")
@@ -207,6 +221,10 @@ class LoopbackSlack:
                 return {"channel": {"id": channel, "name": "launch"}}
             case "conversations.members":
                 return {"members": sorted(self.members[channel])}
+            case "conversations.history":
+                return {"messages": self._posted(channel, None)}
+            case "conversations.replies" if "oldest" in arguments:
+                return {"messages": self._posted(channel, arguments["ts"])}
             case "conversations.replies":
                 parent = self.messages.get((channel, arguments["ts"]))
                 return {"messages": [parent]} if parent else {"error": "thread_not_found"}

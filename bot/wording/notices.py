@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from bot.wording.message import Button, Buttons, Line, Message, count, mention
+from bot.wording.message import Button, Buttons, Line, Message, Row, count, mention
 from bot.wording.todos import control, details, done_button, people, row
 from todo_mcp.models import Delegation, NoticeKind, Page, Todo
 
 _MOST_WITH_BUTTONS = 20
+_MOST_CHARACTERS = 9000  # Slack refuses a message at about 12,000
 _OUTCOMES = {"completed": "completed", "declined": "declined", "pending": "reopened", "withdrawn": "no longer has"}
 
 
@@ -33,6 +34,12 @@ def reminders(todos: Sequence[Todo], channel: str | None, now: datetime) -> Mess
         Line(" · ".join([f"#{todo.id} {todo.title}", *people(todo, channel)])) for todo in todos[_MOST_WITH_BUTTONS:]
     ]
     return [Line(f"⏰ {count(len(todos), 'reminder')}:"), *rows, *rest]
+
+
+def fits(message: Message) -> bool:
+    lines = [part.text for part in message if isinstance(part, Line)]
+    rows = [f"#{part.id} {part.title} {part.details} {part.link or ''}" for part in message if isinstance(part, Row)]
+    return len("\n".join(lines + rows)) <= _MOST_CHARACTERS
 
 
 def digest(page: Page, now: datetime) -> Message:

@@ -3,11 +3,12 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from sqlalchemy import create_engine, text
 
 from bot import notifier
 from bot.notifier import Notifier, Recipient
 from bot.todos import Todos
-from tests.conftest import NEW_YORK
+from tests.conftest import NEW_YORK, parsed
 from tests.conversation.conftest import Talker, lines
 
 
@@ -161,3 +162,64 @@ async def test_the_digest_and_repeats_follow_a_change_of_zone(clock, session, pe
     await person.says("done 2")
     assert await by("2027-03-11T03:00") == ["Your digest: 2 todos due today or overdue."]
     assert (await person.stored())[2].due_date == in_paris.replace(hour=18) + timedelta(1)
+
+
+async def test_a_reminder_does_not_wait_behind_digests(clock, session, person, by, no_digest):
+    await person.says("remind me to join the call tomorrow at 9:01am")
+    for number in range(notifier.BURST + 20):
+        await Talker(session, f"U{number + 2}").says("add pay rent today")
+    digests = [line for _ in range(15) for line in await by("2027-03-11T09:00:59.999")]
+    assert len(digests) == notifier.BURST - notifier.RESERVE
+    assert await by("2027-03-11T09:01") == ["⏰ Reminder: join the call"]
+
+
+async def test_a_hundred_long_reminders_are_split_to_fit(person, by, mailbox, no_digest):
+    for number in range(100):
+        await person.todos.create({"title": f"chore {number} " + "long words " * 20, "due_date": "2027-03-10T15:00"})
+    await by("2027-03-10T15:00")
+    assert sum(len(message) - 1 for _, message in mailbox.posts) == 100
+    assert max(len("\n".join(message)) for _, message in mailbox.posts) < 11_000
+    assert await by("2027-03-10T15:01") == []
+
+
+async def test_a_held_reminder_does_not_back_off(person, by, mailbox, no_digest):
+    await person.says("remind me to stretch at 3")
+    mailbox.outcome = lambda to: "held"
+    assert await by("2027-03-10T15:00") == []
+    mailbox.outcome = lambda to: "delivered"
+    assert await by("2027-03-10T15:00", restart=True) == ["⏰ Reminder: stretch"]
+
+
+def alter(database_url, *statements):
+    engine = create_engine(parsed(database_url))
+    with engine.begin() as connection:
+        for statement in statements:
+            connection.execute(text(statement))
+    engine.dispose()
+
+
+async def test_an_unreadable_row_blocks_no_other_notice(database_url, session, person, by, no_digest):
+    await person.says("add stretch at 3pm\nadd call mom at 3pm")
+    await Talker(session, "U2").says("add pay rent at 3pm")
+    alter(
+        database_url,
+        "UPDATE todos SET repeat = 'broken' WHERE title = 'stretch'",
+        "UPDATE people SET timezone = 'Nowhere', digest_days = 'never'",
+        "INSERT INTO notices SELECT team, owner, 'outcome', 99, at, 0 FROM notices WHERE subject = 2",
+    )
+    assert sorted(await by("2027-03-10T15:00")) == ["⏰ Reminder: call mom", "⏰ Reminder: pay rent"]
+    alter(database_url, "UPDATE todos SET repeat = NULL")
+    assert await by("2027-03-10T15:01") == ["⏰ Reminder: stretch"]
+
+
+async def test_a_reminder_that_cannot_be_sent_does_not_hold_back_its_group(person, by, mailbox, no_digest):
+    await person.says("\n".join(f"add chore {letter}x at 3pm" for letter in "bcdfg"))
+    deliver = mailbox.deliver
+
+    async def choke(to, message, about):
+        assert "chore cx" not in str(message)
+        return await deliver(to, message, about)
+
+    mailbox.deliver = choke
+    await by("2027-03-10T15:00")
+    assert [letter for letter in "bcdfg" if f"chore {letter}x" in str(mailbox.posts)] == list("bdfg")

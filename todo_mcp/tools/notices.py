@@ -3,15 +3,20 @@
 Reading claims nothing: a notice stays due until it is settled, so a crash can repeat one but never lose one.
 """
 
+import logging
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any, get_args
 
-from sqlalchemy import bindparam, select
+from pydantic import Field
+from sqlalchemy import Row, bindparam, select
 
 from todo_mcp.arguments import DueNotices, SettleNotices
 from todo_mcp.caller import Call
-from todo_mcp.models import Count, Inbox, Inboxes, Notice, NoticeKind
+from todo_mcp.models import Count, Inbox, Inboxes, Notice, NoticeKind, Todo
 from todo_mcp.rules import changes
 from todo_mcp.store.rows import load
 from todo_mcp.store.schedule import schedule
@@ -19,47 +24,97 @@ from todo_mcp.store.tables import delegations, notices, on_list
 from todo_mcp.tools import people
 from todo_mcp.tools.delegations import to_delegation
 
+log = logging.getLogger(__name__)
+
 MOST_AT_ONCE = 100  # for one recipient
 _LONGEST_BACK_OFF = {"failed": 60, "unreachable": 6 * 3600}  # seconds
-_IS_DUE = notices.c.at <= bindparam("now")
+_BAD_DATA = (ValueError, TypeError, LookupError, ArithmeticError)
+_IS_DUE = (notices.c.at <= bindparam("now")) & notices.c.kind.in_(bindparam("kinds"))
 _RECIPIENTS = (
     select(notices.c.owner)
     .where(notices.c.team == bindparam("team"), _IS_DUE, notices.c.owner.not_in(bindparam("busy")))
     .order_by(notices.c.at)
 )
 _WAITING = (
-    select(notices).where(on_list(notices), _IS_DUE).order_by(notices.c.kind, notices.c.subject).limit(MOST_AT_ONCE)
+    select(notices)
+    .where(on_list(notices), _IS_DUE)
+    .order_by(notices.c.kind != "reminder", notices.c.kind, notices.c.subject)
+    .limit(MOST_AT_ONCE)
 )
+_ALL_KINDS = get_args(NoticeKind)
+_URGENT = [kind for kind in _ALL_KINDS if kind != "digest"]
 
 
-def due(call: Call, arguments: DueNotices) -> Inboxes:
-    recipients: dict[str, None] = {}
-    with call.db.scalars(_RECIPIENTS, {"team": call.team, "now": call.now, "busy": arguments.busy}) as owners:
-        for owner in owners:
-            recipients[owner] = None
-            if len(recipients) == arguments.recipients:
-                break
-    return Inboxes(inboxes=[_inbox(replace(call, owner=owner)) for owner in recipients])
+class NextNotices(DueNotices):
+    digests: int = Field(ge=0, description="The most digests to hand out. Other notices come before them")
 
 
-def _inbox(call: Call) -> Inbox:
-    rows = call.db.execute(_WAITING, {**call.scope, "now": call.now}).all()
-    todos = load(call, [row.subject for row in rows if row.kind == "reminder"])
-    found = []
-    for row in rows:
-        todo, delegation = todos.get(row.subject) if row.kind == "reminder" else None, None
-        if row.kind not in ("reminder", "digest"):
-            request = call.db.execute(select(delegations).where(delegations.c.id == row.subject)).one()
-            delegation = to_delegation(request)
-            todo = load(call, [request.todo_id]).get(request.todo_id) if row.kind == "asked" else None
-        found.append(Notice(kind=row.kind, subject=row.subject, at=row.at, todo=todo, delegation=delegation))
-    person = people.find(call)
+def due(call: Call, arguments: NextNotices) -> Inboxes:
+    """A notice whose todo or request can't be read comes without it."""
+    inboxes: list[Inbox] = []
+    seen, digests = set(arguments.busy), arguments.digests
+    for kinds in (_URGENT, ["digest"]):
+        wanted = {"team": call.team, "now": call.now, "busy": list(seen), "kinds": kinds}
+        with call.db.scalars(_RECIPIENTS, wanted) as owners:
+            for owner in owners:
+                if len(inboxes) == arguments.recipients or not (digests or kinds is _URGENT):
+                    return Inboxes(inboxes=inboxes)
+                if owner not in seen:
+                    seen.add(owner)
+                    with _passing_over(owner):
+                        inboxes.append(_inbox(replace(call, owner=owner), _ALL_KINDS if digests else _URGENT))
+                        digests -= any(each.kind == "digest" for each in inboxes[-1].notices)
+    return Inboxes(inboxes=inboxes)
+
+
+@contextmanager
+def _passing_over(owner: str, subject: int | None = None) -> Iterator[None]:
+    """Keeps one bad row from stopping the others. The error's text is not logged, as it may quote the row."""
+    try:
+        yield
+    except _BAD_DATA as error:
+        fields = {"list": owner, "id": subject, "cause": type(error).__name__}
+        log.error("a row can't be read", extra={"fields": fields})
+
+
+def _todos(call: Call, ids: Sequence[int], *, lock: bool = False) -> dict[int, Todo | None]:
+    """Those that exist, with None for any that can't be read."""
+    with suppress(*_BAD_DATA):
+        return dict(load(call, ids, lock=lock))
+    found: dict[int, Todo | None] = dict.fromkeys(ids)
+    for id in sorted(found):
+        with _passing_over(call.owner, id):
+            if todo := load(call, [id], lock=lock).get(id):
+                found[id] = todo
+            else:
+                del found[id]
+    return found
+
+
+def _inbox(call: Call, kinds: Sequence[str]) -> Inbox:
+    rows = call.db.execute(_WAITING, {**call.scope, "now": call.now, "kinds": kinds}).all()
+    todos = _todos(call, [row.subject for row in rows if row.kind == "reminder"])
+    found, person = [_notice(call, row, todos) for row in rows], None
+    with _passing_over(call.owner):
+        person = people.find(call)
     return Inbox(recipient=call.owner, timezone=person.timezone if person else None, notices=found)
+
+
+def _notice(call: Call, row: Row[*tuple[Any, ...]], todos: dict[int, Todo | None]) -> Notice:
+    which = {"kind": row.kind, "subject": row.subject, "at": row.at}
+    if row.kind == "reminder":
+        return Notice(**which, todo=todos.get(row.subject))
+    if row.kind != "digest":
+        with _passing_over(call.owner, row.subject):
+            (request,) = call.db.execute(select(delegations).where(delegations.c.id == row.subject)).all()
+            todo = load(call, [request.todo_id]).get(request.todo_id) if row.kind == "asked" else None
+            return Notice(**which, todo=todo, delegation=to_delegation(request))
+    return Notice(**which)
 
 
 def settle(call: Call, arguments: SettleNotices) -> Count:
     call = replace(call, owner=arguments.recipient)
-    todos = load(call, [each.subject for each in arguments.notices if each.kind == "reminder"], lock=True)
+    todos = _todos(call, [each.subject for each in arguments.notices if each.kind == "reminder"], lock=True)
     sent = {(each.kind, each.subject, each.at) for each in arguments.notices}
     named = notices.c.subject.in_({each.subject for each in arguments.notices})
     rows = call.db.execute(select(notices).where(on_list(notices), named).with_for_update(), call.scope)
@@ -67,14 +122,20 @@ def settle(call: Call, arguments: SettleNotices) -> Count:
     unchanged = [row for row in rows if (row.kind, row.subject, row.at) in sent]
     plans: dict[tuple[NoticeKind, int], dict[int, datetime | None]] = defaultdict(dict)
     for row in unchanged:
-        if arguments.delivery != "delivered":
+        is_orphan = row.kind == "reminder" and row.subject not in todos
+        if arguments.delivery != "delivered" and not is_orphan:
             wait = min(2 ** min(row.attempts + 1, 20), _LONGEST_BACK_OFF[arguments.delivery])
             plans[row.kind, row.attempts + 1][row.subject] = call.now + timedelta(seconds=wait)
-        elif row.kind == "digest" and (person := people.find(call)):
-            people.plan_digest(call, person)
-        else:
-            todo = todos.get(row.subject) if row.kind == "reminder" else None
-            plans[row.kind, 0][row.subject] = changes.next_reminder(todo, call.now) if todo else None
+            continue
+        # If its next time can't be worked out it has none: left due, it would be posted without end.
+        following = None
+        with _passing_over(call.owner, row.subject):
+            if row.kind == "digest" and (person := people.find(call)):
+                people.plan_digest(call, person)
+                continue
+            if row.kind == "reminder" and (todo := todos.get(row.subject)):
+                following = changes.next_reminder(todo, call.now)
+        plans[row.kind, 0][row.subject] = following
     for (kind, attempts), times in plans.items():
         schedule(call, kind, times, attempts)
     return Count(count=len(unchanged))

@@ -1,31 +1,32 @@
 """Carries the notifier's messages into Slack."""
 
+import math
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from slack_sdk.errors import SlackApiError
-
 from bot.commands import Ref
-from bot.notifier import Recipient
-from bot.slack.delivery.outbox import SLACK_TROUBLE, pause_asked
+from bot.notifier import Attempt, Recipient
+from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, Undelivered
+from bot.slack.delivery.poster import Poster
 from bot.slack.delivery.sender import Place
 from bot.slack.directory import mark
 from bot.slack.listeners.home import Home
 from bot.slack.turns import TurnRunner
 from bot.slack.views import blocks
 from bot.slack.views.buttons import Origin
-from bot.slack.workspace import UNREADABLE, error_code
 from bot.wording.message import Message
-from todo_mcp.models import Delivery, Inbox
+from todo_mcp.models import Inbox
 
-_PASSING = ("ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout", UNREADABLE)
+TOKEN_CHECKS = 2.0  # seconds between tries of a token that Slack refuses
 
 
 class NoticePoster:
     def __init__(self, runner: TurnRunner, home: Home) -> None:
         self._runner, self._home = runner, home
-        self._held_until = 0.0
+        # No patience: by the next try the todo may be finished, which only the schedule knows.
+        self._poster = Poster(runner.web, runner.outbox, patience=0)
+        self._held_until = self._next_token_check = 0.0
 
     async def look_up(self, inbox: Inbox) -> Recipient:
         if inbox.recipient[0] not in "CG":
@@ -37,16 +38,18 @@ class NoticePoster:
                 return Recipient(inbox.recipient, True, profile.zone.key)
         return Recipient(inbox.recipient, True)
 
-    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Delivery:
+    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Attempt:
         body = blocks.body(message, Origin(to.id, "", to.id if to.is_channel else None))
         if about:
             body["blocks"][0]["block_id"] = mark(about)
         try:
-            posted = await self._runner.web.api_call("chat.postMessage", json=body | {"channel": to.id})
-        except SLACK_TROUBLE as error:
-            # Not retried here: by the next try the todo may be finished, which only the schedule knows.
-            self._held_until = max(self._held_until, time.monotonic() + (pause_asked(error) or 0))
-            return "unreachable" if isinstance(error, SlackApiError) and error_code(error) not in _PASSING else "failed"
+            posted = await self._poster.post(body | {"channel": to.id}, message)
+        except Undelivered as failure:
+            self._runner.outbox.report(failure)
+            self._held_until = max(self._held_until, time.monotonic() + (failure.pause or 0))
+            if failure.fault is Fault.TOKEN:
+                return "held"
+            return "unreachable" if failure.fault is Fault.REFUSED and failure.cause != "missing_scope" else "failed"
         if about and not to.is_channel:
             now, origin = datetime.now(UTC), Origin(to.id, Place(posted["channel"]).conversation)
             self._runner.agent.contexts.open(origin.context_key, now).reminded_of(about, now)
@@ -54,4 +57,16 @@ class NoticePoster:
         return "delivered"
 
     def is_held_up(self) -> bool:
-        return time.monotonic() < self._held_until
+        now, outbox = time.monotonic(), self._runner.outbox
+        if outbox.token_problem and now >= self._next_token_check and outbox.has_room("token"):
+            self._next_token_check = math.inf
+            outbox.send("token", self._check_token)
+        return bool(outbox.token_problem) or now < self._held_until
+
+    async def _check_token(self) -> None:
+        try:
+            with suppress(*SLACK_TROUBLE):
+                await self._runner.web.auth_test()
+                self._runner.outbox.token_problem = None
+        finally:
+            self._next_token_check = time.monotonic() + TOKEN_CHECKS

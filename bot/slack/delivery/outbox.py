@@ -1,68 +1,56 @@
-"""Calls to Slack that nobody waits for: in order within a lane, and patient with rate limits."""
+"""Calls to Slack that nobody waits for: in order within a lane, patient with failures, and limited in number."""
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
-from http import HTTPStatus
-from typing import TypeVar
 
-import aiohttp
-from slack_sdk.errors import SlackApiError
+from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, Undelivered, patiently, pause_asked
 
-from bot.slack.workspace import error_code
+__all__ = ["SLACK_TROUBLE", "Outbox", "patiently", "pause_asked"]
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-SLACK_TROUBLE = (SlackApiError, aiohttp.ClientError, TimeoutError)
-
-
-def pause_asked(error: Exception) -> float | None:
-    """The seconds that a rate limit asks us to wait, if the error is one."""
-    status, headers = _answer(error)
-    return float(headers.get("retry-after", 1)) if status == HTTPStatus.TOO_MANY_REQUESTS else None
-
-
-def _answer(error: Exception) -> tuple[int, dict[str, str]]:
-    source = error.response if isinstance(error, SlackApiError) else error
-    status = getattr(source, "status_code", None) or getattr(source, "status", 0)
-    return status or 0, {name.lower(): value for name, value in (getattr(source, "headers", None) or {}).items()}
-
-
-def _never_arrived(error: Exception) -> bool:
-    return isinstance(error, aiohttp.ClientConnectorError) or _answer(error)[0] >= HTTPStatus.INTERNAL_SERVER_ERROR
-
-
-async def patiently(call: Callable[[], Awaitable[T]], seconds: float = 600) -> T:
-    """Repeats a call that Slack refused or never got. One that timed out may have been shown, so it is not."""
-    back_off = 1.0
-    while True:
-        try:
-            return await call()
-        except SLACK_TROUBLE as error:
-            pause = pause_asked(error)
-            if pause is None and _never_arrived(error):
-                pause, back_off = back_off, min(back_off * 2, 30)
-            if pause is None or (seconds := seconds - max(pause, 1)) < 0:
-                raise
-        await asyncio.sleep(pause)
+MOST_IN_LANE = 1000  # at Slack's one post a second, the last is already a quarter of an hour late
+MOST_WAITING = 10_000  # past this, only an idle lane is given a call, so that floods don't silence everyone
+MOST_IN_ALL = 20_000
 
 
 class Outbox:
     def __init__(self) -> None:
         self._last: dict[Hashable, asyncio.Task[None]] = {}
+        self._in_lane = Counter[Hashable]()
+        self._waiting = 0
         self.token_problem: str | None = None  # Slack's error code, while it refuses the bot token
 
     def __len__(self) -> int:
         return len(self._last)
 
+    def has_room(self, lane: Hashable) -> bool:
+        ahead = self._in_lane[lane]
+        return ahead < MOST_IN_LANE and self._waiting < (MOST_WAITING if ahead else MOST_IN_ALL)
+
     def send(self, lane: Hashable, call: Callable[[], Awaitable[object]]) -> None:
+        """The call may be made more than once, so a new message goes through `Poster`. Without room it is dropped."""
+        if not self.has_room(lane):
+            log.warning("the outbox is full, so a call to Slack was dropped")
+            return
+        self._in_lane[lane] += 1
+        self._waiting += 1
         self._last[lane] = asyncio.create_task(self._in_turn(lane, self._last.get(lane), call))
 
     async def drain(self, seconds: float) -> None:
         deadline = asyncio.get_running_loop().time() + seconds
         while self._last and (left := deadline - asyncio.get_running_loop().time()) > 0:
             await asyncio.wait(self._last.values(), timeout=left)
+
+    def report(self, failure: Undelivered) -> None:
+        if failure.fault is not Fault.TOKEN:
+            log.warning("a call to Slack failed", extra={"fields": {"cause": failure.cause}})
+        elif self.token_problem != failure.cause:
+            self.token_problem = failure.cause
+            cure = "Reinstall the app, set the new token and restart."
+            log.error("Slack refuses SLACK_BOT_TOKEN. %s", cure, extra={"fields": {"cause": failure.cause}})
 
     async def _in_turn(
         self, lane: Hashable, ahead: Awaitable[None] | None, call: Callable[[], Awaitable[object]]
@@ -71,10 +59,14 @@ class Outbox:
             if ahead:
                 await ahead
             await patiently(call)
-        except SlackApiError as error:
-            log.warning("Slack refused a call", extra={"fields": {"cause": error_code(error)}})
+        except Undelivered as failure:
+            self.report(failure)
+        except SLACK_TROUBLE as error:
+            self.report(Undelivered(error))
         except Exception:
             log.exception("a call to Slack failed")
         finally:
-            if self._last[lane] is asyncio.current_task():
-                del self._last[lane]
+            self._waiting -= 1
+            self._in_lane[lane] -= 1
+            if not self._in_lane[lane]:
+                del self._in_lane[lane], self._last[lane]
