@@ -1,6 +1,6 @@
 """The bot's only way to its data: typed calls over one in-process MCP session."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar, cast
@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from todo_mcp import models
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY
-from todo_mcp.models import Failure, Model, Page, Todo, ToolError, Updated
+from todo_mcp.models import Failure, Model, Page, Refusal, Todo, ToolError, Updated
 
 Fields = dict[str, Any]
 Result = TypeVar("Result", bound=Model)
@@ -19,6 +19,10 @@ Result = TypeVar("Result", bound=Model)
 
 class AlreadyDone(Exception):
     """The request's key was used before, so nothing changed."""
+
+
+class NotAMember(Exception):
+    """The list is that of a channel which the person is not in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +34,9 @@ class Todos:
     user: str
     now: datetime  # in the person's zone
     channel: str | None = None
-    request_key: Callable[[], str] | None = None
+    request_key: Callable[[], str | list[str]] | None = None
     on_call: Callable[[str], None] | None = None
+    is_member: Callable[[str], Awaitable[bool]] | None = None  # asked before each call on a channel's list
 
     async def page(self, wanted: Filter, **window: int) -> Page:
         return await self._call("todos.list", Page, wanted.model_dump(exclude_defaults=True) | window)
@@ -74,11 +79,18 @@ class Todos:
     async def digest(self, **changes: object) -> models.Person:
         return await self._write("people.digest", models.Person, changes)
 
+    async def stored_zone(self) -> str | None:
+        return (await self._call("people.zone", models.Zone, {})).timezone
+
+    async def move_list(self, old: str, new: str) -> None:
+        await self._write("lists.move", models.Count, {"old": old, "new": new})
+
     async def sync_person(self, active: bool = True) -> None:
         await self._write("people.sync", models.Count, {"active": active})
 
-    async def due_notices(self, recipients: int, busy: Sequence[str]) -> list[models.Inbox]:
-        return (await self._call("notices.due", models.Inboxes, {"recipients": recipients, "busy": busy})).inboxes
+    async def due_notices(self, recipients: int, busy: Sequence[str], digests: int) -> list[models.Inbox]:
+        arguments = {"recipients": recipients, "busy": busy, "digests": digests}
+        return (await self._call("notices.due", models.Inboxes, arguments)).inboxes
 
     async def settle(self, recipient: str, notices: Sequence[models.Notice], delivery: models.Delivery) -> None:
         receipts = [{"kind": each.kind, "subject": each.subject, "at": each.at} for each in notices]
@@ -100,6 +112,8 @@ class Todos:
         )
 
     async def _call(self, tool: str, result: type[Result], arguments: Fields, meta: Fields | None = None) -> Result:
+        if self.channel and self.is_member and not await self.is_member(self.channel):
+            raise NotAMember
         if self.on_call:
             self.on_call(tool)
         caller = {"team": self.team, "user": self.user, "timezone": str(self.now.tzinfo), "now": self.now.isoformat()}
@@ -107,6 +121,8 @@ class Todos:
         answer = await self.session.call_tool(tool, to_jsonable_python(arguments), meta=cast(Any, meta))
         if answer.is_error:
             failure = Failure.model_validate(answer.structured_content)
+            if failure.reason:
+                raise Refusal(failure.reason, failure.message)
             raise ToolError(failure.code, failure.message, failure.todo)
         if "replayed" in answer.structured_content:
             raise AlreadyDone

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, AwareDatetime, Field, StrictBool, StrictInt, StringConstraints
 
+from todo_mcp.length import Length
 from todo_mcp.models import (
     DESCRIPTION_LIMIT,
     MOST_TAGS,
@@ -12,17 +13,19 @@ from todo_mcp.models import (
     TITLE_LIMIT,
     Delivery,
     DigestDays,
+    GivenMoment,
     Model,
-    Moment,
     Name,
     NoticeKind,
     Priority,
     Repeat,
     Status,
+    WallTime,
     ZoneName,
 )
 
 MOST_IDS = 1000
+MOST_AT_ONCE = 25_000  # todos in one bulk change
 PAGE_SIZE = 20
 _NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it
 
@@ -63,13 +66,13 @@ class Filter(Model):
     priority: Priority | None = None
     search: Text | None = Field(None, description="Words that must each occur in the title or description")
     tag: Tag | None = None
-    due_from: Moment | None = Field(None, description="Due on or after this date or time")
-    due_to: Moment | None = Field(None, description="Due on or before this date or time")
+    due_from: GivenMoment | None = Field(None, description="Due on or after this date or time")
+    due_to: GivenMoment | None = Field(None, description="Due on or before this date or time")
     overdue: StrictBool | None = None
     dated: StrictBool | None = Field(None, description="Whether the todo has a due date")
     assigned: StrictBool = Field(False, description="Only todos that were given to the caller")
-    completed_from: Moment | None = Field(None, description="With status `all`, includes repeating todos")
-    completed_to: Moment | None = None
+    completed_from: GivenMoment | None = Field(None, description="With status `all`, includes repeating todos")
+    completed_to: GivenMoment | None = None
     sort: Literal["due", "completed"] = Field("due", description="Soonest due first, or latest completed first")
 
 
@@ -84,20 +87,38 @@ class ById(Model):
 
 class Versioned(ById):
     expected_version: StrictInt | None = Field(None, description="Fail with `conflict` if the todo has another version")
+    expected_created_at: AwareDatetime | None = Field(
+        None, description="Fail with `not_found` if the id is another todo's, as it can be after a restore"
+    )
 
 
 class Details(Model):
     description: Text | None = None
     priority: Priority = "medium"
-    due_date: Moment | None = Field(None, description="2027-03-11 for all day, or an ISO 8601 datetime")
+    due_date: GivenMoment | None = Field(None, description="2027-03-11 for all day, or an ISO 8601 datetime")
     tags: TagList = ()
-    remind_at: Moment | None = Field(None, description="A date alone means 09:00")
+    remind_at: GivenMoment | None = Field(None, description="A date alone means 09:00")
     repeat: Repeat | None = None
     source_url: Link | None = None
 
 
 class CreateTodo(Details):
     title: Title
+
+
+class Move(Model):
+    to: GivenMoment = Field(description="A date alone keeps the todo's time of day")
+    time: WallTime | None = Field(None, description="Keep the todo's day at this time, if that day is still to come")
+    either_half: StrictBool = Field(
+        False, description="`time` may be morning or evening, whichever is near the old one"
+    )
+    reminder: StrictBool = Field(False, description="Move the reminder, and the due date only if they are the same")
+    corrects: StrictBool = Field(False, description="On a new todo, its repeat or reminder follows too")
+
+
+class RemindBefore(Model):
+    length: Length
+    at: WallTime | None = None
 
 
 class UpdateTodo(Details, Versioned):
@@ -107,21 +128,33 @@ class UpdateTodo(Details, Versioned):
     status: Status = "pending"
     add_tags: TagList = ()
     remove_tags: TagList = ()
-    snoozed_until: Moment | None = Field(None, description="Hold reminders until then, and remind once more")
+    snoozed_until: GivenMoment | None = Field(None, description="Hold reminders until then, and remind once more")
     muted: StrictBool = Field(False, description="Never remind. Setting a reminder or a snooze ends it")
     assignee: Name | None = Field(None, description="On a channel's list only")
-    completed_at: Moment | None = Field(None, description="For undo; completing sets it")
+    completed_at: GivenMoment | None = Field(None, description="When it was done, if not now")
+    append_description: Text | None = Field(None, description="A line to add to the description")
+    replace_in_title: tuple[Title, Title] | None = Field(None, description="Old words, and new ones in their place")
+    move: Move | None = None
+    postpone: Length | None = None
+    all_day: StrictBool = Field(False, description="Drop the due date's time of day")
+    remind_before: RemindBefore | None = None
+    must_remind: StrictBool = Field(False, description="Fail if the todo is finished, and so would never remind")
     skip: StrictBool = Field(False, description="Move a repeating todo to its next occurrence without completing it")
     expected_status: Status | None = Field(None, description="Fail with `conflict` if the status is another")
-    expected_due_date: Moment | None = Field(None, description="Fail with `conflict` if the due date is another")
+    expected_due_date: GivenMoment | None = Field(None, description="Fail with `conflict` if the due date is another")
 
 
 class UpdateMany(Model):
-    todos: list[UpdateTodo]
+    todos: list[UpdateTodo] = Field(max_length=MOST_AT_ONCE, fail_fast=True)
 
 
 class DeleteMany(Model):
-    todos: list[Versioned]
+    todos: list[Versioned] = Field(max_length=MOST_AT_ONCE, fail_fast=True)
+
+
+class MoveList(Model):
+    old: Name
+    new: Name
 
 
 class Delegate(Model):

@@ -11,6 +11,7 @@ from todo_mcp.models import Model, Name, ZoneName
 
 CALLER_KEY = "todo/caller"
 REQUEST_KEY = "todo/request"
+MOST_KEYS = 20  # for one write
 LOCAL = "local"  # the team and user of someone at a terminal
 
 

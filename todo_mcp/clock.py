@@ -1,6 +1,6 @@
 """Arithmetic on due dates, which are either a whole day or an instant."""
 
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 MORNING = time(9)
 
@@ -26,6 +26,15 @@ def time_of(moment: date | None, zone: tzinfo) -> time | None:
 
 def on_day(day: date, clock: time | None, zone: tzinfo) -> date:
     return day if clock is None else at(day, clock, zone)
+
+
+def reminder_time(due: date, now: datetime) -> datetime:
+    """A day alone means its morning."""
+    assert now.tzinfo
+    moment = instant(due, now.tzinfo, MORNING)
+    if due == now.date() and moment <= now:
+        return now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)  # "today", said after nine
+    return moment
 
 
 def same(first: object, second: object) -> bool:

@@ -20,6 +20,7 @@ DESCRIPTION_LIMIT = 2000
 TAG_LIMIT = 50
 MOST_TAGS = 20
 YEARS = range(1900, 3000)
+_BETWEEN_ZONES = 2  # days
 
 Status = Literal["pending", "completed", "archived"]
 Priority = Literal["low", "medium", "high"]
@@ -28,6 +29,15 @@ DigestDays = Literal["daily", "weekdays"]
 RequestOutcome = Literal["pending", "completed", "declined", "withdrawn"]
 NoticeKind = Literal["reminder", "digest", "asked", "withdrawn", "outcome"]
 Delivery = Literal["delivered", "failed", "unreachable"]
+Reason = Literal[
+    "finished_never_reminds",
+    "in_the_past",
+    "no_due_date",
+    "no_due_time",
+    "no_such_words",
+    "title_too_long",
+    "description_too_long",
+]
 ErrorCode = Literal["not_found", "validation_error", "conflict", "unavailable", "unconfirmed", "internal"]
 
 
@@ -36,9 +46,18 @@ def read_moment(value: object) -> dt.date:
     if isinstance(value, str):
         all_day = len(value) <= len("2027-03-11")
         value = dt.date.fromisoformat(value) if all_day else dt.datetime.fromisoformat(value)
-    if not isinstance(value, dt.date) or value.year not in YEARS:
-        raise ValueError(f"expected an ISO 8601 date or datetime between {YEARS[0]} and {YEARS[-1]}")
+    if not isinstance(value, dt.date):
+        raise ValueError("expected an ISO 8601 date or datetime")
     return value
+
+
+def _within_the_years(moment: dt.date) -> dt.date:
+    """With room at each end, so that a time that was accepted in one zone can be sent back from any other."""
+    room = _BETWEEN_ZONES if isinstance(moment, dt.datetime) and moment.tzinfo else 0
+    first, last = dt.date(YEARS[0], 1, 1).toordinal(), dt.date(YEARS[-1], 12, 31).toordinal()
+    if not first - room <= moment.toordinal() <= last + room:
+        raise ValueError(f"expected a date between {YEARS[0]} and {YEARS[-1]}")
+    return moment
 
 
 def _known_zone(name: str) -> str:
@@ -50,8 +69,9 @@ def _known_zone(name: str) -> str:
 
 # JSON Schema's own formats demand an offset, which these may lack.
 Moment = Annotated[dt.datetime | dt.date, BeforeValidator(read_moment), WithJsonSchema({"type": "string"})]
+GivenMoment = Annotated[Moment, AfterValidator(_within_the_years)]  # what is stored is read without limits
 WallTime = Annotated[dt.time, WithJsonSchema({"type": "string", "examples": ["09:00"]})]
-Day = Annotated[dt.date, AfterValidator(read_moment)]
+Day = Annotated[dt.date, AfterValidator(_within_the_years)]
 ZoneName = Annotated[str, AfterValidator(_known_zone)]
 Name = Annotated[str, Field(pattern=r"^[\w.@-]{1,64}$")]
 
@@ -186,6 +206,10 @@ class Inboxes(Model):
     inboxes: list[Inbox]
 
 
+class Zone(Model):
+    timezone: str | None
+
+
 class Token(Model):
     id: int
     user: str
@@ -205,6 +229,7 @@ class Failure(Model):
     code: ErrorCode
     message: str
     todo: Todo | None = None
+    reason: Reason | None = Field(None, exclude_if=_is_empty)
 
 
 class ToolError(Exception):
@@ -218,3 +243,11 @@ class ToolError(Exception):
     def is_outage(self) -> bool:
         """Whether the database is away, so that the same call may work later."""
         return self.code in ("unavailable", "unconfirmed")
+
+
+class Refusal(ToolError):
+    """A change that makes no sense for that todo or at that time. A client can word the reason its own way."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__("validation_error", message)
+        self.reason = reason

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from typing import Any, Literal
 
-from bot.commands.length import Length
 from todo_mcp.arguments import Filter
+from todo_mcp.length import Length
 from todo_mcp.models import DigestDays, Moment, Priority, Repeat, Status
 
 
@@ -36,6 +36,7 @@ class Ref:
     id: int
     version: int | None = None
     channel: str | None = None
+    created_at: datetime | None = field(default=None, compare=False)  # an id can be another's after a restore
 
 
 @dataclass(frozen=True)
@@ -319,3 +320,4 @@ class Action:
     command: Command
     personal: bool | None = None  # True after "my list" or "remind me"; None leaves the choice to the place
     words: str = ""
+    places: tuple[str, ...] = ()  # the stretches of its message that it comes from

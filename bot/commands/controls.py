@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from bot.commands import Change, Command, Delete, Edit, Exactly, Ref, When
-from bot.commands.length import DEFAULT_SNOOZE
+from todo_mcp.length import DEFAULT_SNOOZE
 from todo_mcp.models import Todo, read_moment
 
 Verb = Literal["complete", "reopen", "archive", "delete", "hour", "tomorrow", "edit"]

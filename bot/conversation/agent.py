@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import get_args
 
 from mcp import ClientSession
@@ -10,14 +11,15 @@ from mcp import ClientSession
 from bot import commands
 from bot.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
 from bot.conversation import candidates, questions
-from bot.conversation.context import Contexts, Question
+from bot.conversation.context import Contexts, Latest, Question
 from bot.conversation.follow_ups import in_context
-from bot.conversation.replies import Failed, Note, Reply
+from bot.conversation.replies import Delegated, Failed, Note, Reply, Undone
 from bot.conversation.running import crashed, run
 from bot.conversation.turn import Incoming, Turn
 from bot.language import answers
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import Message, read_message, understand
+from bot.todos import NotAMember
 from todo_mcp.models import ToolError
 
 _LONG_TEXT = 500  # characters; from here, parsing could keep other people waiting
@@ -28,17 +30,37 @@ class Agent:
         self.session = session
         self.contexts = Contexts()
 
-    async def hear(self, incoming: Incoming, text: str, *, quick_add: bool = False, overheard: bool = False) -> Reply:
-        """`quick_add` adds text that has no command. What is only `overheard` gets no outcomes unless it answers us."""
+    async def hear(
+        self,
+        incoming: Incoming,
+        text: str,
+        *,
+        quick_add: bool = False,
+        overheard: bool = False,
+        edits: str | None = None,
+    ) -> Reply:
+        """`quick_add` adds text that has no command. What is only `overheard` gets no outcomes unless it answers us.
+
+        `edits` is the request key of an earlier message whose text this now is.
+        """
         turn = self._turn(incoming)
+        if edits and not await _taken_back(turn, edits):
+            return turn.reply
+        newest = turn.context.undoable[-1] if turn.context.undoable else None
         try:
             actions = await _meant(turn, text, overheard)
+        except NotAMember:
+            turn.reply.outcomes.append(Note("not_a_member"))
         except ToolError as error:
             turn.reply.outcomes.append(Failed(error))
         except Exception:
             turn.reply.outcomes.append(crashed(turn))
         else:
             await run(turn, _added_at_once(actions, incoming.local) if quick_add else actions)
+        if turn.reply.outcomes:
+            effects = list(takewhile(lambda each: each is not newest, reversed(turn.context.undoable)))
+            took_back = not {"undo", "instead"}.isdisjoint(turn.reply.intents)
+            turn.context.latest = None if took_back else Latest(edits or incoming.request_key, effects)
         return turn.reply
 
     async def press(
@@ -52,6 +74,7 @@ class Agent:
         elif question:
             await run(turn, _settle(turn, question, question.options.get(option, ())))
         elif action:
+            turn.from_an_old_button = True
             await run(turn, [action])
         else:
             turn.reply.outcomes.append(Note("cancelled" if option == "no" else "expired"))
@@ -60,6 +83,21 @@ class Agent:
     def _turn(self, incoming: Incoming) -> Turn:
         now = incoming.local.now
         return Turn(self.session, incoming, self.contexts.open(incoming.conversation, now), Reply(now))
+
+
+async def _taken_back(turn: Turn, key: str) -> bool:
+    """Undoes the message that was edited, if it is the latest and all that it did can be undone."""
+    context, latest = turn.context, turn.context.latest
+    if not latest or latest.key != key or any(each.mark for each in latest.effects):
+        turn.reply.outcomes.append(Note("edit_too_late"))
+        return False
+    if question := context.open_question:
+        question.answered, turn.reply.answered, context.open_question = True, question.token, None
+    context.last_action = None
+    standing = [each for each in latest.effects if each in context.undoable]
+    await run(turn, [Action(commands.Undo(each.token), places=("edit",)) for each in standing])
+    turn.reply.intents.clear()
+    return all(isinstance(each, Undone | Delegated) for each in turn.reply.outcomes)
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:

@@ -21,9 +21,11 @@ from bot.conversation import fields, team
 from bot.conversation.clarifying import retargeted
 from bot.conversation.questions import redated
 from bot.conversation.references import Found, fetched, resolve
-from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Offering, Outcome
+from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Note, Offering, Outcome
 from bot.conversation.turn import Stop, Turn, refs
+from bot.language import words
 from bot.todos import Fields
+from todo_mcp.arguments import MOST_AT_ONCE
 from todo_mcp.models import DESCRIPTION_LIMIT
 
 _CAPTURED_TITLE = 120  # characters; the description holds the rest
@@ -51,7 +53,7 @@ async def add(turn: Turn, todo: Add) -> Outcome:
     if todo.for_user and todo.for_user != turn.incoming.user:
         return await team.delegate(turn, todo)
     created = await turn.todos(turn.channel).create(fields.for_new(todo, turn.now))
-    turn.remember([Reversal(Ref(created.id, created.version, turn.channel))])
+    turn.remember([Reversal(refs([created], turn.channel)[0])])
     turn.refer_to([created], turn.channel)
     turn.saw([created], turn.channel)
     return Created(created, turn.channel, todo.maybe_when)
@@ -69,13 +71,13 @@ async def change(turn: Turn, command: Change) -> Outcome:
     found = await resolve(turn, target)
     if edit.assignee:
         await team.check_assignment(turn, edit.assignee, found.channel)
+    _check_size(found)
     if not _is_confirmed(target) and (len(found.refs) > 1 or not found.sure):
         return await _confirm(turn, found, target, edit)
-    current = await fetched(turn, found) if fields.needs_todo(edit) else [None] * len(found.refs)
-    changes = [
-        _which(ref, target) | fields.for_change(edit, todo, turn.incoming.user, turn.now)
-        for ref, todo in zip(found.refs, current, strict=True)
-    ]
+    if edit.swap and not edit.swap[0]:
+        edit = replace(edit, swap=_slip((await fetched(turn, found))[0].title, edit.swap[1]))
+    arguments = fields.for_change(edit, turn.incoming.user, turn.now)
+    changes = [_which(turn, ref, target) | arguments for ref in found.refs]
     updated = await turn.todos(found.channel).update(changes)
     if changed := [todo for todo in updated if todo.previous]:
         reversals = zip(refs(changed, found.channel), changed, strict=True)
@@ -89,9 +91,10 @@ async def change(turn: Turn, command: Change) -> Outcome:
 
 async def delete(turn: Turn, command: Delete) -> Outcome:
     found = await resolve(turn, command.target)
+    _check_size(found)
     if not _is_confirmed(command.target):
         return await _confirm(turn, found, command.target, None)
-    deleted = await turn.todos(found.channel).delete([_which(ref, command.target) for ref in found.refs])
+    deleted = await turn.todos(found.channel).delete([_which(turn, ref, command.target) for ref in found.refs])
     turn.remember_for_good("delete")
     turn.candidates = None
     turn.refer_to([], None)
@@ -104,17 +107,32 @@ def _check_date(turn: Turn, when: When | None) -> None:
         raise Stop(Asking(turn.question("date", **accepted), when))
 
 
+def _check_size(found: Found) -> None:
+    if len(found.refs) > MOST_AT_ONCE:
+        raise Stop(Note("too_many_todos"))
+
+
 def _is_confirmed(target: Target) -> bool:
     return isinstance(target, Exactly) and target.confirmed
 
 
-def _which(ref: Ref, target: Target) -> Fields:
+def _slip(title: str, meant: str) -> tuple[str, str]:
+    """The words of the title that "*deck" corrects."""
+    if not (typed := words.most_alike(title, meant)):
+        raise Stop(Note("no_such_words"))
+    return typed, meant
+
+
+def _which(turn: Turn, ref: Ref, target: Target) -> Fields:
+    which: Fields = {"id": ref.id}
+    if turn.from_an_old_button and ref.created_at:
+        which["expected_created_at"] = ref.created_at
     if _is_confirmed(target):
-        return {"id": ref.id, "expected_version": ref.version}
+        return which | {"expected_version": ref.version}
     if not isinstance(target, Exactly):
-        return {"id": ref.id}
+        return which
     seen = {"expected_due_date": target.occurrence, "expected_status": "pending" if target.while_pending else None}
-    return {"id": ref.id} | {name: value for name, value in seen.items() if value}
+    return which | {name: value for name, value in seen.items() if value}
 
 
 async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) -> Confirming:

@@ -71,6 +71,14 @@ class Undoable:
     token: str = field(default_factory=new_token)
 
 
+@dataclass(frozen=True)
+class Latest:
+    """The latest message, which an edit can replace."""
+
+    key: str
+    effects: list[Undoable]
+
+
 @dataclass(slots=True)
 class SessionContext:
     last_active: datetime
@@ -80,6 +88,7 @@ class SessionContext:
     open_question: Question | None = None  # the one that typing can answer
     questions: dict[str, Question] = field(default_factory=dict)  # those that their buttons can
     undoable: deque[Undoable] = field(default_factory=lambda: deque(maxlen=MOST_REMEMBERED))
+    latest: Latest | None = None
     showed_own_list: bool = False
     showed_channel_list: bool = False
 

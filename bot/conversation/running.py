@@ -36,8 +36,8 @@ from bot.conversation.replies import (
     Outcome,
 )
 from bot.conversation.turn import Stop, Turn, refs
-from bot.todos import AlreadyDone
-from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, ToolError
+from bot.todos import AlreadyDone, NotAMember
+from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, Refusal, ToolError
 
 log = logging.getLogger(__name__)
 
@@ -107,6 +107,10 @@ async def _attempt(turn: Turn, action: Action) -> Outcome:
     except AlreadyDone:
         turn.refer_to([], None)
         return Note("already_done")
+    except NotAMember:
+        return Note("not_a_member")
+    except Refusal as refusal:
+        return Note(refusal.reason)
     except ToolError as error:
         turn.refer_to([], None)
         aimed = target_of(turn.action.command) or isinstance(turn.action.command, Undo)

@@ -1,6 +1,7 @@
 """One message being handled: who said it and where, and what has come of it so far."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, Protocol
@@ -12,6 +13,7 @@ from bot.conversation.context import Question, QuestionKind, Reference, SessionC
 from bot.conversation.replies import Outcome, Reply
 from bot.language.matching.sentence import LocalTime
 from bot.todos import Todos
+from todo_mcp.caller import MOST_KEYS
 from todo_mcp.models import Todo
 
 
@@ -34,6 +36,7 @@ class Incoming:
     channel: str | None = None  # whose list is meant unless they say "my list"
     reminder: Ref | None = None  # the todo that this thread is about
     surroundings: Surroundings | None = None
+    is_member: Callable[[str], Awaitable[bool]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +64,9 @@ class Turn:
     reply: Reply
     action: Action = field(init=False)
     undoable: Undoable | None = None
+    from_an_old_button: bool = False  # its conversation is gone, so its ids may be from before a restore
     candidates: Candidates | None = None
-    _index: int = -1
-    _writes: int = 0
+    _uses: Counter[str] = field(default_factory=Counter)  # of each place in the message, by a write
 
     @property
     def now(self) -> datetime:
@@ -75,7 +78,7 @@ class Turn:
         return None if self.action.personal else self.incoming.channel
 
     def begin(self, action: Action) -> None:
-        self.action, self._index, self._writes = action, self._index + 1, 0
+        self.action = action
         self.reply.private |= bool(action.personal)
 
     def todos(self, channel: str | None) -> Todos:
@@ -89,11 +92,15 @@ class Turn:
     def unshown_todos(self, channel: str | None) -> Todos:
         """Only for deciding which list is meant."""
         who = self.incoming
-        return Todos(self.session, who.team, who.user, self.now, channel, self._request_key, self.reply.tools.append)
+        on_call = self.reply.tools.append
+        return Todos(self.session, who.team, who.user, self.now, channel, self._request_keys, on_call, who.is_member)
 
-    def _request_key(self) -> str:
-        self._writes += 1
-        return f"{self.incoming.request_key}:{self._index}" + (f".{self._writes}" if self._writes > 1 else "")
+    def _request_keys(self) -> list[str]:
+        """One for each stretch of the message that the write stands for, however a redelivery comes to be read."""
+        places = self.action.places[:MOST_KEYS] or ("0",)
+        self._uses.update(places)
+        again = {place: f"+{self._uses[place]}" if self._uses[place] > 1 else "" for place in places}
+        return [f"{self.incoming.request_key}:{place}{again[place]}" for place in places]
 
     def question(self, kind: QuestionKind, **options: tuple[Action, ...]) -> Question:
         return Question(kind, self.action, self.now, options)
@@ -130,4 +137,4 @@ class Turn:
 
 
 def refs(todos: Sequence[Todo], channel: str | None) -> tuple[Ref, ...]:
-    return tuple(Ref(todo.id, todo.version, channel) for todo in todos)
+    return tuple(Ref(todo.id, todo.version, channel, todo.created_at) for todo in todos)

@@ -93,7 +93,8 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
 
 
 def _which(reversal: Reversal) -> Fields:
-    return {"id": reversal.ref.id, "expected_version": reversal.ref.version}
+    ref = reversal.ref
+    return {"id": ref.id, "expected_version": ref.version, "expected_created_at": ref.created_at}
 
 
 def _carry_versions(turn: Turn, reverted: Sequence[Reversal], todos: Sequence[Todo]) -> None:

@@ -1,10 +1,10 @@
 """A message in, actions out, in two steps: between them, the conversation fetches the todos that may be meant."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-
-from pydantic import ValidationError
+from functools import partial
 
 from bot.commands import (
     Action,
@@ -22,7 +22,7 @@ from bot.commands import (
     Unsure,
 )
 from bot.language import frames, roles, splitting, words
-from bot.language.clause import Clause
+from bot.language.clause import TITLE, Clause
 from bot.language.kinds import adding, follow_ups
 from bot.language.marks import Line, marked
 from bot.language.matching.sentence import LocalTime, Span
@@ -72,7 +72,8 @@ class Message:
 def read_message(text: str, local: LocalTime) -> Message:
     if len(text) > MESSAGE_LIMIT:
         return Message([], [], local, Remark("too_long"))
-    lines = [line for line in text.replace("\x00", "").splitlines() if line.strip()] or [""]
+    text = text.replace("\x00", "").encode(errors="replace").decode()  # no database stores either, or half a character
+    lines = [line for line in text.splitlines() if line.strip()] or [""]
     if len(lines) > ACTION_LIMIT + 1:
         return Message([], [], local, Remark("too_many"))
     texts = [BULLET.sub("", line, count=1) for line in lines]
@@ -90,7 +91,7 @@ def understand(message: Message, todos: Sequence[Todo] = ()) -> list[Action]:
             line.ground(todos)
     try:
         actions = _lines(message)
-    except (ValidationError, OverflowError):
+    except (ValueError, OverflowError):
         return [Action(Remark("invalid"))]
     return _tidied(actions) if len(actions) <= ACTION_LIMIT else [Action(Remark("too_many"))]
 
@@ -110,9 +111,9 @@ def _lines(message: Message) -> list[Action]:
         if message.bulleted[number] and not line.words:
             continue
         if heading and (message.bulleted[number] or not has_bullets):
-            actions += _item(heading, line, message.texts[number])
+            actions += [replace(each, places=(str(number),)) for each in _item(heading, line, message.texts[number])]
             continue
-        found = _line(line, message)
+        found = _line(line, number, message)
         is_above_bullets = any(message.bulleted[number + 1 : number + 2]) and not message.bulleted[number]
         if number + 1 < len(message.lines) and (heading := _as_heading(found[-1], line, is_above_bullets)):
             actions += [each for each in found[:-1] if not isinstance(each.command, Offer)]
@@ -123,26 +124,37 @@ def _lines(message: Message) -> list[Action]:
     return actions or [heading if heading and isinstance(heading.command, Add) else Action(Remark("unclear"))]
 
 
-def _line(line: Line, message: Message) -> list[Action]:
+def _line(line: Line, number: int, message: Message) -> list[Action]:
     if found := frames.sure_reading(line):
         reading = sure(*found)
         choices = [Choice(reading.clause, [reading], *choose([reading]))]
     elif command := _by_rule(line):
         message.choices.append(Choice(Clause(line, line.words, {}), [], command, "a rule reads these words"))
-        return [Action(command, words=line.words.text)]
+        return [Action(command, words=line.words.text, places=(str(number),))]
     elif len(parts := _parts(line)) > ACTION_LIMIT:
         return [Action(Remark("too_many"))] * len(parts)
     else:
         choices = _chosen([roles.tagged(line, part) for part in parts])
+        if len(choices) > 1 and _lacks_its_date(choices[0].command):  # "push the deck and the brief to monday"
+            choices = _chosen([roles.tagged(line, line.words)])
     message.choices += choices
     meant = [each for each in choices if len(choices) == 1 or not _is_an_aside(each)] or choices
+    places = partial(_places, number, splitting.possible_starts(line))
     actions = [
-        Action(each.command, _is_personal(each, meant), each.clause.words.without("also").text) for each in meant
+        Action(each.command, _is_personal(each, meant), each.clause.words.without("also").text, places(each.clause))
+        for each in meant
     ]
     # "Yes, and add eggs" answers and then goes on.
     answer = line.words.prefix("answer_then")
     goes_on = answer and not isinstance(meant[0].command, Remark | Offer | Unsure | FollowUp)
     return [Action(Answer("yes" in answer, "abandons" in answer)), *actions] if answer and goes_on else actions
+
+
+def _places(number: int, starts: Sequence[int], clause: Clause) -> tuple[str, ...]:
+    """The line's number, and which of its stretches the clause has. They are the same whatever the list holds."""
+    own = clause.words.without("joint", "joint") if starts else clause.words
+    stretches = range(bisect_right(starts, own.start), bisect_right(starts, own.stop - 1) + 1)
+    return tuple(f"{number}.{stretch}" if stretch else str(number) for stretch in stretches)
 
 
 def _by_rule(line: Line) -> Command | None:
@@ -182,6 +194,10 @@ def _chosen(clauses: Sequence[Clause]) -> list[Choice]:
     return choices
 
 
+def _lacks_its_date(command: Command) -> bool:
+    return isinstance(command, Change) and bool(command.edit.when and command.edit.when.missing)
+
+
 def _is_a_reminder(command: Command) -> bool:
     return isinstance(command, Add) and command.remind
 
@@ -191,8 +207,10 @@ def _is_an_aside(choice: Choice) -> bool:
     clause, command = choice.clause, choice.command
     if isinstance(command, Change) and command.edit.status and choice.readings[0].rule:
         return True  # a safety rule doubts it
-    if clause.matches.todos or clause.says("acts_on_a_todo") or choice.readings[0].kind in ("add", "bare"):
+    if clause.matches.todos or clause.says("acts_on_a_todo") or choice.readings[0].kind == "add":
         return False
+    if choice.readings[0].kind == "bare":
+        return clause.words.start > 0 and bool(clause.stretch(TITLE).prefix("function_word"))  # "my brain is mush"
     reports = isinstance(command, Change) and command.edit.status and isinstance(command.target, It)
     return bool(reports) or isinstance(command, Unsure) or command == Remark("unclear")
 

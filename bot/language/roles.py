@@ -82,15 +82,22 @@ def _keep_doubtful_words(clause: Clause, in_title: dict[int, float]) -> None:
         if roles.get(run.start - 1) == TITLE:
             roles |= dict.fromkeys(_still_the_title(run, clause).places, TITLE)
     for date in line.dates_within(clause.words) if clause.stretch(TITLE) else ():
-        if roles[date.span.stop - 1] == WHEN and _is_no_due_date(date):
+        if roles[date.span.stop - 1] == WHEN and _is_no_due_date(date, line):
             roles |= dict.fromkeys(date.span.places, TITLE)
 
 
 def _cut_plain_details(clause: Clause) -> None:
-    """These the docs promise, whatever the weights say: "note: …", a closing "p1", and "to my shopping list"."""
+    """The docs promise these whatever the weights say: "note: …", ", due friday", "p1" and "to my work list"."""
     roles, words = clause.roles, clause.words
     if (heading := words.find("note_heading")) and TITLE in map(roles.get, words.before(heading.span).places):
         roles |= dict.fromkeys(heading.span.places, FRAME) | dict.fromkeys(words.after(heading.span).places, NOTE)
+    for date in clause.line.dates_within(words)[-1:] if not clause.runs(WHEN) else ():
+        if (
+            date.lead.find("due")
+            and roles[date.span.stop - 1] == TITLE
+            and clause.words.before(date.span).suffix("edge")
+        ):
+            roles |= dict.fromkeys(date.span.places, WHEN)
     title = clause.stretch(TITLE, NAME)
     level = title.suffix("priority") if clause.line.is_a_plain_add else None
     if level and len(level.span) > 1 and title.before(level.span) and not level.span.preceding.match("function_word"):
@@ -114,11 +121,12 @@ def _still_the_title(run: Span, clause: Clause) -> Span:
     return kept if is_plain or any(at in kept.places for at in own) else run.before(run)
 
 
-def _is_no_due_date(date: Phrase) -> bool:
-    """A whole month, a fraction, a count or a source: "in june", "3/4", "for 4", "from march 3"."""
+def _is_no_due_date(date: Phrase, line: Line) -> bool:
+    """As in "in june", "3/4", "for 4", "from march 3", "the friday party"."""
     words, [first, *others] = date.span.after(date.lead), date.pieces
     is_a_step = date.lead.key == "by" and words.between(0, words.start).find("changes_an_amount")
     is_a_count = words.match("number") and first.name == "clock" and (is_a_step or not date.lead.find("time_lead"))
     is_a_source = date.lead.key == "from" and "clock" not in date.parts
+    describes = date.lead.key == "the" and words.stop < len(line.own) and line.own[words.stop]
     is_a_fraction = not date.lead and words.key in _FRACTIONS
-    return not others and bool(first.name == "whole_month" or is_a_count or is_a_source or is_a_fraction)
+    return not others and bool(first.name == "whole_month" or is_a_count or describes or is_a_source or is_a_fraction)

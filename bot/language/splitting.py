@@ -26,6 +26,12 @@ def clauses_of(line: Line) -> list[Span]:
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
 
 
+def possible_starts(line: Line) -> list[int]:
+    """Every place where a clause could start, on any list."""
+    after_a_joint = {each.span.stop for each in line.words.find_all("joint")}
+    return sorted(after_a_joint | {each.span.start for each in line.words.find_all("new_command") if each.span.start})
+
+
 def _are_set_apart(line: Line, before: Span, after: Span) -> bool:
     """After "add", more words are the same todo unless they open with a command, or each side has its date."""
     return bool(after.prefix("acts_on_a_todo") or (line.dates_within(before) and line.dates_within(after)))

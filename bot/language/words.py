@@ -76,15 +76,12 @@ def is_nearly_in(stem: str, others: Sequence[str]) -> bool:
     return False
 
 
-def swapped(title: str, old: str, new: str) -> str | None:
-    """The title with new words for the old ones, or if those are not given, for the ones that are most like them."""
-    if old:
-        places = list(re.finditer(rf"(?<!\w){re.escape(old)}(?!\w)", title, re.IGNORECASE))
-        return title[: places[0].start()] + new + title[places[0].end() :] if len(places) == 1 else None
-    own, length = title.split(), len(new.split())
+def most_alike(title: str, meant: str) -> str | None:
+    """The words of a title that could be a slip for these."""
+    own, length = title.split(), len(meant.split())
     stretches = [" ".join(own[at : at + length]) for at in range(len(own) - length + 1)]
-    nearest = process.extractOne(new, stretches, scorer=fuzz.ratio, processor=fold, score_cutoff=_LIKE_A_SLIP)
-    return swapped(title, nearest[0], new) if nearest else None
+    nearest = process.extractOne(meant, stretches, scorer=fuzz.ratio, processor=fold, score_cutoff=_LIKE_A_SLIP)
+    return nearest[0] if nearest else None
 
 
 def in_other_number(name: str) -> list[str]:

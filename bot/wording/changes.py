@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.commands import ME, Edit, When
-from bot.commands.length import Length
 from bot.conversation.replies import Changed, Created, Deleted, Undone
 from bot.wording import dates
 from bot.wording.message import Line, Message, count, joined, mention
 from bot.wording.todos import details
 from todo_mcp.clock import time_of
+from todo_mcp.length import Length
 from todo_mcp.models import Todo
 
 Deed = Created | Changed | Deleted

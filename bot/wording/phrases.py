@@ -4,6 +4,7 @@ from bot.commands import Remark
 from bot.conversation.replies import NoteKind
 from bot.language.parser import ACTION_LIMIT, MESSAGE_LIMIT
 from bot.wording.message import Line, Message, joined
+from todo_mcp.arguments import MOST_AT_ONCE
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT
 
 NOTES: dict[NoteKind, str] = {
@@ -30,6 +31,9 @@ NOTES: dict[NoteKind, str] = {
     "no_such_request": "You have no pending request like that.",
     "not_your_button": "Only the person who asked can use that button.",
     "not_a_member": "That todo belongs to a channel that you are no longer in.",
+    "busy": "I'm still working through your earlier messages, so I left that one. Please send it again in a moment.",
+    "too_many_todos": f"One change can cover up to {MOST_AT_ONCE:,} todos, so I changed nothing.",
+    "edit_too_late": "I only follow an edit to your latest message, so nothing changed. Send it as a new one.",
     "outsider": "I only keep todos for people in the workspace that installed me.",
     "no_profile": "Slack didn't tell me your time zone, so nothing was saved. Please try again.",
     "crashed_unsaved": "Something went wrong on my side. Nothing was saved.",

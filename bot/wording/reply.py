@@ -5,9 +5,10 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from bot.commands import Action, Change, Edit, Exactly, Ref, Remark
+from bot.commands import Action, Change, Edit, Exactly, Remark
 from bot.conversation import replies
 from bot.conversation.replies import Created, Dropped, Failed, Reply
+from bot.conversation.turn import refs
 from bot.wording import account, changes, dates, phrases, questions, team, todos
 from bot.wording.message import Button, Buttons, Line, Message, joined
 
@@ -58,7 +59,7 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
 def _for_a_new_todo(created: Created, now: datetime) -> list[Button]:
     buttons = [todos.control("Edit", "edit", created.todo, created.channel)]
     if (when := created.maybe_when) and when.due:
-        this = Exactly((Ref(created.todo.id, created.todo.version, created.channel),), confirmed=True)
+        this = Exactly(refs([created.todo], created.channel), confirmed=True)
         buttons.append(Button(f"Make it due {dates.moment(when.due, now)}", Action(Change(this, Edit(when=when)))))
     return buttons
 

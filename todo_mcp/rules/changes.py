@@ -1,14 +1,16 @@
 """What a change to a todo entails. No I/O."""
 
 from datetime import date, datetime, timedelta
+from itertools import islice
 from typing import Any
 
 from todo_mcp.arguments import Details, UpdateTodo
 from todo_mcp.clock import MORNING, day_of, instant, same, shifted
-from todo_mcp.models import MOST_TAGS, Todo, ToolError
-from todo_mcp.rules import repeats
+from todo_mcp.models import MOST_TAGS, Repeat, Todo, ToolError
+from todo_mcp.rules import adjustments, repeats
 
 Fields = dict[str, Any]
+_ROOM = timedelta(days=2)  # for all-day occurrences, and clocks that change
 
 
 def stated(arguments: Details, now: datetime) -> Fields:
@@ -43,6 +45,7 @@ def repeating(fields: Fields, due: date | None, now: datetime) -> Fields:
 def changed_fields(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
     """Every field that the update sets: those stated, and those that follow from them."""
     fields = stated(arguments, now)
+    fields |= adjustments.adjusted(todo.model_copy(update=fields), arguments, now)
     fields |= repeating(fields, todo.due_date, now)
     if arguments.add_tags or arguments.remove_tags:
         tags = dict.fromkeys((*fields.get("tags", todo.tags), *arguments.add_tags))
@@ -53,8 +56,9 @@ def changed_fields(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
         fields.setdefault("muted", False)
     if arguments.skip:
         fields |= _skipped(todo.model_copy(update=fields), now)
-    if fields.get("status", todo.status) != todo.status and "completed_at" not in fields:
-        fields |= _status_changed(todo.model_copy(update=fields), todo.status, now)
+    if fields.get("status", todo.status) != todo.status:
+        stated_time = {name: fields[name] for name in fields.keys() & {"completed_at"}}
+        fields |= _status_changed(todo.model_copy(update=fields), todo.status, now) | stated_time
     if not same(fields.get("due_date", todo.due_date), todo.due_date):
         fields = _rescheduled(todo, fields["due_date"], now) | fields
     return fields
@@ -106,11 +110,14 @@ def next_reminder(todo: Todo, after: datetime) -> datetime | None:
         return todo.snoozed_until
     times: list[date | None] = [todo.remind_at, todo.due_date]
     if (rule := todo.repeat) and not rule.from_completion:
-        # A day back, as an all-day occurrence that has begun may still have its reminder ahead.
-        zone = repeats.zone_of(rule)
-        for due in repeats.following(rule, todo.due_date, after - timedelta(days=1)):
-            early = todo.remind_at and todo.due_date and shifted(todo.remind_at, todo.due_date, due, zone)
-            times += [due, early]
-            if instant(early or due, zone) > after:
-                break
+        times.append(next(repeats.following(rule, todo.due_date, after), None))
+        if todo.remind_at and todo.due_date:
+            times += _later_reminders(rule, todo.remind_at, todo.due_date, after)
     return min((at for at in times if isinstance(at, datetime) and at.timestamp() > after.timestamp()), default=None)
+
+
+def _later_reminders(rule: Repeat, reminder: datetime, due: date, after: datetime) -> list[datetime]:
+    """Those of the few occurrences that are about as far from `after` as the due date is from its reminder."""
+    zone = repeats.zone_of(rule)
+    around = after + (instant(due, zone) - reminder) - _ROOM
+    return [shifted(reminder, due, each, zone) for each in islice(repeats.following(rule, due, around), _ROOM.days + 2)]

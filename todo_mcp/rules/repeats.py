@@ -18,6 +18,7 @@ _STEPS = {
     "yearly": relativedelta(years=1),
 }
 _SHORTEST_MONTH = 28
+_YEAR = 365.2425  # days
 
 
 def zone_of(rule: Repeat) -> ZoneInfo:
@@ -33,7 +34,8 @@ def anchored(rule: Repeat, due: date | None, now: datetime) -> tuple[Repeat, dat
     names_days = rule.weekdays or rule.month_day
     rule = with_its_days(rule, start)
     # "Every other Tuesday" begins on the coming Tuesday, whichever week that falls in.
-    for day in _days(rule.model_copy(update={"interval": 1}) if names_days else rule, start):
+    searched = rule.model_copy(update={"interval": 1}) if names_days else rule
+    for day in _days(searched, _caught_up(searched, start, today)):
         first = on_day(day, rule.time, zone)
         if first > now if isinstance(first, datetime) else first >= today:
             return rule.model_copy(update={"start": day}), first
@@ -59,8 +61,8 @@ def following(rule: Repeat, due: date | None, now: datetime) -> Iterator[date]:
 def _caught_up(rule: Repeat, start: date, latest: date) -> date:
     """The start, moved on by whole intervals to a little before `latest`, as rrule would walk every day between."""
     interval = _STEPS[rule.frequency] * rule.interval
-    longest = interval.days + 31 * interval.months + 366 * interval.years
-    return start + interval * max((latest - start).days // longest - 1, 0)
+    usual = interval.days + _YEAR / 12 * interval.months + _YEAR * interval.years
+    return start + interval * max(int((latest - start).days / usual) - 2, 0)
 
 
 def _is_after(occurrence: date, moment: date, zone: ZoneInfo) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_type_hints
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Model
-from todo_mcp.tools import delegations, notices, people, queries, tokens, writes
+from todo_mcp.tools import delegations, lists, notices, people, queries, tokens, writes
 
 
 @dataclass
@@ -47,6 +47,8 @@ IN_PROCESS = {
     "delegations.list": Tool(delegations.waiting, "reads", "List the caller's pending requests."),
     "delegations.withdraw": Tool(delegations.withdraw, "removes", "Take back a pending request."),
     "people.digest": Tool(people.update_digest, "changes", "Get or change when the caller's digest comes."),
+    "people.zone": Tool(people.zone, "reads", "Get the caller's stored time zone."),
+    "lists.move": Tool(lists.move, "changes", "Give a list to a channel's new id.", slow=True),
     "people.sync": Tool(people.sync, "changes", "Follow a change to the caller's zone or account."),
     "notices.due": Tool(notices.due, "reads", "List the team's reminders, digests and news that are due.", slow=True),
     "notices.settle": Tool(notices.settle, "changes", "Record whether notices were delivered."),

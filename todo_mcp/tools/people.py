@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ClauseElement, ColumnElement, bindparam, delete, select, update
 
-from todo_mcp.arguments import SyncPerson, UpdatePerson
+from todo_mcp.arguments import Nothing, SyncPerson, UpdatePerson
 from todo_mcp.caller import Call
 from todo_mcp.clock import MORNING, at
-from todo_mcp.models import Count, Person, Repeat
+from todo_mcp.models import Count, Person, Repeat, Zone
 from todo_mcp.store.schedule import schedule
 from todo_mcp.store.statements import InsertInto, Statement
 from todo_mcp.store.tables import on_list, parameters, people, todos, tokens
@@ -31,6 +31,11 @@ def find(call: Call) -> Person | None:
     """The owner of the list, unless that is a channel or a stranger."""
     rows = _FIND.rows(call.db, call.scope)
     return Person(**dict(zip(Person.model_fields, rows[0], strict=True))) if rows else None
+
+
+def zone(call: Call, _: Nothing) -> Zone:
+    person = find(replace(call, owner=call.user))
+    return Zone(timezone=person.timezone if person else None)
 
 
 def enrol(call: Call) -> None:
@@ -83,7 +88,7 @@ def _save(call: Call, person: Person) -> Person:
 def _next_digest(person: Person, after: datetime) -> datetime | None:
     if not person.digest_on:
         return None
-    zone = ZoneInfo(person.timezone)
-    days = (after.astimezone(zone).date() + timedelta(ahead) for ahead in range(4))
-    mornings = (at(day, person.digest_time, zone) for day in days)
+    own = ZoneInfo(person.timezone)
+    days = (after.astimezone(own).date() + timedelta(ahead) for ahead in range(4))
+    mornings = (at(day, person.digest_time, own) for day in days)
     return next(m for m in mornings if m > after and (person.digest_days == "daily" or m.weekday() < SATURDAY))

@@ -92,10 +92,11 @@ def _locked(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
         raise ToolError("validation_error", "A bulk change names each todo once.")
     found = load(call, ids, lock=True)
     for each in wanted:
-        if each.id not in found:
+        todo = found.get(each.id)
+        if not todo or (each.expected_created_at and not same(each.expected_created_at, todo.created_at)):
             raise not_found()
-        if each.expected_version not in (None, found[each.id].version):
-            raise _conflict(found[each.id])
+        if each.expected_version not in (None, todo.version):
+            raise _conflict(todo)
     return [found[each.id] for each in wanted]
 
 

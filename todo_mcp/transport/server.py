@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY, Call, Caller
-from todo_mcp.models import Failure, Todo, ToolError
+from todo_mcp.models import Failure, Refusal, Todo, ToolError
 from todo_mcp.store import request_keys
 from todo_mcp.store.database import Database
 from todo_mcp.tools.catalog import IN_PROCESS, PUBLIC, Tool
@@ -51,7 +51,8 @@ def build_server(
                 database, tools[params.name], params.arguments or {}, context.meta or {}, identify, in_process
             )
         except ToolError as error:
-            failure = Failure(code=error.code, message=error.message, todo=error.todo)
+            reason = error.reason if isinstance(error, Refusal) else None
+            failure = Failure(code=error.code, message=error.message, todo=error.todo, reason=reason)
             failed, result = True, failure.model_dump(mode="json", exclude=None if error.todo else {"todo"})
         # Some clients read only the text. The bot needs neither that nor the fields that are null.
         text = [] if in_process else [{"type": "text", "text": orjson.dumps(result).decode()}]
@@ -78,17 +79,13 @@ async def _run(
         problems = (f"{'.'.join(map(str, each['loc'])) or error.title}: {each['msg']}" for each in error.errors()[:3])
         raise ToolError("validation_error", "; ".join(problems)) from None
     writes = tool.effect != "reads"
-    key = meta.get(REQUEST_KEY) if writes else None
-    if key is not None and not (
-        isinstance(key, str) and key.isprintable() and 0 < len(key) <= request_keys.LONGEST_KEY
-    ):
-        raise ToolError("validation_error", f"{REQUEST_KEY}: expected 1 to {request_keys.LONGEST_KEY} characters")
+    keys = request_keys.checked(meta.get(REQUEST_KEY)) if writes else []
 
     # A repeat is rare, so it is not looked for first: the tool runs, its key is refused, and all is rolled back.
     def work(db: Connection) -> Json:
         call = Call.by(caller, db)
         result = tool.run(call, arguments)
-        if key and not request_keys.record(call, key, result.id if isinstance(result, Todo) else None):
+        if not request_keys.record(call, keys, result.id if isinstance(result, Todo) else None):
             raise ToolError("conflict", "That request was made before.")
         return result.model_dump(mode="json", exclude_defaults=terse)
 
@@ -96,9 +93,9 @@ async def _run(
         return await database.run(work, writes=writes, slow=tool.slow)
     except ToolError as error:
         # A repeat can fail in many ways (its todo is gone, or has moved on), so the key has the last word.
-        if key and error.code != "unavailable":
+        if keys and error.code != "unavailable":
             with suppress(ToolError):
-                if replayed := await database.run(lambda db: request_keys.replay(Call.by(caller, db), key)):
+                if replayed := await database.run(lambda db: request_keys.replay(Call.by(caller, db), keys)):
                     return replayed
         raise
     except Exception:

@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 
-from bot.commands.length import Length
 from bot.language.lexicon import NUMBERS, UNITS
 from bot.language.matching.sentence import Match, Span
+from todo_mcp.length import Length
 
 _VAGUE = {"couple": 2, "few": 3, "several": 3}
 _SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
@@ -36,8 +36,6 @@ def length(found: Match) -> Length:
         business_days += amount * (unit == "business days")
     if days < 1 or any(UNITS[span.key] == "days" for span in units):
         seconds += days % 1 * 24 * 3600
-    if business_days > 5000:
-        raise OverflowError
     return Length(int(seconds), int(days + months % 1 * 30), int(months), int(business_days))
 
 

@@ -5,12 +5,12 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta, weekday
 
-from bot.commands.length import Length
 from bot.language.dates.amounts import length, number
 from bot.language.dates.calendar import next_such_day, typed_date
 from bot.language.dates.parts import READERS, Parts, part
 from bot.language.lexicon import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
 from bot.language.matching.sentence import Match
+from todo_mcp.length import Length
 
 _FRIDAY = 4
 _STEPS = {

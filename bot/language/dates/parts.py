@@ -4,8 +4,8 @@ from collections.abc import Callable
 from datetime import date, time
 from typing import NamedTuple, TypedDict
 
-from bot.commands.length import Length
 from bot.language.matching.sentence import Match
+from todo_mcp.length import Length
 from todo_mcp.models import Repeat
 
 

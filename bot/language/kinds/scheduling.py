@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from bot.commands import Change, Command, Delete, Edit, It, Matching, Named, Remark, When
-from bot.commands.length import DEFAULT_SNOOZE, Length
 from bot.language import roles
 from bot.language.clause import FRAME, NAME, WHEN, Clause
 from bot.language.dates.amounts import length
@@ -12,6 +11,7 @@ from bot.language.kinds import adding
 from bot.language.kinds.changing import changed
 from bot.language.kinds.values import ahead_of, lead_time, when_of
 from todo_mcp.arguments import Filter
+from todo_mcp.length import DEFAULT_SNOOZE, Length
 
 
 def _length(clause: Clause) -> Length | None:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from bot.commands import When
-from bot.commands.length import Length
 from bot.language.clause import PRIORITY, TITLE, WHEN, Clause
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase
 from bot.language.filters import priority_in
 from bot.language.lexicon import PERIODS
 from bot.language.matching.sentence import Match, Span
+from todo_mcp.length import Length
 from todo_mcp.models import Priority
 
 _DAYS = {"day", "weekday", "stretch", "offset", "month_day"}

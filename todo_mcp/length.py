@@ -6,6 +6,10 @@ from datetime import UTC, date, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+_DAY = 24 * 3600
+_LONGEST = 1000 * 366  # days
+_MOST_BUSINESS_DAYS = 5000  # they are counted one by one
+
 
 @dataclass(frozen=True)
 class Length:
@@ -15,6 +19,11 @@ class Length:
     days: int = 0
     months: int = 0
     business_days: int = 0
+
+    def __post_init__(self) -> None:
+        days = abs(self.seconds) // _DAY + abs(self.days) + 31 * abs(self.months)
+        if days > _LONGEST or abs(self.business_days) > _MOST_BUSINESS_DAYS:
+            raise ValueError("that length of time is too long")
 
     def __neg__(self) -> "Length":
         return Length(-self.seconds, -self.days, -self.months, -self.business_days)
