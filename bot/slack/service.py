@@ -3,7 +3,9 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
+import threading
 import time
 from contextlib import AsyncExitStack, suppress
 from datetime import date
@@ -21,15 +23,19 @@ from bot.slack.listeners.home import Home
 from bot.slack.turns import TurnRunner
 from bot.slack.workspace import http_session, verify, web_client
 from todo_mcp.models import ToolError
-from todo_mcp.store.leadership import Election, Standing, election
+from todo_mcp.store.leadership import Election, Standing
 from todo_mcp.transport.embedded import open_session
 
 log = logging.getLogger(__name__)
 
 _TICK = 0.25  # seconds between looks at the lock and the socket
-_APOLOGISE_FOR = 30  # seconds; cut off from the database, the bot can still say that nothing was saved
+# Seconds for which the socket outlasts the lock. While Postgres is stopped no other bot can serve, so this one stays to
+# say that nothing was saved. Otherwise it would take its share of the next leader's messages, and refuse them.
+_LINGER = {Standing.DATABASE_STOPPED: 10, Standing.CUT_OFF: 1}
+_STATES = {Standing.FOLLOWING: "standby", Standing.ON_REPLICA: "read-only database"}
 _ACCOUNT_CHECKS = 3600
 _GOODBYE = 8  # seconds for each of the three steps of stopping; Heroku and Kubernetes allow 30
+_LAST_MOMENT = 28  # seconds after a signal
 
 
 class Service:
@@ -37,13 +43,17 @@ class Service:
         self.runner, self.home, self._election = runner, Home(runner), vote
         self.notifier = Notifier(runner.agent.session, runner.workspace.team, NoticePoster(runner, self.home))
         self._connection = Connection(build_app(runner, self.home), app_token, runner.web, socket_url)
-        self._standing: Standing | None = None
-        self._since = time.monotonic()
+        self._seen: tuple[Standing | None, int] = (None, 0)
+        self._led_at = 0.0
+        self._token_problem: str | None = None
 
     async def state(self) -> str:
-        if self._standing is Standing.LEADING:
-            return "serving" if await self._connection.is_up() else "connecting"
-        return "standby" if self._standing is Standing.FOLLOWING else "no database"
+        standing = self._election.standing()
+        if standing is not Standing.LEADING:
+            return _STATES.get(standing, "no database") if standing else "connecting"
+        if self.runner.outbox.token_problem:
+            return "token refused"
+        return "serving" if await self._connection.is_up() else "connecting"
 
     async def run(self, stopping: asyncio.Event) -> None:
         chores = [
@@ -52,34 +62,43 @@ class Service:
             self._check_accounts(),
             _warm_up(),
         ]
-        await self._follow_election()
+        self._election.enter()
         tasks = [asyncio.create_task(chore) for chore in chores]
         try:
             while not stopping.is_set():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(stopping.wait(), _TICK)
                 await self._follow_election()
+                self._report_token()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stopping.wait(), _TICK if self._seen[0] else _TICK / 50)
         finally:
             for task in tasks:
                 task.cancel()
             await self._stop()
 
     async def _follow_election(self) -> None:
-        standing = await asyncio.to_thread(self._election.contend)
-        if standing is not self._standing:
+        if not (standing := self._election.standing()):
+            return
+        if (seen := (standing, self._election.changes)) != self._seen:
             log.info("standing changed", extra={"fields": {"standing": standing.name.lower()}})
-            self._standing, self._since = standing, time.monotonic()
+            self._seen = seen
             self.runner.agent.contexts.clear()  # another process may have carried on these conversations
         if standing is Standing.LEADING:
+            self._led_at = time.monotonic()
             await self._connection.keep_open()
-        elif standing is Standing.FOLLOWING or time.monotonic() - self._since > _APOLOGISE_FOR:
+        elif time.monotonic() - self._led_at >= _LINGER.get(standing, 0):
             await self._connection.close(0)
 
+    def _report_token(self) -> None:
+        problem = self.runner.outbox.token_problem
+        if problem and problem != self._token_problem:
+            fields = {"cause": problem, "cure": "Reinstall the app, set SLACK_BOT_TOKEN and restart."}
+            log.error("Slack refuses the bot token", extra={"fields": fields})
+        elif self._token_problem and not problem:
+            log.info("Slack accepts the bot token again")
+        self._token_problem = problem
+
     async def _stop(self) -> None:
-        finishing = asyncio.gather(self._connection.close(_GOODBYE), self.notifier.finish(_GOODBYE))
-        while not (await asyncio.wait([finishing], timeout=_TICK))[0]:
-            if self._election.is_leading():
-                await asyncio.to_thread(self._election.contend)  # accepted work needs the lock kept
+        await asyncio.gather(self._connection.close(_GOODBYE), self.notifier.finish(_GOODBYE))
         self._election.resign()
         await asyncio.sleep(0.01)  # the last turns' observers may still queue a call
         await self.runner.outbox.drain(2 * _GOODBYE)
@@ -106,8 +125,17 @@ async def _warm_up() -> None:
 
 async def serve(settings: Settings) -> None:
     stopping = asyncio.Event()
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
+
+    def stop() -> None:
+        log.info("stopping")
+        stopping.set()
+        # Whatever is still stuck by then, such as a thread, must not keep the process alive.
+        last_resort = threading.Timer(_LAST_MOMENT, os._exit, [1])
+        last_resort.daemon = True
+        last_resort.start()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
     # What is loaded by now lives for ever. At Python's default threshold, collecting took a sixth of a busy bot's time.
     gc.freeze()
     gc.set_threshold(20_000)
@@ -117,9 +145,14 @@ async def serve(settings: Settings) -> None:
 async def serve_until(settings: Settings, stopping: asyncio.Event) -> None:
     async with http_session() as http:
         web = web_client(settings, http)
-        workspace, socket_url = await verify(web, settings)
+        verifying, stopped = asyncio.create_task(verify(web, settings)), asyncio.create_task(stopping.wait())
+        await asyncio.wait([verifying, stopped], return_when=asyncio.FIRST_COMPLETED)
+        stopped.cancel()
+        if verifying.cancel():
+            return
+        workspace, socket_url = verifying.result()
         async with open_session(settings.url()) as session, AsyncExitStack() as extras:
-            vote = election(settings.url(), workspace.team)
+            vote = Election(settings.url(), workspace.team)
             runner = TurnRunner(Agent(session), web, workspace, vote.is_leading)
             service = Service(runner, vote, settings.slack_app_token.get_secret_value(), socket_url)
             if settings.monitor_port:

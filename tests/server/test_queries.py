@@ -6,7 +6,7 @@ import pytest
 from tests.conftest import WEDNESDAY, migrated
 from tests.server.conftest import titles
 from todo_mcp.caller import Call, Caller
-from todo_mcp.store.database import connect
+from todo_mcp.store.engines import connect
 from todo_mcp.store.tables import LONG_LIST
 from todo_mcp.tools.catalog import IN_PROCESS, PUBLIC
 

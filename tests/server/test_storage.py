@@ -14,7 +14,7 @@ from tests.conftest import migrated, parsed
 from todo_mcp.settings import CannotStart, DatabaseSettings
 from todo_mcp.store import migrate as migration
 from todo_mcp.store import request_keys, tables
-from todo_mcp.store.database import connect
+from todo_mcp.store.engines import connect
 
 
 @pytest.fixture

@@ -39,13 +39,18 @@ class Connection:
         self._handler: _Handler | None = None
         self._connecting: asyncio.Task[None] | None = None
         self._alive_at = 0.0
+        self._was_up = False
 
     async def is_up(self) -> bool:
         return self._handler is not None and await self._handler.client.is_connected()
 
     async def keep_open(self) -> None:
         now = time.monotonic()
-        if await self.is_up():
+        is_up = await self.is_up()
+        if is_up != self._was_up:
+            log.info("connected to Slack" if is_up else "lost the connection to Slack")
+            self._was_up = is_up
+        if is_up:
             self._alive_at = now
         elif self._handler is None or now - self._alive_at > DEAD_AFTER:
             await self.close(0)
@@ -58,7 +63,8 @@ class Connection:
     async def close(self, patience: float) -> None:
         if not (handler := self._handler):
             return
-        self._handler, handler.accepting = None, False
+        log.info("disconnecting from Slack")
+        self._handler, handler.accepting, self._was_up = None, False, False
         deadline = time.monotonic() + patience
         while handler.unfinished and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(0.01)

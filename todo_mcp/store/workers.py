@@ -1,0 +1,90 @@
+"""Threads that run work on connections. Python waits for a `ThreadPoolExecutor` at exit, but not for these."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Engine
+
+from todo_mcp.models import ToolError
+from todo_mcp.store.engines import PATIENCE, WORKERS, discard
+from todo_mcp.store.failures import is_read_only
+from todo_mcp.store.transactions import is_closed
+
+T = TypeVar("T")
+
+
+class Disconnected(Exception):
+    """The connection died before any commit, so the work can be tried again on a new one."""
+
+
+class Workers:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._idle: list[Connection] = []
+        self._jobs = SimpleQueue[tuple[Callable[[Connection], Any], Future[Any]] | None]()
+        self._threads = [threading.Thread(target=self._serve, name="database", daemon=True) for _ in range(WORKERS)]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, work: Callable[[Connection], T]) -> Future[T]:
+        """The future can be cancelled until the work has both a thread and a connection."""
+        self._jobs.put((work, outcome := Future[T]()))
+        return outcome
+
+    def close(self) -> None:
+        for _ in self._threads:
+            self._jobs.put(None)
+        deadline = time.monotonic() + PATIENCE
+        for thread in self._threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+        self._discard_idle()
+
+    def _serve(self) -> None:
+        while job := self._jobs.get():
+            self._do(*job)
+            del job  # its result may be large, and the next job a long time coming
+
+    def _do(self, work: Callable[[Connection], T], outcome: Future[T]) -> None:
+        if outcome.cancelled():
+            return
+        try:
+            db = self._take()
+        except Exception as error:
+            if outcome.set_running_or_notify_cancel():
+                outcome.set_exception(error)
+            return
+        if not outcome.set_running_or_notify_cancel():
+            self._idle.append(db)
+            return
+        driver = db.connection.driver_connection
+        try:
+            result = work(db)
+        except Exception as error:
+            is_lost = is_closed(driver)
+            if is_lost or is_read_only(error):
+                # The others lead to the same place, and a new one may find a new primary.
+                discard(db)
+                self._discard_idle()
+            else:
+                self._idle.append(db)
+            outcome.set_exception(Disconnected() if is_lost and not isinstance(error, ToolError) else error)
+        else:
+            self._idle.append(db)
+            outcome.set_result(result)
+
+    def _take(self) -> Connection:
+        """The connection that was used last, whose caches are warm."""
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._engine.connect()
+
+    def _discard_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                discard(self._idle.pop())
