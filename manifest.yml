@@ -37,15 +37,21 @@ oauth_config:
       - groups:read
       - im:history
       - im:write
+      - mpim:history
+      - mpim:read
       - users:read
 settings:
   event_subscriptions:
     bot_events:
       - app_home_opened
       - app_mention
+      - channel_id_changed
+      - member_joined_channel
+      - member_left_channel
       - message.channels
       - message.groups
       - message.im
+      - message.mpim
       - user_change
   interactivity:
     is_enabled: true

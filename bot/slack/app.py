@@ -33,6 +33,13 @@ def build_app(runner: TurnRunner, home: Home) -> AsyncApp:
     async def on_user_change(event: Json) -> None:
         runner.directory.learn(event["user"])
 
+    async def on_membership(event: Json) -> None:
+        runner.directory.membership_changed(event["channel"], event["user"], event["type"] == "member_joined_channel")
+
+    async def on_new_channel_id(event: Json) -> None:
+        """Sharing a private channel gives it another id. If the move fails, Slack sends the event again."""
+        await runner.own_todos().move_list(event["old_channel_id"], event["new_channel_id"])
+
     async def on_error(error: Exception) -> None:
         log.error("listener failed", exc_info=error)
 
@@ -48,6 +55,8 @@ def build_app(runner: TurnRunner, home: Home) -> AsyncApp:
     app.view_submission(todo_form.FORM)(forms.on_submit)
     app.event("app_home_opened")(home.on_opened)
     app.event("user_change")(on_user_change)
+    app.event(re.compile("^(member_joined_channel|member_left_channel)$"))(on_membership)
+    app.event("channel_id_changed")(on_new_channel_id)
     app.error(on_error)
     return app
 

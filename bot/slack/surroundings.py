@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bot.slack.directory import Directory
+from bot.slack.views import reading
 from bot.slack.workspace import Json
 
 
@@ -16,7 +17,17 @@ class SlackSurroundings:
     async def zone_if_assignable(self, user: str) -> str | None:
         return await self.directory.zone_if_assignable(user)
 
+    def encloses_a_message(self) -> bool:
+        return bool(self.message and reading.enclosed(self.message))
+
     async def message_pointed_at(self) -> tuple[str, str] | None:
-        if not (self.message and "thread_ts" in self.message):
+        """What the message forwards, or else the one that opens its thread."""
+        if not self.message:
             return None
-        return await self.directory.thread_opener(self.message["channel"], self.message["thread_ts"])
+        channel, thread = self.message["channel"], self.message.get("thread_ts")
+        if enclosed := reading.enclosed(self.message):
+            text, link = enclosed
+            return text, link or await self.directory.permalink(channel, self.message["ts"])
+        if thread and (text := reading.content(await self.directory.first_message(channel, thread))):
+            return text, await self.directory.permalink(channel, thread)
+        return None

@@ -1,5 +1,6 @@
 """Who we are in Slack, and whether our tokens can do what the manifest asks."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from bot.settings import Settings
 from todo_mcp.settings import CannotStart
 
 Json = dict[str, Any]
+log = logging.getLogger(__name__)
 
 _PACKAGED = Path(__file__).parent.parent / "manifest.yml"
 _TIMEOUT = aiohttp.ClientTimeout(total=30)
@@ -21,6 +23,8 @@ _CURES = {
     "SLACK_BOT_TOKEN": "Copy the xoxb- token from the app's Install App page, or run `todo-bot setup`",
     "SLACK_APP_TOKEN": "Make an xapp- token with connections:write under Basic Information, or run `todo-bot setup`",
 }
+# Features that an earlier manifest lacked. The bot starts without them, so that an upgrade never takes it down.
+_OPTIONAL = {"Group DMs": {"mpim:history", "mpim:read"}}
 UNREADABLE = "unreadable_response"
 
 
@@ -65,10 +69,19 @@ async def verify(web: AsyncWebClient, settings: Settings) -> tuple[Workspace, st
         cure = "Check the network and SLACK_API_URL."
         raise CannotStart(f"Can't reach Slack at {web.base_url} ({cause}). {cure}") from None
     granted = next((value for name, value in me.headers.items() if name.lower() == "x-oauth-scopes"), None)
-    wanted = manifest()["oauth_config"]["scopes"]["bot"] if granted is not None else []
-    if missing := sorted(set(wanted) - {scope.strip() for scope in (granted or "").split(",")}):
-        raise CannotStart(f"The bot token lacks {', '.join(missing)}. Add it under OAuth & Permissions, and reinstall.")
+    if granted is not None:
+        _check_scopes({scope.strip() for scope in granted.split(",")})
     return Workspace(me["team_id"], me["team"], me.get("enterprise_id"), me["user_id"]), socket["url"]
+
+
+def _check_scopes(granted: set[str]) -> None:
+    missing = set(manifest()["oauth_config"]["scopes"]["bot"]) - granted
+    if needed := sorted(missing.difference(*_OPTIONAL.values())):
+        raise CannotStart(f"The bot token lacks {', '.join(needed)}. Add it under OAuth & Permissions, and reinstall.")
+    for feature, scopes in _OPTIONAL.items():
+        if lacking := ", ".join(sorted(scopes & missing)):
+            cure = "To turn them on, paste manifest.yml under the app's App Manifest, and reinstall."
+            log.warning(f"{feature} are off: the bot token lacks {lacking}. {cure}")
 
 
 def error_code(error: SlackApiError) -> str:

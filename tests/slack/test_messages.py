@@ -83,7 +83,8 @@ async def test_outsiders_read_and_change_nothing(slack, ana):
 
 async def test_redeliveries_edits_and_bots_never_act(slack, ana):
     event = ana.message("add order toner")
-    again = [event, event, event | {"subtype": "message_changed"}, ana.message("add x", bot_id="B2")]
+    from_a_bot = Person(slack, is_bot=True).message("add x", ana.dm, bot_id="B2")
+    again = [event, event, event | {"subtype": "message_changed"}, from_a_bot]
     again.append(ana.message(f"<@{BOT}> add y", "C1") | {"type": "app_mention", "edited": {}})
     await asyncio.gather(*(slack.deliver(*ana.envelope(each)) for each in again))
     await eventually(lambda: ana.inbox)

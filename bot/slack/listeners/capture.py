@@ -8,7 +8,7 @@ from bot.conversation.replies import Reply
 from bot.conversation.turn import Incoming
 from bot.slack.delivery.sender import Sender, drawn
 from bot.slack.turns import Interaction, TurnRunner
-from bot.slack.views import markup
+from bot.slack.views import reading
 from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json
 
@@ -20,8 +20,7 @@ class Capture:
     async def on_shortcut(self, ack: AsyncAck, body: Json) -> None:
         channel, message = body["channel"]["id"], body["message"]
         origin = Origin(body["user"]["id"], f"/{channel}")
-        files = ", ".join(file.get("title") or file.get("name", "") for file in message.get("files", []))
-        text = markup.plain(message.get("text") or "").strip() or files or "Follow up on a message"
+        text = reading.content(message) or "Follow up on a message"
 
         async def capture(incoming: Incoming) -> Reply:
             link = await self._runner.directory.permalink(channel, message["ts"])

@@ -2,19 +2,25 @@
 
 import asyncio
 import re
+from collections import Counter
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from cachetools import TTLCache
 from slack_bolt.context.ack.async_ack import AsyncAck
+from slack_sdk.errors import SlackApiError
 
 from bot.conversation.context import CONFIRMATION_LIMIT
+from bot.conversation.replies import Note, Reply
+from bot.conversation.turn import Incoming
 from bot.slack.delivery.sender import Place, Sender, drawn
-from bot.slack.turns import Interaction, TurnRunner
-from bot.slack.views import markup
+from bot.slack.listeners.events import Said, said_in
+from bot.slack.turns import Interaction, TurnRunner, refusal
+from bot.slack.views import reading
 from bot.slack.views.buttons import Origin
-from bot.slack.workspace import Json
+from bot.slack.workspace import Json, error_code
 
-_SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
+MOST_WAITING = 500  # of one person's messages and commands
 _ACK_WITHIN = 2.5  # seconds; after 3 Slack drops the acknowledgement, and the reply in it
 
 
@@ -27,31 +33,42 @@ class Messages:
         # A private question cannot start a thread, so its answer may come as a new mention.
         self._asked_at_top_level: TTLCache[tuple[str, str], Origin] = TTLCache(5000, CONFIRMATION_LIMIT.total_seconds())
         self._handling: dict[str, asyncio.Event] = {}
+        self._waiting = Counter[str]()
 
     async def on_message(self, event: Json) -> None:
         """Slack gets its acknowledgement when this returns, which is after the change is committed."""
-        if event.get("subtype") not in _SPOKEN or "bot_id" in event or "edited" in event or "user" not in event:
+        if not (said := said_in(event, self._runner.workspace.bot_user)):
             return
-        place = Place.of_reply_to(event["channel"], event["ts"], event.get("thread_ts"))
-        origin = self._origin(event["user"], place)
-        text = event.get("text") or ""
-        overheard = not (place.is_dm or self._mention.search(text))
-        if overheard and not await self._may_concern_us(event, origin):
+        message, request = said.message, said.event_key
+        place = Place.of_reply_to(message["channel"], message["ts"], message.get("thread_ts"))
+        origin = self._origin(message["user"], place)
+        overheard = not self._is_addressed(message.get("text") or "", place)
+        if overheard and not await self._may_concern_us(said, origin):
             return
-        if not place.is_dm or self._mention.match(text):
-            text = self._mention.sub("", text, count=1)
-        request, team = f"{place.channel}:{event['ts']}", event.get("user_team") or event.get("team")
+        if "bot_id" in message and not await self._is_a_person(origin.user):
+            return
         if request in self._handling:
             await self._handling[request].wait()
         elif request not in self._handled:
             self._handling[request] = finished = asyncio.Event()
             try:
-                interaction = Interaction("message", origin, request, team, float(event["ts"]), event)
-                await self._answer(interaction, place, markup.plain(text), overheard)
+                await self._answer(said, origin, place, overheard)
                 self._handled[request] = True
             finally:
                 del self._handling[request]
                 finished.set()
+
+    def _is_addressed(self, text: str, place: Place) -> bool:
+        return place.is_dm or bool(self._mention.search(text))
+
+    async def _is_a_person(self, user: str) -> bool:
+        """What a person posts through another app has a `bot_id` too."""
+        try:
+            return not (await self._runner.directory.profile(user, patience=0)).is_bot
+        except SlackApiError as error:
+            if error_code(error) in ("user_not_found", "user_not_visible"):
+                return False
+            raise  # Slack delivers the message again
 
     def _origin(self, user: str, place: Place) -> Origin:
         if place.is_dm:
@@ -61,14 +78,42 @@ class Messages:
             return asked
         return Origin(user, place.conversation, place.channel)
 
-    async def _may_concern_us(self, event: Json, origin: Origin) -> bool:
-        if "thread_ts" not in event:
+    async def _may_concern_us(self, said: Said, origin: Origin) -> bool:
+        # An old remark that is edited must not answer a question that was asked since.
+        if "thread_ts" not in said.message or said.text_before is not None:
             return False
         asked = self._runner.agent.contexts.has_question(origin.context_key)
-        return asked or await self._runner.directory.reminder_above(event) is not None
+        return asked or await self._runner.directory.reminder_above(said.message) is not None
 
-    async def _answer(self, interaction: Interaction, place: Place, text: str, overheard: bool) -> None:
-        reply = await self._runner.turn(interaction, partial(self._runner.agent.hear, text=text, overheard=overheard))
+    def _text(self, message: Json, place: Place) -> str:
+        text = reading.words(message)
+        if not place.is_dm or self._mention.match(text):
+            text = self._mention.sub("", text, count=1)
+        return text
+
+    async def _turn(self, interaction: Interaction, act: Callable[[Incoming], Awaitable[Reply]]) -> Reply:
+        user = interaction.origin.user
+        if self._waiting[user] >= MOST_WAITING:
+            return refusal(Note("busy"))
+        self._waiting[user] += 1
+        try:
+            return await self._runner.turn(interaction, act)
+        finally:
+            self._waiting[user] -= 1
+            if not self._waiting[user]:
+                del self._waiting[user]
+
+    async def _answer(self, said: Said, origin: Origin, place: Place, overheard: bool) -> None:
+        message, text = said.message, self._text(said.message, place)
+        if not (text or overheard) and reading.enclosed(message):
+            text = "add this"  # a forward with no comment
+        # An edit that adds the mention is the first that we hear of the message.
+        was_heard = said.text_before is not None and self._is_addressed(said.text_before, place)
+        request, edits = (said.event_key, said.message_key) if was_heard else (said.message_key, None)
+        team = message.get("user_team") or message.get("team")
+        interaction = Interaction("message", origin, request, team, float(said.ts), message)
+        hear = partial(self._runner.agent.hear, text=text, overheard=overheard, edits=edits)
+        reply = await self._turn(interaction, hear)
         if reply.outcomes and not (overheard and reply.refused):
             self._sender.post(reply, interaction.origin, place)
         if reply.asked and reply.private and place.starts_thread:
@@ -82,9 +127,9 @@ class Messages:
     async def on_command(self, ack: AsyncAck, command: Json) -> None:
         origin = Origin(command["user_id"], f"/{command['channel_id']}")
         interaction = Interaction("command", origin, command["trigger_id"], command.get("team_id"))
-        text = markup.plain(command.get("text") or "")
+        text = reading.lines(command.get("text") or "")
         turn = asyncio.ensure_future(
-            self._runner.turn(interaction, partial(self._runner.agent.hear, text=text, quick_add=True))
+            self._turn(interaction, partial(self._runner.agent.hear, text=text, quick_add=True))
         )
         if (await asyncio.wait([turn], timeout=_ACK_WITHIN))[0]:
             await ack(drawn(turn.result(), origin) | {"response_type": "ephemeral"})  # which saves a call

@@ -12,6 +12,7 @@ _LIVE = re.compile(
     r"(<@[UW][A-Z0-9]{1,30}>|<#[CG][A-Z0-9]{1,30}(?:\|[^<>\n]{0,80})?>|https?://[^\s<>|]*[^\s<>|.,;:!?')])"
 )
 _SCHEME = re.compile(r"^(https?://|mailto:)")
+_ELISION = re.compile(r"\[…\]|…|\.\.\.")  # Slack shortens a long address for its label
 _SPECIAL = re.compile(r"[&<>*_~`]|://")
 _FORMATTING = re.compile(r"(?<![^\W_])([*_~])\S[^\n]*\1|`")
 
@@ -28,10 +29,20 @@ def _unbracketed(found: re.Match[str]) -> str:
         return found[0] if label else f"<{target}>"
     if target.startswith("!"):
         return label or f"@{target[1:]}"
+    return link(target, label)
+
+
+def link(target: str, label: str | None) -> str:
+    """The address once, and its label if that says something else."""
+    if not label:
+        return target
+    bare = _SCHEME.sub("", target)
     # Slack links a typed address itself, with what was typed as the label.
-    if label and (label.rstrip("/") == _SCHEME.sub("", target).rstrip("/") or label == target or "tel:" in target[:4]):
+    if label.rstrip("/") == bare.rstrip("/") or label == target or target.startswith("tel:"):
         return label
-    return f"{label} ({target})" if label else target
+    start, *end = _ELISION.split(_SCHEME.sub("", label), maxsplit=1)
+    is_the_address = bare.startswith(start) and bare.endswith(end[0]) if end else start.rstrip("/") == bare.rstrip("/")
+    return target if is_the_address else f"{label} ({target})"
 
 
 def escaped(text: str) -> str:
