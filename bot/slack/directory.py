@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from cachetools import LRUCache, TTLCache
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.commands import Ref
-from bot.slack.delivery.outbox import SLACK_TROUBLE, patiently, pause_asked
+from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, patiently, pause_asked
 from bot.slack.profiles import Profile, assumed_profile, read_profile
 from bot.slack.workspace import Json, Workspace, error_code
 
@@ -55,7 +56,10 @@ class Directory:
         return self._profiles.get(user) or await self.refresh(user, patience)
 
     async def refresh(self, user: str, patience: float = 60) -> Profile:
-        answer = await patiently(lambda: self._web.users_info(user=user, include_locale=True), patience)
+        """Waits out a rate limit, but tries an error of Slack's own only twice."""
+        ask = partial(self._web.users_info, user=user, include_locale=True)
+        twice = partial(patiently, ask, min(patience, 2), after=[Fault.IN_DOUBT])
+        answer = await patiently(twice, patience, after=[Fault.PASSING])
         return self.learn(answer["user"])
 
     async def identify(self, user: str, claimed_team: str | None = None) -> Profile:

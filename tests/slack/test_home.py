@@ -90,7 +90,8 @@ async def test_errors_show_on_their_fields(ana):
     assert "Created 'call mom tomorrow'" in (await eventually(lambda: ana.inbox))[0].text
 
 
-async def test_an_edit_made_meanwhile_is_reported_not_overwritten(ana, ben):
+async def test_an_edit_made_meanwhile_is_reported_not_overwritten(slack, ana, ben):
+    slack.members["C1"] = {ana.id, ben.id}
     form = await ana.clicks(await ana.mentions("C1", "add ship it"), "Edit", opens="modal")
     await ben.mentions("C1", "rename #1 to ship it safely")
     assert "just modified" in (await ana.submits(form, title="ship it now"))["title"]

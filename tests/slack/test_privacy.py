@@ -116,8 +116,9 @@ async def test_a_failed_look_at_a_thread_does_not_deafen_it(slack, ana, failures
 
 async def test_a_private_answer_to_a_click_stays_in_its_thread(ana, ben):
     added = await ana.mentions("C1", "add order lunch", thread_ts="5.5")
-    own = await ana.mentions("C1", "add buy milk to my list", thread_ts="5.5")
-    for reply in (await ben.clicks(added, "Undo"), await ana.clicks(own, "Undo")):
+    await ana.says("add buy milk")
+    own = await ana.mentions("C1", "show my tasks", thread_ts="5.5")
+    for reply in (await ben.clicks(added, "Undo"), await ana.clicks(own, "Done")):
         assert (reply.how, reply.body["thread_ts"]) == ("response_url", "5.5")
 
 
@@ -135,3 +136,9 @@ async def test_a_screen_reader_gets_every_row(ana):
     await ana.says("\n".join(f"add chore x{n} tomorrow" for n in range(20)))
     text = (await ana.says("list")).body["text"]
     assert all(f"#{n + 1} chore x{n} · due tomorrow" in text for n in range(20))
+
+
+async def test_a_reply_too_long_for_text_leaves_screen_readers_its_blocks(ana):
+    added = await ana.says("\n".join(f'add "x{n} {"long words " * 15}"' for n in range(30)))
+    assert "text" not in added.body
+    assert "x29" in added.text

@@ -78,7 +78,8 @@ class Clicks:
         self._sender.post(reply, origin, place)
         if spends and (message := click.get("message")):
             kept = blocks.without_buttons(message["blocks"], spends)
-            respond({"text": message.get("text", ""), "blocks": kept, "parse": "none"}, replace=True)
+            text = {"text": message["text"]} if message.get("text") else {}
+            respond(text | {"blocks": kept, "parse": "none"}, replace=True)
 
 
 def _place(click: Json) -> Place:

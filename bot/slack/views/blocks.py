@@ -13,6 +13,7 @@ _MOST_BLOCKS = 50
 _SECTION_LIMIT = 3000
 _MOST_CHARACTERS = 30_000  # Slack documents no limit for rich text; this stays under its one for a message's text
 _TEXT_LIMIT = 4000  # `chat.update` takes no more
+_SURELY_DRAWN = 10_000  # characters; Slack may refuse blocks that hold more
 
 
 def plain_text(text: str) -> Json:
@@ -35,7 +36,7 @@ def heading(text: str) -> Json:
 def body(message: Message, origin: Origin) -> Json:
     """What `chat.postMessage` and its kin take, with everything that could ping or unfurl turned off."""
     return {
-        "text": _as_text(message),
+        **_top_level_text(message),
         "blocks": draw(message, origin),
         "mrkdwn": False,
         "parse": "none",
@@ -44,13 +45,16 @@ def body(message: Message, origin: Origin) -> Json:
     }
 
 
-def _as_text(message: Message) -> str:
-    """All of the message, since a screen reader reads this and not the blocks."""
+def _top_level_text(message: Message) -> Json:
+    """A screen reader reads `text` and not the blocks, unless there is no `text`."""
     lines = (_as_line(part) if isinstance(part, Row) else part for part in message)
-    text = markup.notification("\n".join(line.text for line in lines if isinstance(line, Line)))
-    if len(text) <= _TEXT_LIMIT:
-        return text
-    return text[: _TEXT_LIMIT - 2].rsplit(maxsplit=1)[0] + " …"  # at a space, so within no mention or escape
+    whole = "\n".join(line.text for line in lines if isinstance(line, Line))
+    if len(text := markup.notification(whole)) <= _TEXT_LIMIT:
+        return {"text": text}
+    if len(whole) <= _SURELY_DRAWN:
+        return {}
+    # This is all that shows if a response URL refuses the blocks. Cut at a space, so within no mention or escape.
+    return {"text": text[: _TEXT_LIMIT - 2].rsplit(maxsplit=1)[0] + " …"}
 
 
 def _as_line(row: Row) -> Line:
