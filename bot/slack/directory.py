@@ -57,10 +57,12 @@ class Directory:
 
     async def refresh(self, user: str, patience: float = 60) -> Profile:
         """Waits out a rate limit, but tries an error of Slack's own only twice."""
-        ask = partial(self._web.users_info, user=user, include_locale=True)
+
+        async def ask() -> Json:
+            return dict((await self._web.users_info(user=user, include_locale=True))["user"])
+
         twice = partial(patiently, ask, min(patience, 2), after=[Fault.IN_DOUBT])
-        answer = await patiently(twice, patience, after=[Fault.PASSING])
-        return self.learn(answer["user"])
+        return self.learn(await patiently(twice, patience, after=[Fault.PASSING]))
 
     async def identify(self, user: str, claimed_team: str | None = None) -> Profile:
         """Their profile, or what is remembered of them if Slack fails or is slow."""
