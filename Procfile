@@ -1,1 +1,1 @@
-worker: todo-bot run
+worker: python -m bot run

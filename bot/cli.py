@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from todo_mcp.version import VERSION_OPTION
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True, help="A Slack todo bot.")
 
 
@@ -29,6 +31,11 @@ def _ending_in_one_line() -> Iterator[None]:
         sys.exit(str(reason))
 
 
+@app.callback()
+def _options(version: Annotated[bool, VERSION_OPTION] = False) -> None:
+    pass
+
+
 @app.command()
 def run() -> None:
     """Serve Slack over Socket Mode."""
@@ -39,11 +46,12 @@ def run() -> None:
     from todo_mcp.store.migrate import migrate
 
     with _ending_in_one_line():
-        if not Settings.load().has_tokens:
+        settings = Settings.load()
+        if not settings.has_tokens:
             if not sys.stdin.isatty():
                 sys.exit("SLACK_BOT_TOKEN and SLACK_APP_TOKEN are not both set. Run `todo-bot setup` to get them.")
             setup()
-        settings = Settings.load()
+            settings = Settings.load()
         migrate(settings.url())
         from bot.slack.service import serve
 
@@ -58,7 +66,7 @@ def setup() -> None:
     from bot.slack.setup import guide
 
     with _ending_in_one_line():
-        guide(Settings.load())
+        guide(Settings.as_written())
 
 
 @app.command()

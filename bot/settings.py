@@ -2,7 +2,7 @@
 
 from pydantic import Field, SecretStr
 
-from todo_mcp.settings import DatabaseSettings
+from todo_mcp.settings import NOT_OURS, CannotStart, DatabaseSettings
 
 
 class Settings(DatabaseSettings):
@@ -11,6 +11,11 @@ class Settings(DatabaseSettings):
     slack_api_url: str = "https://slack.com/api/"
     monitor_port: int | None = Field(None, ge=1, le=65535)
     monitor_host: str = "127.0.0.1"
+
+    @classmethod
+    def _pass_over_env_file(cls) -> None:
+        # The file's tokens may be another Slack app's too, and a team must not be served from the wrong database.
+        raise CannotStart(NOT_OURS)
 
     @property
     def has_tokens(self) -> bool:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from todo_mcp.version import VERSION_OPTION
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
@@ -18,6 +20,7 @@ def serve(
     team: Annotated[str | None, typer.Option(help="On stdio, the Slack workspace id to act in.")] = None,
     user: Annotated[str | None, typer.Option(help="On stdio, the Slack member id to act as.")] = None,
     timezone: Annotated[str | None, typer.Option(help="On stdio, the time zone. Default: this machine's.")] = None,
+    version: Annotated[bool, VERSION_OPTION] = False,
 ) -> None:
     """Serve todos to MCP clients, on stdio unless --http is given."""
     import uvloop

@@ -102,5 +102,6 @@ async def test_setup_checks_the_tokens_and_writes_a_private_env_file(commands, a
 
 
 def test_help_and_the_server_do_not_load_spacy(database_url):
-    script = "import sys, bot.cli, todo_mcp.cli, todo_mcp.transport.stdio, todo_mcp.transport.http; sys.exit('spacy' in sys.modules)"
+    modules = "bot.cli, todo_mcp.cli, todo_mcp.transport.stdio, todo_mcp.transport.http"
+    script = f"import sys, {modules}; sys.exit('spacy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

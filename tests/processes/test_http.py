@@ -1,4 +1,5 @@
 import asyncio
+import io
 import json
 import os
 import re
@@ -15,6 +16,7 @@ from tests.loopback import TEAM, eventually
 from tests.people import Person
 from tests.postgres import free_port
 from tests.processes.conftest import on_sqlite
+from todo_mcp.transport.limits import LARGEST_REQUEST
 
 CLIENTS = Path(__file__).parents[1] / "clients"
 
@@ -108,3 +110,19 @@ async def test_the_documented_configurations_work_in_the_typescript_sdk(
         )
         assert json.loads((await node.communicate())[0]) == {"total": total, "missing": "not_found"}
     assert "You have 2 todos" in (await ana.says("list")).text
+
+
+@on_sqlite
+async def test_http_takes_a_request_up_to_the_limit_and_refuses_a_larger_one_unread(ana, start_bot, start_server):
+    _, url = await asyncio.gather(start_bot(), start_server())
+    headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
+    headers["Authorization"] = f"Bearer {await token_of(ana)}"
+    largest = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}).ljust(LARGEST_REQUEST).encode()
+    async with aiohttp.ClientSession(headers=headers) as http:
+        async with http.post(url, data=io.BytesIO(largest)) as response:
+            assert response.status == 200
+        async with http.post(url, data=io.BytesIO(largest + b" "), chunked=True) as response:
+            assert response.status == 413
+        # Only its length is sent.
+        async with http.post(url, data=b"{", headers={"Content-Length": str(LARGEST_REQUEST + 1)}) as response:
+            assert response.status == 413

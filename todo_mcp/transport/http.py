@@ -15,6 +15,7 @@ from todo_mcp.caller import Caller
 from todo_mcp.settings import CannotStart
 from todo_mcp.store.database import Database
 from todo_mcp.tools import tokens
+from todo_mcp.transport.limits import LARGEST_REQUEST
 from todo_mcp.transport.server import build_server
 
 
@@ -39,6 +40,7 @@ async def serve_http(database: Database, host: str, port: int, underscores: bool
         stateless_http=True,
         json_response=True,
         host=host,
+        max_request_body_size=LARGEST_REQUEST,
         token_verifier=_Verifier(database),
         auth=AuthSettings(issuer_url=AnyHttpUrl(f"http://localhost:{port}"), resource_server_url=None),
     )

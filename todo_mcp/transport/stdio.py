@@ -4,65 +4,84 @@ import asyncio
 import os
 import stat
 import sys
-from contextlib import suppress
+from collections import Counter
 from typing import Any, cast
 
-import orjson
+import anyio
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from mcp.types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
 
-_LONGEST_LINE = 2**26
-_LONGEST_CALL = 5  # seconds
+from todo_mcp.transport.lines import input_lines
+
+_MOST_AT_ONCE = 64  # the rest wait in the pipe, where they use up neither memory nor their deadlines
+_LONGEST_SILENCE = 120  # seconds; far past any call's own deadline
 
 
-class _Pipes:
-    """What the SDK needs of a file, without the three thread hops a call that its own wrapper makes."""
-
-    def __init__(self, reader: asyncio.StreamReader) -> None:
-        self._reader = reader
-        self._unanswered = 0
-        self._answered = asyncio.Event()
-
-    def __aiter__(self) -> "_Pipes":
-        return self
-
-    async def __anext__(self) -> str:
-        if line := await self._reader.readline():
-            self._unanswered += _is_request(line)
-            return line.decode(errors="replace")
-        # At the end of its input the SDK cancels what it is doing, which would lose the calls of `cat … | todo-mcp`.
-        with suppress(TimeoutError):
-            while self._unanswered > 0:
-                self._answered.clear()
-                await asyncio.wait_for(self._answered.wait(), _LONGEST_CALL)
-        raise StopAsyncIteration
+class _Output:
+    """What the SDK needs of a file, without the thread hops that its own wrapper makes."""
 
     async def write(self, text: str) -> None:
         sys.stdout.buffer.write(text.encode())
-        self._unanswered = max(self._unanswered - 1, 0)  # this server says nothing unasked
-        self._answered.set()
 
     async def flush(self) -> None:
         sys.stdout.buffer.flush()
 
 
-def _is_request(line: bytes) -> bool:
-    try:
-        return {"id", "method"} <= set(orjson.loads(line))
-    except (ValueError, TypeError):
-        return False
+class _Unanswered:
+    """The requests that are still owed an answer."""
+
+    def __init__(self) -> None:
+        self._ids = Counter[str]()
+        self._changed = asyncio.Event()
+
+    def note(self, item: SessionMessage) -> None:
+        match item.message:
+            case JSONRPCRequest(id=id):
+                self._ids[str(id)] += 1
+            case (
+                JSONRPCResponse(id=id)
+                | JSONRPCError(id=id)
+                | JSONRPCNotification(method="notifications/cancelled", params={"requestId": id})  # never answered
+            ):
+                self._ids -= Counter([str(id)])
+                self._changed.set()
+
+    async def fewer_than(self, count: int) -> None:
+        while self._ids.total() >= count:
+            self._changed.clear()
+            with anyio.move_on_after(_LONGEST_SILENCE) as waiting:
+                await self._changed.wait()
+            if waiting.cancelled_caught:
+                self._ids.clear()
 
 
 async def serve_stdio(server: Server[None]) -> None:
-    pipes = None
-    if stat.S_ISFIFO(os.fstat(sys.stdin.fileno()).st_mode) or _is_own_socket():
-        reader = asyncio.StreamReader(_LONGEST_LINE)
-        await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), sys.stdin)
-        pipes = cast(Any, _Pipes(reader))
-    async with stdio_server(pipes, pipes) as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    # A file can't wait for one answer before it makes its next call, so its calls run in order.
+    at_once = 1 if stat.S_ISREG(os.fstat(0).st_mode) else _MOST_AT_ONCE
+    unanswered = _Unanswered()
+    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
 
+    async with stdio_server(cast(Any, input_lines()), cast(Any, _Output())) as (incoming, outgoing):
 
-def _is_own_socket() -> bool:
-    """Node's pipes are sockets. One that is also standard output must stay blocking for the writes."""
-    return stat.S_ISSOCK(os.fstat(0).st_mode) and not os.path.sameopenfile(0, 1)
+        async def pass_requests() -> None:
+            async with incoming, to_server:
+                async for item in incoming:
+                    if isinstance(item, SessionMessage):
+                        unanswered.note(item)
+                    await to_server.send(item)
+                    await unanswered.fewer_than(at_once)
+                await unanswered.fewer_than(1)  # at the end of its input the SDK cancels what it is doing
+
+        async def pass_answers() -> None:
+            async with from_server, outgoing:
+                async for item in from_server:
+                    await outgoing.send(item)
+                    unanswered.note(item)
+
+        async with anyio.create_task_group() as tasks, answers:
+            tasks.start_soon(pass_requests)
+            tasks.start_soon(pass_answers)
+            await server.run(requests, answers, server.create_initialization_options())
