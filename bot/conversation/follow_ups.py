@@ -33,6 +33,8 @@ def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:
     last, question = turn.context.last_action, turn.context.open_question
     if last and last.at <= turn.now and (not question or question.kind == "confirm"):
         before, is_fresh = last.action.command, turn.now - last.at <= CONFIRMATION_LIMIT
+        around = turn.incoming.surroundings
+        is_fresh = is_fresh and not (around and around.encloses_a_message())  # "this" is then that message
         command = _about_the_new_todo(actions, before) if is_fresh and isinstance(before, Add) else None
         if command := command or _continued(actions, before, is_asking=bool(question)):
             # A bare id says nothing of its list, even after a command that did.

@@ -22,6 +22,7 @@ from bot.commands import (
 from bot.conversation import account, changes, choosing, queries, team, undo
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
+from bot.conversation.long_links import with_links_moved
 from bot.conversation.replies import (
     Asking,
     Choosing,
@@ -72,7 +73,7 @@ _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
 
 
 async def run(turn: Turn, actions: Sequence[Action]) -> None:
-    outcomes = turn.reply.outcomes
+    outcomes, actions = turn.reply.outcomes, [with_links_moved(each) for each in actions]
     if refusal := _over_a_limit(actions):
         outcomes.append(refusal)
         _leave_unanswered(turn)

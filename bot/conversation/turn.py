@@ -22,6 +22,9 @@ class Surroundings(Protocol):
 
     async def zone_if_assignable(self, user: str) -> str | None: ...
 
+    def encloses_a_message(self) -> bool:
+        """Whether another message was forwarded with this one."""
+
     async def message_pointed_at(self) -> tuple[str, str] | None:
         """The text and link of what "add this" means."""
 

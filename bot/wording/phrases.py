@@ -30,7 +30,7 @@ NOTES: dict[NoteKind, str] = {
     "assign_needs_channel": 'Only a channel\'s todo can be assigned. To hand someone a todo, say "ask @someone to …".',
     "no_such_request": "You have no pending request like that.",
     "not_your_button": "Only the person who asked can use that button.",
-    "not_a_member": "That todo belongs to a channel that you are no longer in.",
+    "not_a_member": "I couldn't confirm that you are in that todo's channel, so I left it alone.",
     "busy": "I'm still working through your earlier messages, so I left that one. Please send it again in a moment.",
     "too_many_todos": f"One change can cover up to {MOST_AT_ONCE:,} todos, so I changed nothing.",
     "edit_too_late": "I only follow an edit to your latest message, so nothing changed. Send it as a new one.",

@@ -50,7 +50,6 @@ async def test_a_long_link_is_stored_once(ana, label):
     assert f"Created 'review {LINK}'" in (await hears(ana, marked_up(ana, f"add review <{LINK}|{label}>"))).text
 
 
-@pytest.mark.xfail(strict=True, reason="`run` does not call `with_links_moved` yet")
 @pytest.mark.parametrize("length", [300, 900])
 async def test_a_link_too_long_for_a_title_is_kept_beside_it(ana, length):
     link = "https://docs.example.com/d/" + "k" * length
@@ -210,7 +209,6 @@ async def test_past_the_cap_a_persons_messages_are_refused_and_nobody_elses(slac
     assert "3 todos" in (await ana.says("list")).text
 
 
-@pytest.mark.xfail(strict=True, reason="`in_context` does not ask `encloses_a_message` yet")
 async def test_a_forward_is_never_taken_for_the_todo_just_added(ana):
     await ana.says("add buy milk")
     assert "certificate" in (await ana.says("remind me about this tomorrow at 10", attachments=[FORWARD])).text

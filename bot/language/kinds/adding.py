@@ -43,8 +43,9 @@ def add(clause: Clause) -> Add:
     # What was taken for a date or a priority, and turned out to be none, goes back into the title.
     kept = [*(each.span for each in others), *unread, *([] if priority else clause.runs(PRIORITY))]
     title = _title(clause, kept, cut=[each.span for each in dates if each not in others and not _describes(each)])
-    if emoji := clause.words.suffix("an_emoji") if clause.line.is_a_plain_add and not clause.says("thanks") else None:
-        title = title if title.endswith(emoji.span.text) else f"{title} {emoji.span.text}"
+    emoji = clause.words.after(clause.words.without(closing="an_emoji")).text
+    if emoji and clause.line.is_a_plain_add and not clause.says("thanks"):
+        title = " ".join([title, *(each for each in emoji.split() if each not in title)])
     return replace(todo, title=title, maybe_when=None if todo.when else _date_in_the_title(clause, words))
 
 
