@@ -87,7 +87,7 @@ async def test_a_refused_token_is_logged_and_its_cure_brings_the_reminder(slack,
     slack.calls.clear()
     slack.trouble = lambda *_: "token_revoked"
     await eventually(lambda: slack.calls["auth.test"] >= 2)
-    assert slack.calls["chat.postMessage"] == caplog.text.count("Slack refuses SLACK_BOT_TOKEN") == 1
+    assert slack.calls["chat.postMessage"] == caplog.text.count("Slack refuses the bot token") == 1
     slack.trouble = lambda *_: None
     assert "check the oven" in (await slack.next_in(ana.dm, 1)).text
 

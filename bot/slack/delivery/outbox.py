@@ -45,12 +45,9 @@ class Outbox:
             await asyncio.wait(self._last.values(), timeout=left)
 
     def report(self, failure: Undelivered) -> None:
-        if failure.fault is not Fault.TOKEN:
-            log.warning("a call to Slack failed", extra={"fields": {"cause": failure.cause}})
-        elif self.token_problem != failure.cause:
+        log.warning("a call to Slack failed", extra={"fields": {"cause": failure.cause}})
+        if failure.fault is Fault.TOKEN:
             self.token_problem = failure.cause
-            cure = "Reinstall the app, set the new token and restart."
-            log.error("Slack refuses SLACK_BOT_TOKEN. %s", cure, extra={"fields": {"cause": failure.cause}})
 
     async def _in_turn(
         self, lane: Hashable, ahead: Awaitable[None] | None, call: Callable[[], Awaitable[object]]
