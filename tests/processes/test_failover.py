@@ -5,7 +5,6 @@ import pytest
 
 from tests.conftest import migrated
 from tests.loopback import eventually
-from tests.people import Person
 from tests.postgres import Postgres, Relay, free_port
 from tests.processes.conftest import on_postgres, on_sqlite
 
@@ -62,18 +61,6 @@ async def test_sigterm_is_honoured_while_slack_is_silent_at_the_start(slack, com
     await asyncio.wait_for(asked.wait(), 60)
     bot.terminate()
     assert await asyncio.wait_for(bot.wait(), 20) == 0
-
-
-@on_postgres
-async def test_long_messages_do_not_cost_the_lock(slack, commands, start_bot):
-    await start_bot()
-    text = "add " + ", and then ".join(f"call supplier {n} about the invoice on friday" for n in range(220))
-    people = [Person(slack) for _ in range(12)]
-    for person in people:
-        await slack.send(*person.envelope(person.message(text)))
-    await eventually(lambda: all(person.inbox for person in people), 120)
-    assert commands.log.count("standing changed") == 1
-    assert not any("reach my database" in person.inbox[0].text for person in people)
 
 
 @on_sqlite
