@@ -3,8 +3,15 @@ import threading
 
 import pytest
 
+from tests.slack.conftest import serving
 
-@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+
+@pytest.fixture
+async def slack(idle_slack, postgres):
+    async with serving(idle_slack, postgres.new_database()):
+        yield idle_slack
+
+
 async def test_the_lock_is_renewed_while_every_thread_is_busy(ana):
     await ana.says("add before")
     done, loop = threading.Event(), asyncio.get_running_loop()
