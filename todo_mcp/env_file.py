@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from sqlalchemy import URL, NullPool, create_engine, inspect
+from sqlalchemy import URL, inspect
+
+from todo_mcp.store.engines import SMALL_WORK, connect, discard, within
 
 _OUR_TABLES = {"alembic_version", "todos", "notices", "delegations"}  # in every release
 _OUR_SETTINGS = {
@@ -14,7 +16,6 @@ _PROJECT_FILES = (
     *("Cargo.toml", "Gemfile", "Pipfile", "build.gradle", "composer.json", "deno.json", "go.mod", "manage.py"),
     *("mix.exs", "package.json", "pom.xml", "pyproject.toml", "requirements.txt", "setup.py"),
 )
-_PATIENCE = 5  # seconds
 
 
 def looks_ours(names: Collection[str]) -> bool:
@@ -32,9 +33,11 @@ def may_use(url: URL, *, if_empty: bool) -> bool:
 
 def _tables(url: URL) -> set[str]:
     """Only reads, and creates no file."""
-    if url.drivername != "sqlite":
-        url = url.set(query={"connect_timeout": str(_PATIENCE), **url.query})
-    elif not Path(str(url.database)).exists():
+    if url.drivername == "sqlite" and not Path(str(url.database)).exists():
         return set()
-    with create_engine(url, poolclass=NullPool).connect() as db:
-        return set(inspect(db).get_table_names())
+    db = connect(url).connect()
+    try:
+        with within(SMALL_WORK, db):
+            return set(inspect(db).get_table_names())
+    finally:
+        discard(db)

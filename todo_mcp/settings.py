@@ -11,11 +11,12 @@ from platformdirs import user_data_path
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy.exc import ArgumentError
 from tzlocal import get_localzone_name
 
 from todo_mcp import env_file
 from todo_mcp.caller import LOCAL, Caller
+from todo_mcp.store.failures import first_line, postgres_cause
 
 _DRIVERS = {"sqlite": "sqlite", "postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
 _EPHEMERAL_DISKS = {"DYNO": "Heroku", "K_SERVICE": "Cloud Run", "AWS_LAMBDA_FUNCTION_NAME": "AWS Lambda"}
@@ -75,13 +76,13 @@ def _is_ours(database_url: str) -> bool:
     looks_ours = env_file.looks_ours(names)
     try:
         return env_file.may_use(_parse(database_url), if_empty=looks_ours)
-    except (CannotStart, SQLAlchemyError, OSError) as error:
+    except Exception as error:  # each driver has errors of its own
         # Another project's database is often down, or of another kind. Ours being down must not start a second list.
         if not looks_ours and "SLACK_APP_TOKEN" not in names:
             return False
         if isinstance(error, CannotStart):
             raise
-        cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+        cause = first_line(error) if database_url.startswith("sqlite") else postgres_cause(error)
         raise CannotStart(f"Can't open the database that .env names ({cause}). Check it and DATABASE_URL.") from None
 
 
