@@ -1,6 +1,7 @@
 # Reads SLACK_BOT_TOKEN, SLACK_APP_TOKEN and POSTGRES_PASSWORD from .env.
 x-app: &app
   build: .
+  init: true  # or a stop during a migration is ignored
   restart: unless-stopped
   stop_grace_period: 30s
   depends_on:

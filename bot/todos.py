@@ -51,7 +51,9 @@ class Todos:
         return (await self._call("todos.tags", models.Tags, {})).tags
 
     async def assigned(self) -> dict[str, list[Todo]]:
-        return (await self._call("todos.assigned", models.Assignments, {})).by_channel
+        """By channel, for those that the person is still in."""
+        found = (await self._call("todos.assigned", models.Assignments, {})).by_channel
+        return {channel: todos for channel, todos in found.items() if await self._may_use(channel)}
 
     async def create(self, fields: Fields) -> models.Added:
         return await self._write("todos.create", models.Added, fields)
@@ -106,13 +108,16 @@ class Todos:
     async def revoke_tokens(self, id: int | None) -> int:
         return (await self._write("tokens.revoke", models.Count, {"id": id})).count
 
+    async def _may_use(self, channel: str) -> bool:
+        return not self.is_member or await self.is_member(channel)
+
     async def _write(self, tool: str, result: type[Result], arguments: Fields) -> Result:
         return await self._call(
             tool, result, arguments, {REQUEST_KEY: self.request_key()} if self.request_key else None
         )
 
     async def _call(self, tool: str, result: type[Result], arguments: Fields, meta: Fields | None = None) -> Result:
-        if self.channel and self.is_member and not await self.is_member(self.channel):
+        if self.channel and not await self._may_use(self.channel):
             raise NotAMember
         if self.on_call:
             self.on_call(tool)

@@ -58,7 +58,7 @@ async def test_an_assigned_todo_shows_only_while_they_are_in_the_channel(slack, 
     assert "no todos" in (await ben.says("delete everything")).text
     slack.members["C1"].remove(ben.id)
     after = await ben.clicks(home, "Complete")
-    assert "no longer in" in after.text
+    assert "couldn't confirm that you are in" in after.text
     assert "ship the build" not in after.text
     assert f"assigned to {ben}" in (await ana.mentions("C1", "list")).text
 

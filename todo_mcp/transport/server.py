@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
-from importlib.metadata import version
 from typing import Any, cast
 
 import orjson
@@ -19,6 +18,7 @@ from todo_mcp.models import Failure, Refusal, Todo, ToolError
 from todo_mcp.store import request_keys
 from todo_mcp.store.database import Database
 from todo_mcp.tools.catalog import IN_PROCESS, PUBLIC, Tool
+from todo_mcp.version import version
 
 Json = dict[str, Any]
 Identify = Callable[[Mapping[str, Any]], Caller]
@@ -60,7 +60,7 @@ def build_server(
 
     server: Server[None] = Server(
         "todos",
-        version=version("slack-todo-bot"),
+        version=version(),
         lifespan=lambda _: _pruning(database),
         get_tool_input_schema=lambda name: {"type": "object"},  # spares HTTP calls a listing; no argument is a header
         on_list_tools=list_tools,

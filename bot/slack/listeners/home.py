@@ -108,7 +108,7 @@ class Home:
         self._runner.outbox.send(id, lambda: self._runner.web.views_open(trigger_id=id, view=view))
 
     def _publish(self, user: str) -> None:
-        if user not in self._queued:
+        if user not in self._queued and self._runner.outbox.has_room((HOME, user)):
             self._queued.add(user)
             self._runner.outbox.send((HOME, user), partial(self._draw, user))
 

@@ -104,10 +104,9 @@ def _filters(now: datetime, tag: str | None) -> dict[str, Filter]:
 
 async def _channel_sections(todos: Todos, directory: Directory, at: Position, limit: int) -> list[_Section]:
     sections: list[_Section] = []
-    assert todos.is_member  # `assigned` spans channels, so no one list's check covers it
     for channel, assigned in (await todos.assigned()).items():
         assigned = [todo for todo in assigned if at.tag in (None, *todo.tags)]
-        if at.section in (None, channel) and assigned and await todos.is_member(channel):
+        if at.section in (None, channel) and assigned:
             page = (todo.model_copy(update={"assignee": None}) for todo in assigned[at.offset : at.offset + limit])
             title = f"Assigned in #{markup.escaped(await directory.channel_name(channel))}"
             sections.append(
