@@ -14,6 +14,7 @@ from todo_mcp.models import Todo
 # The cues that say what to do, in the order in which a word that has several is known by them.
 COMMAND_CUES = ("remind", "done", "delete", "move", "reopen", "archive", "snooze", "need", "asks", "add", "show")
 _TITLE_CUES = {"task_verb", "hand_over"}  # as likely in a title as around one
+_CHANGES = {"done", "delete", "move", "archive", "change"}
 _SHAPES_KEPT = ("@word", "@mark", "@open", "@close", "@meridiem", "@short_with")
 
 
@@ -49,12 +50,10 @@ class Line:
 
     def own_words(self) -> list[str]:
         """Those to look for in titles. A line that is aimed by id, or plainly adds, needs none."""
+        if self.is_a_plain_add:
+            return []
         aimed = self.words.prefix("aimed_by_id")
-        if (
-            self.is_a_plain_add
-            or self.words.match("answer")
-            or (aimed and not self.words.after(aimed.span).find("and"))
-        ):
+        if self.words.match("answer") or (aimed and not self.words.after(aimed.span).find("and")):
             return []
         places = [at for at in self.words.places if self.own[at] or self.marks[at] in (["tag"], ["note"])]
         texts = [self.words.between(at, at + 1).text for at in places]
@@ -66,9 +65,8 @@ class Line:
         opening = self.words.prefix("plain_add")
         if not opening or not self.words.after(opening.span).starts_a_word():
             return False
-        later = range(opening.span.stop + 1, self.words.stop)
-        joined = (at for at in later if self.words.between(at - 1, at).match("joint"))
-        return not any({"done", "delete", "move", "archive", "change"}.intersection(self.marks[at]) for at in joined)
+        verbs = (at for at in self.words.after(opening.span).places[1:] if not _CHANGES.isdisjoint(self.marks[at]))
+        return not any(self.words.between(at - 1, at).match("joint") for at in verbs)
 
     def dates_within(self, words: Span) -> list[Phrase]:
         first = bisect_left(self.dates, words.start, key=lambda date: date.span.start)

@@ -26,7 +26,7 @@ from bot.language.clause import TITLE, Clause
 from bot.language.kinds import adding, follow_ups
 from bot.language.marks import Line, marked
 from bot.language.matching.sentence import LocalTime, Span
-from bot.language.ranking import Reading, choose, readings, sure
+from bot.language.ranking import Reading, choose, readings
 from bot.language.targets import read_target
 from todo_mcp.models import TITLE_LIMIT, Todo
 
@@ -125,18 +125,14 @@ def _lines(message: Message) -> list[Action]:
 
 
 def _line(line: Line, number: int, message: Message) -> list[Action]:
-    if found := frames.sure_reading(line):
-        reading = sure(*found)
-        choices = [Choice(reading.clause, [reading], *choose([reading]))]
-    elif command := _by_rule(line):
-        message.choices.append(Choice(Clause(line, line.words, {}), [], command, "a rule reads these words"))
-        return [Action(command, words=line.words.text, places=(str(number),))]
-    elif len(parts := _parts(line)) > ACTION_LIMIT:
+    if action := frames.sure_action(line) or _by_rule(line):
+        message.choices.append(Choice(Clause(line, line.words, {}), [], action.command, "a rule reads these words"))
+        return [replace(action, places=(str(number),))]
+    if len(parts := _parts(line)) > ACTION_LIMIT:
         return [Action(Remark("too_many"))] * len(parts)
-    else:
-        choices = _chosen([roles.tagged(line, part) for part in parts])
-        if len(choices) > 1 and _lacks_its_date(choices[0].command):  # "push the deck and the brief to monday"
-            choices = _chosen([roles.tagged(line, line.words)])
+    choices = _chosen([roles.tagged(line, part) for part in parts])
+    if len(choices) > 1 and _lacks_its_date(choices[0].command):  # "push the deck and the brief to monday"
+        choices = _chosen([roles.tagged(line, line.words)])
     message.choices += choices
     meant = [each for each in choices if len(choices) == 1 or not _is_an_aside(each)] or choices
     places = partial(_places, number, splitting.possible_starts(line))
@@ -157,14 +153,17 @@ def _places(number: int, starts: Sequence[int], clause: Clause) -> tuple[str, ..
     return tuple(f"{number}.{stretch}" if stretch else str(number) for stretch in stretches)
 
 
-def _by_rule(line: Line) -> Command | None:
+def _by_rule(line: Line) -> Action | None:
     """Answers, which can confirm a delete, and messages too short for the weights to tell."""
     words = line.words
+    command: Command | None
     if answer := words.without(closing="padding").match("answer") or words.match("answer"):
-        return Answer("yes" in answer, "abandons" in answer)
-    if not words.without("sign"):
-        return Remark("help" if words.key in ("", "?") else "thanks")
-    return follow_ups.fragment(words) if sum(line.own) <= _IN_A_FRAGMENT else None
+        command = Answer("yes" in answer, "abandons" in answer)
+    elif not words.without("sign"):
+        command = Remark("help" if words.key in ("", "?") else "thanks")
+    else:
+        command = follow_ups.fragment(words) if sum(line.own) <= _IN_A_FRAGMENT else None
+    return Action(command, words=words.text) if command else None
 
 
 def _parts(line: Line) -> list[Span]:

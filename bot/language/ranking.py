@@ -27,10 +27,6 @@ class Reading:
     rule: str = ""  # the safety rule that changed it
 
 
-def sure(kind: str, clause: Clause) -> Reading:
-    return Reading(kind, 1.0, clause, BUILDERS[kind](clause))
-
-
 def readings(clause: Clause, after: str = "") -> list[Reading]:
     """The likeliest first. Kinds that come to the same command are one reading."""
     chances = KINDS.chances(features.of_clause(clause, after))

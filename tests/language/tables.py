@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from bot.commands import Action, Add, Edit, FollowUp, When
 from bot.language import answers
-from bot.language.frames import sure_reading
+from bot.language.frames import sure_action
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import read_message, understand
 from tests.conftest import NEW_YORK, WEDNESDAY
@@ -47,7 +47,7 @@ def date_meaning(phrase, local=None):
 def shortcut(text):
     """What a message is spared: the search for candidates, and the weights."""
     message = read_message(text, LocalTime(WEDNESDAY))
-    return f"search={message.search!r}, framed={bool(sure_reading(message.lines[0]))}"
+    return f"search={message.search!r}, framed={bool(sure_action(message.lines[0]))}"
 
 
 def as_answer(row):

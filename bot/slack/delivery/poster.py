@@ -9,7 +9,7 @@
 """
 
 import asyncio
-import secrets
+import random
 import time
 from functools import partial
 
@@ -94,7 +94,7 @@ def _signed(body: Json) -> Json:
     if not body["blocks"]:
         return body
     *others, last = body["blocks"]
-    return body | {"blocks": [*others, {"block_id": f"post:{secrets.token_hex(8)}"} | last]}
+    return body | {"blocks": [*others, {"block_id": f"post:{random.getrandbits(64):x}"} | last]}
 
 
 def _is_same(body: Json, message: Json) -> bool:
