@@ -32,7 +32,7 @@ def of_tokens(line: Line, clause: Span) -> list[Features]:
     until = _latest(commands[::-1])
     runs, opening = _runs_of_own_words(line, clause), next(filter(None, commands), "")
     word, kind = ["^", "^", *forms, "$", "$"], ["^", "^", *kinds, "$", "$"]
-    stored, text = [False, *line.stored[cut], False], clause.sentence.text
+    stored, capitals = [False, *line.stored[cut], False], line.capitals[cut]
     return [
         [
             f"w:{word[at + 2]}",
@@ -45,7 +45,7 @@ def of_tokens(line: Line, clause: Span) -> list[Features]:
             f"k-:{kind[at]} {kind[at + 1]} {kind[at + 2]}",
             f"k+:{kind[at + 2]} {kind[at + 3]} {kind[at + 4]}",
             f"kw:{kind[at + 1]} {word[at + 2]} {kind[at + 3]}",
-            f"k:{kind[at + 2]} {text[token.start].isupper()} {min(at, 2)}",
+            f"k:{kind[at + 2]} {capitals[at]} {min(at, 2)}",
             f"stored:{stored[at]} {stored[at + 1]} {stored[at + 2]}",
             f"first:{forms[0]} {clause.start > 0}",
             f"since:{since[at]} {kind[at + 2]}",
@@ -56,7 +56,7 @@ def of_tokens(line: Line, clause: Span) -> list[Features]:
             *marks[at],
             *dated[at],
         ]
-        for at, token in enumerate(clause.tokens)
+        for at in range(count)
     ]
 
 
@@ -101,6 +101,7 @@ def _date_features(date: Phrase, line: Line, clause: Span) -> Features:
     shape = f"{' '.join(piece.name for piece in date.pieces[:2])} {bare}"
     follows = after if after == "$" else " ".join(line.marks[stop][:1])
     is_last = date is line.dates[-1]
+    is_titled = date.span.after(date.lead).text.istitle() and any(line.capitals[date.lead.stop : stop])
     return [
         f"d:{shape}",
         f"d-lead:{lead} {bare}",
@@ -111,7 +112,7 @@ def _date_features(date: Phrase, line: Line, clause: Span) -> Features:
         f"d-follows:{follows} {bool(lead)} {bare}",
         f"d-parts:{min(len(date.pieces), 3)} {after == '$'} {bare}",
         f"d-others:{min(len(line.dates), 2)} {is_last} {lead}",
-        f"d-case:{date.span.after(date.lead).text.istitle()} {date.pieces[0].name} {bool(lead)}",
+        f"d-case:{is_titled} {date.pieces[0].name} {bool(lead)}",
         *(f"d-of:{form} {lead}" for form in forms[max(start - 7, clause.start) : start]),
     ]
 

@@ -28,7 +28,9 @@ def _add(line: Line, words: Span) -> Add | None:
     title = words.before(date.span) if date else words
     others = [at for at in title.places if not line.own[at]]
     are_plain = all(line.forms[at] in _IN_A_PLAIN_TITLE and at not in line.dated for at in others)
-    is_a_title = title and (date or len(others) < len(title)) and title.starts_a_word()
+    is_a_title = (
+        title and (date or len(others) < len(title)) and title.starts_a_word() and not title.match("placeholder")
+    )
     return Add(title.literal, when=date.when if date else None) if are_plain and is_a_title else None
 
 

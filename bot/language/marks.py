@@ -37,6 +37,13 @@ class Line:
         return [token.key if shape in _SHAPES_KEPT else shape for token, shape in tokens]
 
     @cached_property
+    def capitals(self) -> list[bool]:
+        """For each token, whether it opens with a capital. Where every word does, as in shouting, none counts."""
+        initials = [self.words.sentence.text[token.start] for token in self.words.tokens if token.key.isalpha()]
+        is_shouted = len(initials) > 1 and not any(map(str.islower, initials))
+        return [not is_shouted and self.words.sentence.text[token.start].isupper() for token in self.words.tokens]
+
+    @cached_property
     def dated(self) -> set[int]:
         return {at for date in self.dates for at in date.span.places}
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from bot.language import features
 from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
 from bot.language.dates.scan import Phrase
+from bot.language.kinds.values import is_timely
 from bot.language.learned import ROLES
 from bot.language.marks import Line
 from bot.language.matching.sentence import Span
@@ -37,11 +38,13 @@ def read_as(kind: str, clause: Clause) -> Clause:
         tagging = ROLES.tag(features.of_tokens_as(kind, clause, clause.features), watching=wanted)
         read = replace(clause, roles=_by_place(words, tagging.labels), chances=_by_place(words, tagging.chances))
         chances = _by_place(words, tagging.watched)
+    if kind in _MOVES and (hours := words.find("between_hours")):  # however like ids they look
+        read.roles |= dict.fromkeys(hours.span.places, WHEN)
     # Words that name a todo must not be overlooked, or the request would go to "it".
     if not any(not run.match("it") for run in read.runs(wanted, NAME)):
         needed = _IN_DOUBT / 2 if read.runs(NAME) else _AT_ALL
         overlooked = (at for at in words.places if clause.line.own[at] and chances[at] > needed)
-        read.roles |= {at: wanted for at in overlooked if read.roles[at] == FRAME and kind not in _ASKS}
+        read.roles |= {at: wanted for at in overlooked if _is_spare(at, read) and kind not in _ASKS}
     if kind in _ADDS:
         _keep_doubtful_words(read, chances)
         _cut_plain_details(read)
@@ -49,6 +52,10 @@ def read_as(kind: str, clause: Clause) -> Clause:
         read.roles |= dict.fromkeys(ids.span.places, NAME)
     _leave_out_old_dates(read, "old_date" if kind in _MOVES else "denied_date")
     return read
+
+
+def _is_spare(at: int, clause: Clause) -> bool:
+    return clause.roles[at] == FRAME or (clause.roles[at] == WHEN and not is_timely(clause.words.between(at, at + 1)))
 
 
 def _by_place(words: Span, values: Sequence[Value]) -> dict[int, Value]:
@@ -83,7 +90,9 @@ def _keep_doubtful_words(clause: Clause, in_title: dict[int, float]) -> None:
             roles |= dict.fromkeys(_still_the_title(run, clause).places, TITLE)
     for date in line.dates_within(clause.words) if clause.stretch(TITLE) else ():
         if roles[date.span.stop - 1] == WHEN and _is_no_due_date(date, line):
-            roles |= dict.fromkeys(date.span.places, TITLE)
+            opens_it = roles.get(date.span.start - 1) != TITLE
+            kept = date.span.without("about_word") if opens_it else date.span
+            roles |= dict.fromkeys(date.span.places, FRAME) | dict.fromkeys(kept.places, TITLE)
 
 
 def _cut_plain_details(clause: Clause) -> None:
@@ -127,6 +136,6 @@ def _is_no_due_date(date: Phrase, line: Line) -> bool:
     is_a_step = date.lead.key == "by" and words.between(0, words.start).find("changes_an_amount")
     is_a_count = words.match("number") and first.name == "clock" and (is_a_step or not date.lead.find("time_lead"))
     is_a_source = date.lead.key == "from" and "clock" not in date.parts
-    describes = date.lead.key == "the" and words.stop < len(line.own) and line.own[words.stop]
+    describes = date.lead.key in ("the", "about") and words.stop < len(line.own) and line.own[words.stop]
     is_a_fraction = not date.lead and words.key in _FRACTIONS
     return not others and bool(first.name == "whole_month" or is_a_count or describes or is_a_source or is_a_fraction)

@@ -38,7 +38,7 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Comma
         return None, "a question never writes"
     if not isinstance(command, Add | Offer) and _is_hypothetical(clause):
         return Remark("negation"), "a hypothetical never writes"
-    if _reaches_someone(command) and (not clause.says("hand_over") or clause.says("only_speaks_to")):
+    if clause.says("only_speaks_to") or (_reaches_someone(command) and not clause.says("hand_over")):
         return None, "reaching another person needs words that say so"
     if isinstance(command, Add) and command.title and not (is_inherited or _means_to_add(command, clause)):
         return Offer((command,)), "words with no command are only offered"

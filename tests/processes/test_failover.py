@@ -77,7 +77,7 @@ async def test_a_bot_on_a_replica_never_leads(slack, commands, postgres_installe
 async def test_the_log_and_health_show_the_connection_and_a_refused_token(slack, ana, commands, start_bot):
     await start_bot(MONITOR_PORT=str(port := free_port()))
     await eventually(lambda: '"connected to Slack"' in commands.log)
-    slack.trouble = lambda method, _: "token_revoked" if method.startswith("chat.") else None
+    slack.trouble = lambda method, _: "token_revoked" if method.startswith(("chat.", "auth.")) else None
     await slack.send(*ana.envelope(ana.message("add stretch")))
     await eventually(lambda: "Slack refuses the bot token" in commands.log)
     assert await health(port) == (503, "token refused")

@@ -46,7 +46,7 @@ def show(clause: Clause) -> Command | None:
         return Show(described.filter())
     signs = clause.words.after(topic[-1]).prefix("a_plus")  # "C++"
     words = clause.words.between(topic[0].start, (signs.span if signs else topic[-1]).stop).literal
-    if clause.words.after(topic[-1]).prefix("todos") or clause.words.key == f"show {words}":
+    if clause.words.after(topic[-1]).prefix("todos") or clause.words.key == f"show {words.lower()}":
         return Show(described.filter(), topic=words)
     return Show(described.filter(search=words))
 
