@@ -72,7 +72,8 @@ async def change(turn: Turn, command: Change) -> Outcome:
     if edit.assignee:
         await team.check_assignment(turn, edit.assignee, found.channel)
     _check_size(found)
-    if not _is_confirmed(target) and (len(found.refs) > 1 or not found.sure):
+    is_so_already = found.todos and edit == Edit(status=found.todos[0].status)  # a question would decide nothing
+    if not _is_confirmed(target) and (len(found.refs) > 1 or not (found.sure or is_so_already)):
         return await _confirm(turn, found, target, edit)
     if edit.swap and not edit.swap[0]:
         edit = replace(edit, swap=_slip((await fetched(turn, found))[0].title, edit.swap[1]))

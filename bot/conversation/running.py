@@ -86,7 +86,8 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
             question = outcome.question
             question.private, turn.reply.asked = turn.reply.private, question.token
             turn.context.ask(question)
-            if not isinstance(outcome, NotFound):
+            # Words that were carried out before a crash may read as a question now, which must not hold up the rest.
+            if not isinstance(outcome, NotFound) and Note("already_done") not in outcomes:
                 question.paused = tuple(queue)
                 break
         elif isinstance(outcome, Failed) and outcome.error.is_outage:  # the rest would only wait and fail too

@@ -44,6 +44,16 @@ async def test_a_redelivery_finishes_what_is_left(person, session):
     assert await titles(person) == ["buy eggs"]
 
 
+@pytest.mark.parametrize("titles_before", [["report"], ["report", "sales report", "trip report"]])
+async def test_a_redelivery_that_now_raises_a_question_still_finishes(person, session, titles_before):
+    await person.todos.create({"title": "report"})
+    await person.says("add buy milk and finish the report", request="m1")
+    for title in titles_before[1:]:
+        await person.todos.create({"title": title})
+    await Talker(session).says("add buy milk and finish the report\nadd buy eggs", request="m1")
+    assert sorted(await titles(person)) == sorted(["buy eggs", "buy milk", *titles_before[1:]])
+
+
 async def test_an_old_undo_leaves_a_new_todo_with_its_id(person, session):
     undo = (await person.reply_to("add buy milk")).undo
     # The same id and version on another list stand for a database that was restored.
