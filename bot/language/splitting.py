@@ -21,7 +21,12 @@ def clauses_of(line: Line) -> list[Span]:
             needed = 0.0 if boundary.key.startswith((",", ";")) else _TO_SPLIT
         else:
             needed = _TO_CUT_A_TITLE if follows_add and not _are_set_apart(line, before, after) else _TO_SPLIT
-        if before and BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed:
+        is_a_lone_word = follows_add and len(after.without("sign", "sign")) == 1 and not listing  # "and reschedule"
+        if (
+            before
+            and not is_a_lone_word
+            and BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed
+        ):
             starts.append(boundary.stop - len(boundary.without("sign")))
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
 
