@@ -23,7 +23,7 @@ if options.check:
     committed = [judge(example) for example in examples("held-out")]
     with TemporaryDirectory() as scratch:
         train(examples("training"), Path(scratch))
-        for model in (learned.JOINTS, learned.ROLES, learned.KINDS):
+        for model in (learned.BOUNDARIES, learned.ROLES, learned.KINDS):
             model.load(Path(scratch) / model.file.name)
     same = [judge(example) == before for example, before in zip(examples("held-out"), committed, strict=True)]
     print(f"New weights read {sum(same)} of {len(same)} held-out messages as the committed ones do.")
