@@ -17,8 +17,8 @@ from bot.notifier import Notifier
 from bot.settings import Settings
 from bot.slack.app import build_app
 from bot.slack.delivery.connection import Connection
+from bot.slack.delivery.failures import SLACK_TROUBLE
 from bot.slack.delivery.notices import NoticePoster
-from bot.slack.delivery.outbox import SLACK_TROUBLE
 from bot.slack.listeners.home import Home
 from bot.slack.turns import TurnRunner
 from bot.slack.workspace import http_session, verify, web_client

@@ -15,7 +15,8 @@ from bot.conversation.agent import Agent
 from bot.conversation.replies import Failed, Note, Outcome, Reply
 from bot.conversation.turn import Incoming
 from bot.language.matching.sentence import LocalTime
-from bot.slack.delivery.outbox import SLACK_TROUBLE, Outbox
+from bot.slack.delivery.failures import SLACK_TROUBLE
+from bot.slack.delivery.outbox import Outbox
 from bot.slack.directory import Directory
 from bot.slack.membership import Membership
 from bot.slack.profiles import Profile

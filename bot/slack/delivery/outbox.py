@@ -5,9 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 
-from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, Undelivered, patiently, pause_asked
-
-__all__ = ["SLACK_TROUBLE", "Outbox", "patiently", "pause_asked"]
+from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, Undelivered, patiently
 
 log = logging.getLogger(__name__)
 
