@@ -11,7 +11,8 @@ from pydantic_core import to_jsonable_python
 from todo_mcp import models
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY
-from todo_mcp.models import Failure, Model, Page, Refusal, Todo, ToolError, Updated
+from todo_mcp.models import Failure, Page, Refusal, Todo, ToolError, Updated
+from todo_mcp.values import Model
 
 Fields = dict[str, Any]
 Result = TypeVar("Result", bound=Model)

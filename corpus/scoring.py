@@ -60,7 +60,7 @@ def _effect(command: Command | None, example: Example, ids: set[int] | None = No
         case Offer():
             return "offer", _effect(command.adds[0], example)
         case Add():
-            return "add", words.stems(command.title), command.when, command.priority, command.tags, command.for_user
+            return "add", words.stems(command.title), command.when, command.priority, command.tags, command.for_users
         case Show():
             return (
                 "show",

@@ -13,16 +13,12 @@ from todo_mcp.models import (
     TITLE_LIMIT,
     Delivery,
     DigestDays,
-    GivenMoment,
-    Model,
-    Name,
     NoticeKind,
     Priority,
-    Repeat,
     Status,
-    WallTime,
-    ZoneName,
 )
+from todo_mcp.repeat import Repeat
+from todo_mcp.values import GivenMoment, Model, Name, WallTime, ZoneName
 
 MOST_IDS = 1000
 MOST_AT_ONCE = 25_000  # todos in one bulk change

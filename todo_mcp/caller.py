@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AwareDatetime
 from sqlalchemy import Connection
 
-from todo_mcp.models import Model, Name, ZoneName
+from todo_mcp.values import Model, Name, ZoneName
 
 CALLER_KEY = "todo/caller"
 REQUEST_KEY = "todo/request"

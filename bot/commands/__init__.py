@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 from todo_mcp.arguments import Filter
 from todo_mcp.length import Length
-from todo_mcp.models import DigestDays, Moment, Priority, Repeat, Status
+from todo_mcp.models import DigestDays, Priority, Status
+from todo_mcp.repeat import Repeat
+from todo_mcp.values import Moment
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,17 @@ Target = Exactly | Ids | Positions | It | Named | Matching
 
 
 @dataclass(frozen=True)
+class Reminder:
+    """At a time, or a while before the todo is due. With both, `at` has only a time of day: "the day before at 9"."""
+
+    at: When | None = None
+    before: Length | None = None
+
+
+ROOM = "room"  # as an announcement's addressee, which pings nobody
+
+
+@dataclass(frozen=True)
 class Add:
     title: str
     description: str | None = None
@@ -100,10 +113,10 @@ class Add:
     when: When | None = None
     tags: tuple[str, ...] = ()
     remind: bool = False
-    remind_before: Length | None = None
-    remind_at: When | None = None  # if that is another time than `when`
+    reminders: tuple[Reminder, ...] = ()  # those at other times than `when`
     source_url: str | None = None
-    for_user: str | None = None  # delegates
+    for_users: tuple[str, ...] = ()  # each gets a request
+    announces_to: str | None = None  # ROOM, "@here", "@channel", "@everyone" or a group's @handle
     points: bool = False  # "add this"
     maybe_when: When | None = field(default=None, compare=False)  # a date in the title, to offer as the due date
 
@@ -125,11 +138,16 @@ class Edit:
     postpone: Length | None = None
     remind: When | None = None
     remind_before: Length | None = None
+    more_reminders: tuple[Reminder, ...] = ()  # after the one above
+    keeps_reminders: bool = False  # "also" and "again" replace none
     snooze: When | Length | None = None
     tags: tuple[str, ...] | None = None
     add_tags: tuple[str, ...] = ()
     remove_tags: tuple[str, ...] = ()
     skip: bool = False
+    skip_days: tuple[date, date] | None = None  # the first and the last
+    paused: bool | None = None  # a repeat, until it is resumed
+    from_now_on: bool = False  # `when` changes the repeat, and not just this occurrence
     muted: bool = False
     assignee: str | None = None
     clear: tuple[str, ...] = ()  # names of fields
@@ -213,6 +231,17 @@ class Digest:
 
 
 @dataclass(frozen=True)
+class Away:
+    since: Moment | None = None  # None is now
+    until: Moment | None = None  # when they are back; None is when they say so
+
+
+@dataclass(frozen=True)
+class Back:
+    pass
+
+
+@dataclass(frozen=True)
 class Export:
     format: Literal["csv", "json"] = "csv"
     filter: Filter | None = None  # None is the whole list
@@ -273,7 +302,6 @@ Topic = Literal[
     "unclear",
     "unread_date",
     "id_or_hour",
-    "one_person",
     "not_yours",
     "too_long",
     "too_many",
@@ -299,6 +327,8 @@ Command = (
     | Instead
     | Withdraw
     | Digest
+    | Away
+    | Back
     | Export
     | Tokens
     | Waiting
@@ -321,3 +351,4 @@ class Action:
     personal: bool | None = None  # True after "my list" or "remind me"; None leaves the choice to the place
     words: str = ""
     places: tuple[str, ...] = ()  # the stretches of its message that it comes from
+    channel: str | None = None  # one whose list it names

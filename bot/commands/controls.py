@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from bot.commands import Change, Command, Delete, Edit, Exactly, Ref, When
 from todo_mcp.length import DEFAULT_SNOOZE
-from todo_mcp.models import Todo, read_moment
+from todo_mcp.models import Todo
+from todo_mcp.values import read_moment
 
 Verb = Literal["complete", "reopen", "archive", "delete", "hour", "tomorrow", "edit"]
 

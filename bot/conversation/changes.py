@@ -50,7 +50,7 @@ async def add(turn: Turn, todo: Add) -> Outcome:
         turn.refer_to([], None)
         return Asking(turn.question("title"))
     _check_date(turn, todo.when)
-    if todo.for_user and todo.for_user != turn.incoming.user:
+    if todo.for_users and todo.for_users[0] != turn.incoming.user:
         return await team.delegate(turn, todo)
     created = await turn.todos(turn.channel).create(fields.for_new(todo, turn.now))
     turn.remember([Reversal(refs([created], turn.channel)[0])])

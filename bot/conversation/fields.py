@@ -19,11 +19,11 @@ def for_new(add: Add, now: datetime) -> Fields:
     fields |= {"source_url": add.source_url, "due_date": when.due, "repeat": when.repeat}
     if add.remind and when.repeat:
         # A timed due date reminds at each occurrence.
-        fields["repeat"] = when.repeat.model_copy(update={"time": when.repeat.time or MORNING})
-    elif add.remind_at and add.remind_at.due:
-        fields["remind_at"] = still_ahead(reminder_time(add.remind_at.due, now), now)
-    elif add.remind_before:
-        fields["remind_at"] = reminder_before(when.due, RemindBefore(length=add.remind_before), now)
+        fields["repeat"] = when.repeat if when.repeat.is_timed else when.repeat.model_copy(update={"times": (MORNING,)})
+    elif add.reminders and (before := add.reminders[0].before):
+        fields["remind_at"] = reminder_before(when.due, RemindBefore(length=before), now)
+    elif add.reminders and (at_time := add.reminders[0].at) and at_time.due:
+        fields["remind_at"] = still_ahead(reminder_time(at_time.due, now), now)
     elif add.remind and when.due:
         fields["due_date"] = fields["remind_at"] = reminder_time(when.due, now)
     elif add.remind:

@@ -26,7 +26,7 @@ from bot.commands import (
 )
 from bot.conversation.context import CONFIRMATION_LIMIT
 from bot.conversation.turn import Turn
-from todo_mcp.models import Repeat
+from todo_mcp.repeat import Repeat
 
 
 def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:

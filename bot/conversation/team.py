@@ -23,9 +23,9 @@ async def check_assignment(turn: Turn, assignee: str, channel: str | None) -> No
 
 
 async def delegate(turn: Turn, todo: Add) -> Outcome:
-    assert todo.for_user
-    zone = await _zone_of(turn, todo.for_user)
-    request = await turn.todos(None).delegate(todo.for_user, zone, fields.for_new(todo, turn.now))
+    assert todo.for_users
+    zone = await _zone_of(turn, todo.for_users[0])
+    request = await turn.todos(None).delegate(todo.for_users[0], zone, fields.for_new(todo, turn.now))
     turn.remember([Reversal(Ref(request.id), delegated=True)])
     turn.refer_to([], None)
     return Delegated(request)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from datetime import time
 
 from todo_mcp.clock import MORNING
-from todo_mcp.models import Frequency, Priority
+from todo_mcp.models import Priority
+from todo_mcp.repeat import Frequency
 
 
 def _numbered(spellings: str, start: int = 0, step: int = 1) -> dict[str, int]:

@@ -73,7 +73,7 @@ def _means_to_add(todo: Add, clause: Clause) -> bool:
     if clause.says("looks_up"):
         return False
     said = any("@list" not in clause.line.marks[each.span.start] for each in clause.all_said("means_to_add"))
-    return bool(todo.for_user or said or (clause.says("list") and clause.says("means_to_list")))
+    return bool(todo.for_users or said or (clause.says("list") and clause.says("means_to_list")))
 
 
 def _completes(command: Command) -> bool:
@@ -125,6 +125,6 @@ def _is_hypothetical(clause: Clause) -> bool:
 
 def _reaches_someone(command: Command) -> bool:
     match command:
-        case Add(for_user=str()) | Change(edit=Edit(assignee=str())):
+        case Add(for_users=(_, *_)) | Change(edit=Edit(assignee=str())):
             return True
     return False

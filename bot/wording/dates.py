@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from functools import lru_cache
 
 from bot.wording.message import joined
-from todo_mcp.models import Repeat
+from todo_mcp.repeat import Repeat
 
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _UNITS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
@@ -46,14 +46,14 @@ def rule(repeat: Repeat) -> str:
 
 
 def _place_in_month(repeat: Repeat, days: str) -> str:
-    month = month_name[repeat.month or 0]
-    if repeat.week:
-        return f" on the {'last' if repeat.week < 0 else _ordinal(repeat.week)} {days}{month and ' of '}{month}"
-    if not repeat.month_day:
+    month = month_name[repeat.months[0] if repeat.months else 0]
+    if repeat.weeks:
+        return f" on the {'last' if repeat.weeks[0] < 0 else _ordinal(repeat.weeks[0])} {days}{month and ' of '}{month}"
+    if not repeat.month_days:
         return ""
     if month:
-        return f" on {month} {repeat.month_day}"
-    return " on the last day" if repeat.month_day == 31 else f" on the {_ordinal(repeat.month_day)}"
+        return f" on {month} {repeat.month_days[0]}"
+    return " on the last day" if repeat.month_days[0] == 31 else f" on the {_ordinal(repeat.month_days[0])}"
 
 
 def _ordinal(number: int) -> str:

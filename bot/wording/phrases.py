@@ -67,7 +67,6 @@ _REMARKS = {
     "negation": "OK, I changed nothing.",
     "not_yours": 'Other people\'s lists are private. "what am I waiting on?" shows what you asked of them.',
     "id_or_hour": 'That could be a todo or a time, so I changed nothing. Say it like "I meant #5" or "I meant 5pm".',
-    "one_person": "I can ask one person at a time, so I changed nothing.",
     "invalid": "A search, a tag or a length of time in that is too long, so I changed nothing.",
     "too_long": f"A message can have up to {MESSAGE_LIMIT:,} characters, so I changed nothing.",
     "too_many": f"A message can have up to {ACTION_LIMIT} actions, so I changed nothing.",

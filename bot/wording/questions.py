@@ -84,8 +84,8 @@ def offering(outcome: Offering, now: datetime) -> Message:
 
 def _adding(todo: Add, now: datetime) -> str:
     due = todo.when and todo.when.due
-    if todo.for_user:
-        return f"Send '{todo.title}' to {mention(todo.for_user)}"
+    if todo.for_users:
+        return f"Send '{todo.title}' to {mention(todo.for_users[0])}"
     return (
         f"Add '{todo.title}' as a todo{f', due {dates.moment(due, now)}' if due else ''}"
         if todo.title

@@ -7,8 +7,9 @@ from typing import Any
 from todo_mcp.arguments import Move, RemindBefore, UpdateTodo
 from todo_mcp.clock import MORNING, at, day_of, instant, on_day, reminder_time, same, time_of
 from todo_mcp.length import Length
-from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, YEARS, Refusal, Todo, ToolError
+from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, Refusal, Todo, ToolError
 from todo_mcp.rules.repeats import zone_of
+from todo_mcp.values import YEARS
 
 Fields = dict[str, Any]
 _NEARBY = timedelta(hours=2)
@@ -86,9 +87,9 @@ def _reminder_moved(todo: Todo, move: Move, now: datetime) -> Fields:
 def _set_up_again(todo: Todo, due: date, now: datetime) -> Fields:
     """For a todo that was only just made, as if the right date had been given first."""
     if rule := todo.repeat:
-        other_day = day_of(due, zone_of(rule)) != rule.start and len(rule.weekdays) <= 1 and not rule.week
-        days = {"weekdays": (), "month_day": None, "month": None} if other_day else {}
-        return {"repeat": rule.model_copy(update={"start": None, "time": None, **days})}
+        other_day = day_of(due, zone_of(rule)) != rule.start and len(rule.weekdays) <= 1 and not rule.weeks
+        days = {"weekdays": (), "month_days": (), "months": ()} if other_day else {}
+        return {"repeat": rule.model_copy(update={"start": None, "start_time": None, "times": (), **days})}
     if todo.remind_at and not todo.due_date:
         return dict.fromkeys(("due_date", "remind_at"), reminder_time(due, now))
     return {}

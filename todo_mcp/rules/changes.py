@@ -5,8 +5,9 @@ from itertools import islice
 from typing import Any
 
 from todo_mcp.arguments import Details, UpdateTodo
-from todo_mcp.clock import MORNING, day_of, instant, same, shifted
-from todo_mcp.models import MOST_TAGS, Repeat, Todo, ToolError
+from todo_mcp.clock import MORNING, instant, same, shifted
+from todo_mcp.models import MOST_TAGS, Todo, ToolError
+from todo_mcp.repeat import Repeat
 from todo_mcp.rules import adjustments, repeats
 
 Fields = dict[str, Any]
@@ -37,8 +38,7 @@ def repeating(fields: Fields, due: date | None, now: datetime) -> Fields:
         return {"repeat": repeats.with_its_days(rule, rule.start)}
     rule, first = repeats.anchored(rule, due, now)
     if due and "due_date" in fields:
-        start = day_of(due, repeats.zone_of(rule))
-        return {"repeat": rule.model_copy(update={"start": start})}
+        return {"repeat": repeats.starting_at(rule, due)}
     return {"repeat": rule, "due_date": first}
 
 
@@ -84,12 +84,8 @@ def _skipped(todo: Todo, now: datetime) -> Fields:
 
 
 def _next_occurrence(todo: Todo, now: datetime) -> Fields:
-    rule = todo.repeat
-    due = rule and next(repeats.following(rule, todo.due_date, now), None)
-    if not rule or not due:
-        return {}
-    start = day_of(due, repeats.zone_of(rule))
-    return {"status": "pending", "due_date": due, "repeat": rule.model_copy(update={"start": start})}
+    moved = todo.repeat and repeats.moved_on(todo.repeat, todo.due_date, now)
+    return {"status": "pending", "repeat": moved[0], "due_date": moved[1]} if moved else {}
 
 
 def _rescheduled(todo: Todo, due: date | None, now: datetime) -> Fields:

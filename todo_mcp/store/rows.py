@@ -8,7 +8,8 @@ from sqlalchemy import bindparam, select
 
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
-from todo_mcp.models import Priority, Repeat, Todo
+from todo_mcp.models import Priority, Todo
+from todo_mcp.repeat import Repeat
 from todo_mcp.store.statements import Statement, among
 from todo_mcp.store.tables import LARGEST_ID, on_list, todos
 from todo_mcp.text import fold

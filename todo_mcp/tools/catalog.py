@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, Literal, get_type_hints
 
 from todo_mcp.caller import Call
-from todo_mcp.models import Model
 from todo_mcp.tools import delegations, lists, notices, people, queries, tokens, writes
+from todo_mcp.values import Model
 
 
 @dataclass

@@ -10,7 +10,8 @@ from sqlalchemy import ClauseElement, ColumnElement, bindparam, delete, select, 
 from todo_mcp.arguments import Nothing, SyncPerson, UpdatePerson
 from todo_mcp.caller import Call
 from todo_mcp.clock import MORNING, at
-from todo_mcp.models import Count, Person, Repeat, Zone
+from todo_mcp.models import Count, Person, Zone
+from todo_mcp.repeat import Repeat
 from todo_mcp.store.schedule import schedule
 from todo_mcp.store.statements import InsertInto, Statement
 from todo_mcp.store.tables import on_list, parameters, people, todos, tokens

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from bot.language.matching.sentence import Match
 from todo_mcp.length import Length
-from todo_mcp.models import Repeat
+from todo_mcp.repeat import Repeat
 
 
 class Clock(NamedTuple):

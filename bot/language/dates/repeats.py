@@ -8,7 +8,7 @@ from bot.language.dates.days import nth
 from bot.language.dates.parts import Parts, part
 from bot.language.lexicon import CADENCES, MONTHS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
 from bot.language.matching.sentence import Match
-from todo_mcp.models import Repeat
+from todo_mcp.repeat import Repeat
 
 _WORKING_WEEK = (0, 1, 2, 3, 4)
 
@@ -77,13 +77,13 @@ def _every_nth_weekday(found: Match, today: date) -> Parts:
 @part
 def _every_month_day(found: Match, today: date) -> Parts:
     day = 31 if found["last"] else number(found["day"]) or 1
-    return {"repeat": Repeat(frequency="monthly", interval=_interval(found), month_day=day)}
+    return {"repeat": Repeat(frequency="monthly", interval=_interval(found), month_days=(day,))}
 
 
 @part
 def _every_year(found: Match, today: date) -> Parts:
     day = next_such_day(number(found["day"]), MONTHS[found["month"].key], today)
-    return {"repeat": Repeat(frequency="yearly", month=day.month, month_day=day.day)}
+    return {"repeat": Repeat(frequency="yearly", months=(day.month,), month_days=(day.day,))}
 
 
 @part

@@ -8,7 +8,8 @@ from dateutil.relativedelta import relativedelta
 from bot.commands import When
 from bot.language.dates.parts import Clock, Parts
 from todo_mcp.clock import at
-from todo_mcp.models import YEARS, Repeat
+from todo_mcp.repeat import Repeat
+from todo_mcp.values import YEARS
 
 _END_OF_WORK, _END_OF_DAY = time(17), time(23, 59)
 _EARLIEST_MORNING = 7  # "at 3" is the afternoon, as few people mean the night
@@ -133,13 +134,13 @@ def _rule(parts: Parts, now: datetime) -> Repeat:
     if "stretch" in parts and not parts.get("starts") and rule.frequency != "yearly":  # "every monday in april"
         first, last, _ = parts["stretch"]
         parts = {"until": last} | parts | {"stretch": (first, last, max(first, now.date()))}
-    fields = vars(rule) | {"time": times[0] if times else None, "until": parts.get("until")}
+    fields = vars(rule) | {"times": times[:1], "until": parts.get("until")}
     fields["timezone"] = parts.get("zone")
-    unpinned = not (rule.month_day or rule.week or rule.from_completion)
+    unpinned = not (rule.month_days or rule.weeks or rule.from_completion)
     if rule.frequency == "monthly" and unpinned and "month_day" in parts:
-        fields["month_day"] = parts["month_day"]
+        fields["month_days"] = parts["month_day"]
     elif rule.frequency == "yearly" and unpinned and "day" in parts:
-        fields |= {"month": parts["day"].month, "month_day": parts["day"].day}
+        fields |= {"months": parts["day"].month, "month_days": parts["day"].day}
     else:
         fields["start"] = _day(parts, now)
     return Repeat.model_validate(fields)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.commands import Add, Command, Offer, Remark, When
+from bot.commands import Add, Command, Offer, Reminder, When
 from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase
@@ -30,10 +30,10 @@ def add(clause: Clause) -> Add:
         when=date.when if date else describe(listed.span).when if listed else None,
         tags=tuple(dict.fromkeys([*clause.tags, *_closing_tags(words), *_kind_of_item(clause)])),
         remind=reminds,
-        remind_before=lead_time(clause, ahead)[0] if ahead else None,
+        reminders=(Reminder(before=lead_time(clause, ahead)[0]),) if ahead else (),
     )
     if reminds and others and _is_for_the_reminder(others[-1], clause):
-        todo = replace(todo, remind_at=others.pop().when.on_day_of(todo.when))
+        todo = replace(todo, reminders=(Reminder(others.pop().when.on_day_of(todo.when)),))
     if reminds and not date and not ahead and (wait := clause.stretch(WHEN).match("by_a_length")):
         todo, unread = replace(todo, when=When(length(wait).after(clause.words.sentence.local.now))), []
     if reminds and any(map(is_timely, unread)):
@@ -83,10 +83,8 @@ def bare(clause: Clause) -> Command | None:
 
 
 def ask(clause: Clause) -> Command | None:
-    people = list(clause.all_said("person"))
-    if len(people) > 1:
-        return Remark("one_person")
-    return replace(add(clause), for_user=people[0].span.mentioned) if people else None
+    people = tuple(dict.fromkeys(each.span.mentioned for each in clause.all_said("person")))
+    return replace(add(clause), for_users=people) if people else None
 
 
 def _kind_of_item(clause: Clause) -> list[str]:

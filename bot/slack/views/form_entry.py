@@ -11,7 +11,9 @@ from bot.language.matching.sentence import LocalTime
 from bot.slack.workspace import Json
 from todo_mcp.arguments import CreateTodo
 from todo_mcp.clock import on_day
-from todo_mcp.models import DESCRIPTION_LIMIT, MOST_TAGS, TITLE_LIMIT, YEARS, Priority, Repeat
+from todo_mcp.models import DESCRIPTION_LIMIT, MOST_TAGS, TITLE_LIMIT, Priority
+from todo_mcp.repeat import Repeat
+from todo_mcp.values import YEARS
 
 _RULES = {
     "title": f"A title has 1 to {TITLE_LIMIT} characters.",
@@ -89,6 +91,6 @@ def _read_timing(entry: Entry, values: dict[str, str], local: LocalTime) -> None
         entry.errors["date"] = "A repeating todo needs a date. Empty Repeat too, or pick one."
     if values["repeat"]:
         if rule := (answers.as_date(values["repeat"], local) or When()).repeat:
-            entry.repeat = rule.model_copy(update={"time": rule.time or clock})
+            entry.repeat = rule if rule.times or not clock else rule.model_copy(update={"times": (clock,)})
         else:
             entry.errors["repeat"] = 'Say it like "every weekday", "every 2 weeks" or "the 1st of every month".'
