@@ -18,7 +18,7 @@ from todo_mcp.models import (
     Status,
 )
 from todo_mcp.repeat import Repeat
-from todo_mcp.values import GivenMoment, Model, Name, WallTime, ZoneName
+from todo_mcp.values import Day, GivenMoment, Model, Name, WallTime, ZoneName
 
 MOST_IDS = 1000
 MOST_AT_ONCE = 25_000  # todos in one bulk change
@@ -48,6 +48,7 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=DESCRI
 Tag = Annotated[str, AfterValidator(_plain_tag)]
 TagList = Annotated[tuple[Tag, ...], Field(max_length=MOST_TAGS)]
 Link = Annotated[str, StringConstraints(max_length=500, pattern=r"^https?://[^\s<>|\x00]+$")]
+Audience = Annotated[str, StringConstraints(pattern=r"^(room|here|channel|everyone|S[A-Z0-9]{1,30})$")]
 Limit = Annotated[StrictInt, Field(ge=1, le=100)]
 Offset = Annotated[StrictInt, Field(ge=0, lt=2**31)]
 
@@ -70,9 +71,18 @@ class Filter(Model):
     completed_from: GivenMoment | None = Field(None, description="With status `all`, includes repeating todos")
     completed_to: GivenMoment | None = None
     sort: Literal["due", "completed"] = Field("due", description="Soonest due first, or latest completed first")
+    with_history: StrictBool = Field(False, description="Give each todo's `completions`")
 
 
 class ListTodos(Filter):
+    limit: Limit = PAGE_SIZE
+    offset: Offset = 0
+
+
+class ListCompletions(Model):
+    id: StrictInt | None = Field(None, description="Only those of this todo")
+    completed_from: GivenMoment | None = None
+    completed_to: GivenMoment | None = None
     limit: Limit = PAGE_SIZE
     offset: Offset = 0
 
@@ -88,12 +98,25 @@ class Versioned(ById):
     )
 
 
+class RemindBefore(Model):
+    length: Length
+    at: WallTime | None = None
+
+
+# The rules refuse more than a todo can have, with a reason. This only bounds their work.
+Reminders = Annotated[tuple[GivenMoment | RemindBefore, ...], Field(max_length=100)]
+
+
 class Details(Model):
     description: Text | None = None
     priority: Priority = "medium"
     due_date: GivenMoment | None = Field(None, description="2027-03-11 for all day, or an ISO 8601 datetime")
     tags: TagList = ()
-    remind_at: GivenMoment | None = Field(None, description="A date alone means 09:00")
+    remind_at: GivenMoment | None = Field(None, description="The one reminder. A date alone means 09:00")
+    reminders: Reminders = Field((), description="All of its reminders: times, or lengths before the due date")
+    announces_to: Audience | None = Field(
+        None, description="Makes a channel's todo an announcement. `room` pings nobody; S… is a Slack group"
+    )
     repeat: Repeat | None = None
     source_url: Link | None = None
 
@@ -110,11 +133,7 @@ class Move(Model):
     )
     reminder: StrictBool = Field(False, description="Move the reminder, and the due date only if they are the same")
     corrects: StrictBool = Field(False, description="On a new todo, its repeat or reminder follows too")
-
-
-class RemindBefore(Model):
-    length: Length
-    at: WallTime | None = None
+    from_now_on: StrictBool = Field(False, description="Change a repeat's rule to the new day or time")
 
 
 class UpdateTodo(Details, Versioned):
@@ -134,8 +153,13 @@ class UpdateTodo(Details, Versioned):
     postpone: Length | None = None
     all_day: StrictBool = Field(False, description="Drop the due date's time of day")
     remind_before: RemindBefore | None = None
+    add_reminders: Reminders = ()
     must_remind: StrictBool = Field(False, description="Fail if the todo is finished, and so would never remind")
     skip: StrictBool = Field(False, description="Move a repeating todo to its next occurrence without completing it")
+    skip_days: tuple[Day, Day] | None = Field(None, description="The first and last day to leave out of a repeat")
+    paused: StrictBool = Field(False, description="Stop a repeat, or resume it at its next occurrence")
+    occurrence: GivenMoment | None = Field(None, description="Change nothing if a repeat has moved past this one")
+    undoes_completion: StrictBool = Field(False, description="Drop the latest completion from the history")
     expected_status: Status | None = Field(None, description="Fail with `conflict` if the status is another")
     expected_due_date: GivenMoment | None = Field(None, description="Fail with `conflict` if the due date is another")
 
@@ -169,6 +193,12 @@ class UpdatePerson(Model):
     digest_time: dt.time | None = None
     digest_days: DigestDays | None = None
     digest_on: StrictBool | None = None
+
+
+class SetAway(Model):
+    since: GivenMoment | None = Field(None, description="Left out, from now")
+    until: GivenMoment | None = Field(None, description="Left out, until further notice")
+    back: StrictBool = Field(False, description="End it now")
 
 
 class SyncPerson(Model):

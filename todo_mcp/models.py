@@ -12,12 +12,13 @@ TITLE_LIMIT = 255
 DESCRIPTION_LIMIT = 2000
 TAG_LIMIT = 50
 MOST_TAGS = 20
+MOST_REMINDERS = 10
 
 Status = Literal["pending", "completed", "archived"]
 Priority = Literal["low", "medium", "high"]
 DigestDays = Literal["daily", "weekdays"]
 RequestOutcome = Literal["pending", "completed", "declined", "withdrawn"]
-NoticeKind = Literal["reminder", "digest", "asked", "withdrawn", "outcome"]
+NoticeKind = Literal["reminder", "digest", "asked", "withdrawn", "outcome", "back"]
 Delivery = Literal["delivered", "failed", "unreachable"]
 Reason = Literal[
     "finished_never_reminds",
@@ -27,8 +28,22 @@ Reason = Literal[
     "no_such_words",
     "title_too_long",
     "description_too_long",
+    "does_not_repeat",
+    "no_such_occurrence",
+    "several_in_rule",
+    "too_many_reminders",
 ]
 ErrorCode = Literal["not_found", "validation_error", "conflict", "unavailable", "unconfirmed", "internal"]
+
+
+def _is_empty(value: object) -> bool:
+    return not value
+
+
+class Completion(Model):
+    at: dt.datetime
+    by: str | None = None
+    occurrence: Moment | None = Field(None, description="The due date that it was done for")
 
 
 class Todo(Model):
@@ -40,19 +55,18 @@ class Todo(Model):
     priority: Priority = "medium"
     due_date: Moment | None = None
     tags: tuple[str, ...] = ()
-    remind_at: dt.datetime | None = None
+    reminders: tuple[dt.datetime, ...] = ()
+    remind_at: dt.datetime | None = Field(None, description="The next of `reminders`, or the last if all have passed")
     snoozed_until: dt.datetime | None = None
     muted: bool = False
     repeat: Repeat | None = None
     creator: str
     assignee: str | None = None
+    announces_to: str | None = None
     source_url: str | None = None
     created_at: dt.datetime
     completed_at: dt.datetime | None = None
-
-
-def _is_empty(value: object) -> bool:
-    return not value
+    completions: tuple[Completion, ...] = Field((), exclude_if=_is_empty, description="Only if a query asks for them")
 
 
 class Added(Todo):
@@ -69,6 +83,16 @@ class Page(Model):
     similar: list[Todo] = Field(
         [], exclude_if=_is_empty, description="If a search found nothing: todos of any status with some of its words"
     )
+
+
+class Completed(Completion):
+    id: int
+    title: str
+
+
+class History(Model):
+    completions: list[Completed]
+    total: int
 
 
 class UpdatedMany(Model):
@@ -92,6 +116,8 @@ class Delegation(Model):
     title: str
     due_date: Moment | None = None
     outcome: RequestOutcome
+    assignee_away: bool = False
+    assignee_back_at: dt.datetime | None = None
 
 
 class Delegations(Model):
@@ -104,6 +130,8 @@ class Person(Model):
     digest_time: dt.time
     digest_days: DigestDays
     digest_on: bool
+    away_since: dt.datetime | None = None
+    away_until: dt.datetime | None = Field(None, description="Null while `away_since` is set: until further notice")
 
 
 class Notice(Model):
@@ -114,6 +142,8 @@ class Notice(Model):
     at: dt.datetime
     todo: Todo | None = None
     delegation: Delegation | None = None
+    occurrence: Moment | None = Field(None, description="The occurrence that a reminder is for")
+    missed: Page | None = Field(None, description="On `back`, what fell due meanwhile")
 
 
 class Inbox(Model):
