@@ -13,6 +13,7 @@ from typing import Literal
 from cachetools import TTLCache
 
 from bot.commands import Action, Edit, Ref, Reversal, Show, Waiting
+from todo_mcp.values import Moment
 
 IDLE_LIMIT = timedelta(minutes=30)
 CONFIRMATION_LIMIT = timedelta(minutes=5)
@@ -52,6 +53,7 @@ class Listing:
 class Reference:
     at: datetime
     todos: tuple[Ref, ...]  # two, when a reminder interrupted talk of another todo
+    occurrence: Moment | None = None  # of the first, if a reminder brought it up
 
 
 @dataclass(frozen=True)
@@ -111,10 +113,10 @@ class SessionContext:
         if self.last_action and self.last_action.at == at:
             self.last_action = None
 
-    def reminded_of(self, ref: Ref, at: datetime) -> None:
+    def reminded_of(self, ref: Ref, at: datetime, occurrence: Moment | None = None) -> None:
         earlier = self.last_referenced_todo.todos[-1:] if self.last_referenced_todo else ()
         others = (each for each in earlier if (each.id, each.channel) != (ref.id, ref.channel))
-        self.last_referenced_todo = Reference(at, (ref, *others))
+        self.last_referenced_todo = Reference(at, (ref, *others), occurrence)
 
 
 class Contexts:

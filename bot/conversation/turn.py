@@ -15,6 +15,7 @@ from bot.language.matching.sentence import LocalTime
 from bot.todos import Todos
 from todo_mcp.caller import MOST_KEYS
 from todo_mcp.models import Todo
+from todo_mcp.values import Moment
 
 
 class Surroundings(Protocol):
@@ -28,6 +29,11 @@ class Surroundings(Protocol):
     async def message_pointed_at(self) -> tuple[str, str] | None:
         """The text and link of what "add this" means."""
 
+    def group_id(self, handle: str) -> str | None:
+        """The id of the group with this @handle, if the message really mentioned it."""
+
+    async def has_bot(self, channel: str) -> bool: ...
+
 
 @dataclass(frozen=True, slots=True)
 class Incoming:
@@ -40,6 +46,7 @@ class Incoming:
     reminder: Ref | None = None  # the todo that this thread is about
     surroundings: Surroundings | None = None
     is_member: Callable[[str], Awaitable[bool]] | None = None
+    occurrence: Moment | None = None  # the one that the reminder above this thread was for
 
 
 @dataclass(frozen=True, slots=True)
