@@ -22,11 +22,11 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 async def whole_list(url: URL, caller: Caller) -> list[Todo]:
     async with open_session(url) as session:
         todos = Todos(session, caller.team, caller.user, datetime.now(ZoneInfo(caller.timezone)))
-        return await todos.select(Filter(status="all"))
+        return await todos.select(Filter(status="all", with_history=True))
 
 
 def exported(todos: Sequence[Todo], format: Literal["csv", "json"]) -> bytes:
-    rows = [todo.model_dump(mode="json") for todo in sorted(todos, key=lambda todo: todo.id)]
+    rows = [_fields(todo) for todo in sorted(todos, key=lambda todo: todo.id)]
     if format == "json":
         return orjson.dumps(rows, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     text = io.StringIO()
@@ -37,9 +37,15 @@ def exported(todos: Sequence[Todo], format: Literal["csv", "json"]) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
 
 
+def _fields(todo: Todo) -> dict[str, object]:
+    """The tools leave out an empty history, but every row of a file has the same fields."""
+    dumped = todo.model_dump(mode="json")
+    return {name: dumped.get(name, []) for name in Todo.model_fields}
+
+
 def _cell(value: object) -> object:
-    if isinstance(value, list):
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return " ".join(value)
-    if isinstance(value, dict):
+    if isinstance(value, dict | list):
         return orjson.dumps(value).decode()
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value

@@ -1,4 +1,4 @@
-"""Delivers reminders, digests and news of requests. The schedule is the database's; this only reads and settles it.
+"""Delivers reminders, announcements, digests and news. The schedule is the database's; this only reads and settles it.
 
 A notice is posted first and settled after. If the process dies between the two, it is posted again on restart.
 """
@@ -19,7 +19,8 @@ from bot.todos import Todos
 from bot.wording import notices as wording
 from bot.wording.message import Message
 from todo_mcp.arguments import Filter
-from todo_mcp.models import Delivery, Inbox, Notice, ToolError
+from todo_mcp.models import Delivery, Inbox, Notice, Todo, ToolError
+from todo_mcp.values import Moment
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +42,18 @@ class Recipient:
     zone: str | None = None
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What an answer to a reminder means."""
+
+    todo: Ref
+    occurrence: Moment | None = None  # if it repeats
+
+
 class Courier(Protocol):
     async def look_up(self, inbox: Inbox) -> Recipient: ...
 
-    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Attempt: ...
+    async def deliver(self, to: Recipient, message: Message, about: Subject | None) -> Attempt: ...
 
     def is_held_up(self) -> bool:
         """Whether the chat system has asked for a pause, or refuses the bot."""
@@ -125,13 +134,13 @@ class Notifier:
             return "unreachable"
         todos = self._todos(to.id, to.zone)
         first, channel = batch[0], to.id if to.is_channel else None
-        due = [each.todo for each in batch if each.todo]
-        if first.kind == "digest":
-            message = await _digest(todos, first)
-        elif first.delegation:
-            message = wording.request_news(first.kind, first.delegation, first.todo, todos.now)
+        due = [wording.at_occurrence(each.todo, each.occurrence) for each in batch if each.todo]
+        about = None
+        if not _is_a_reminder(first):
+            message = await _news(todos, first)
+            about = _subject(due[0], channel) if due and first.delegation else None
         elif len(due) == 1:
-            message = wording.reminder(due[0], channel, todos.now)
+            message, about = wording.reminder(due[0], channel, todos.now), _subject(due[0], channel)
         else:
             message = wording.reminders(due, channel, todos.now)
             if not wording.fits(message):
@@ -139,7 +148,7 @@ class Notifier:
         if not message:
             return "delivered"
         self._allowance -= 1
-        return await self._courier.deliver(to, message, Ref(due[0].id, channel=channel) if len(due) == 1 else None)
+        return await self._courier.deliver(to, message, about)
 
     async def _settle(self, recipient: str, notices: Sequence[Notice], delivery: Delivery) -> None:
         """Keeps trying, as a posted notice that is left unsettled would be posted again."""
@@ -151,17 +160,37 @@ class Notifier:
 
 
 def _is_unreadable(notice: Notice) -> bool:
-    return notice.kind != "digest" and not (notice.todo or notice.delegation)
+    return notice.kind not in ("digest", "back") and not (notice.todo or notice.delegation)
+
+
+def _is_a_reminder(notice: Notice) -> bool:
+    """Only these can share a message."""
+    return notice.kind == "reminder" and not (notice.todo and notice.todo.announces_to)
+
+
+def _subject(todo: Todo, channel: str | None) -> Subject:
+    return Subject(Ref(todo.id, channel=channel), todo.due_date if todo.repeat else None)
 
 
 def _batches(notices: Sequence[Notice]) -> Iterator[list[Notice]]:
     readable = [each for each in notices if not _is_unreadable(each)]
-    reminders = [each for each in readable if each.kind == "reminder"]
+    reminders = [each for each in readable if _is_a_reminder(each)]
     yield from [reminders] if len(reminders) > _MOST_APART else [[each] for each in reminders]
     # The rest of a long queue stays due, and comes on a later step.
-    yield from [[each] for each in readable if each.kind != "reminder"][: _MOST_APART + 1]
+    yield from [[each] for each in readable if not _is_a_reminder(each)][: _MOST_APART + 1]
     if unreadable := [each for each in notices if _is_unreadable(each)]:
         yield unreadable
+
+
+async def _news(todos: Todos, notice: Notice) -> Message:
+    """Empty if there is nothing to say."""
+    if notice.kind == "digest":
+        return await _digest(todos, notice)
+    if notice.delegation:
+        return wording.request_news(notice.kind, notice.delegation, notice.todo, todos.now)
+    if notice.todo:
+        return wording.announcement(wording.at_occurrence(notice.todo, notice.occurrence), todos.now)
+    return wording.welcome_back(notice.missed, todos.now) if notice.missed and notice.missed.total else []
 
 
 async def _digest(todos: Todos, notice: Notice) -> Message:

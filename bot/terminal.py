@@ -14,7 +14,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
 from sqlalchemy import URL
 
-from bot.commands import Action, Ref, Show, Waiting
+from bot.commands import Action, Show, Waiting
 from bot.conversation.agent import Agent
 from bot.conversation.context import new_token
 from bot.conversation.replies import Exported
@@ -22,7 +22,7 @@ from bot.conversation.turn import Incoming
 from bot.export import exported
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import BULLET
-from bot.notifier import Notifier, Recipient
+from bot.notifier import Notifier, Recipient, Subject
 from bot.todos import Todos
 from bot.wording.message import Button, Buttons, Line, Message, Row
 from bot.wording.reply import worded
@@ -71,11 +71,11 @@ class Chat:
     async def look_up(self, inbox: Inbox) -> Recipient:
         return Recipient(inbox.recipient, zone=self._caller.timezone)
 
-    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Delivery:
+    async def deliver(self, to: Recipient, message: Message, about: Subject | None) -> Delivery:
         if to.id != self._caller.user:
             return "unreachable"
         if about:
-            self._agent.contexts.open("chat", self._now()).reminded_of(about, self._now())
+            self._agent.contexts.open("chat", self._now()).reminded_of(about.todo, self._now(), about.occurrence)
         draw(message)
         return "delivered"
 

@@ -65,6 +65,7 @@ class LoopbackSlack:
     def __init__(self):
         self.users, self.members, self.messages, self.files = {}, defaultdict(set), {}, []
         self.shown, self.edits = defaultdict(list), []
+        self.without_bot = set()  # channels
         self.sockets, self.unacknowledged = [], {}
         self.calls, self.refused, self.peers = Counter(), [], set()
         self.scopes = list(MANIFEST["oauth_config"]["scopes"]["bot"])
@@ -218,7 +219,7 @@ class LoopbackSlack:
             case "conversations.open":
                 return {"channel": {"id": f"D{arguments['users']}"}}
             case "conversations.info":
-                return {"channel": {"id": channel, "name": "launch"}}
+                return {"channel": {"id": channel, "name": "launch", "is_member": channel not in self.without_bot}}
             case "conversations.members":
                 return {"members": sorted(self.members[channel])}
             case "conversations.history":

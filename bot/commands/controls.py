@@ -8,7 +8,7 @@ from todo_mcp.length import DEFAULT_SNOOZE
 from todo_mcp.models import Todo
 from todo_mcp.values import read_moment
 
-Verb = Literal["complete", "reopen", "archive", "delete", "hour", "tomorrow", "edit"]
+Verb = Literal["complete", "reopen", "archive", "delete", "hour", "tomorrow", "edit", "resume"]
 
 
 class Control(NamedTuple):
@@ -16,7 +16,7 @@ class Control(NamedTuple):
     id: int
     version: int
     channel: str | None
-    occurrence: str | None  # the due date, if the todo repeats
+    occurrence: str | None  # the one that it was shown for, if the todo repeats
 
     @classmethod
     def on(cls, todo: Todo, channel: str | None, verb: Verb) -> "Control":
@@ -35,6 +35,7 @@ class Control(NamedTuple):
             "complete": Edit(status="completed"),
             "reopen": Edit(status="pending"),
             "archive": Edit(status="archived"),
+            "resume": Edit(paused=False),
             "hour": Edit(snooze=DEFAULT_SNOOZE),
             "tomorrow": Edit(snooze=When(today + timedelta(1))),
         }

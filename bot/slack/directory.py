@@ -11,9 +11,12 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.commands import Ref
+from bot.notifier import Subject
 from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, patiently, pause_asked
 from bot.slack.profiles import Profile, assumed_profile, read_profile
+from bot.slack.views import markup
 from bot.slack.workspace import Json, Workspace, error_code
+from todo_mcp.values import read_moment
 
 _MARK = "about"
 _NO_SUCH_USER = ("user_not_found", "user_not_visible")
@@ -30,9 +33,18 @@ class _Lookup:
     late_at: float
 
 
-def mark(about: Ref) -> str:
+def mark(about: Subject) -> str:
     """A block_id by which a reminder says which todo it is about, for as long as Slack keeps the message."""
-    return f"{_MARK}:{about.channel or ''}:{about.id}"
+    occurrence = f":{about.occurrence.isoformat()}" if about.occurrence else ""
+    return f"{_MARK}:{about.todo.channel or ''}:{about.todo.id}{occurrence}"
+
+
+def _marked(message: Json) -> Subject | None:
+    block_id = message["blocks"][0].get("block_id", "") if message.get("blocks") else ""
+    if not block_id.startswith(f"{_MARK}:"):
+        return None
+    _, channel, id, *occurrence = block_id.split(":", 3)
+    return Subject(Ref(int(id), channel=channel or None), read_moment(occurrence[0]) if occurrence else None)
 
 
 class Directory:
@@ -49,8 +61,9 @@ class Directory:
         self._profiles: TTLCache[str, Profile] = TTLCache(20_000, 6 * 3600)
         self._last_known: LRUCache[str, Profile] = LRUCache(20_000)
         self._lookups: dict[str, _Lookup] = {}
-        self._threads: TTLCache[tuple[str, str], Ref | None] = TTLCache(10_000, 3600)
+        self._threads: TTLCache[tuple[str, str], Subject | None] = TTLCache(10_000, 3600)
         self._departures: TTLCache[tuple[str, str], bool] = TTLCache(20_000, 24 * 3600)
+        self._groups: TTLCache[tuple[str, str], str] = TTLCache(5000, 3600)
 
     async def profile(self, user: str, patience: float = 60) -> Profile:
         return self._profiles.get(user) or await self.refresh(user, patience)
@@ -139,13 +152,35 @@ class Directory:
                         return True
         return False
 
+    async def has_bot(self, channel: str) -> bool:
+        """Whether we can post there. Unknown counts as no."""
+        with suppress(*SLACK_TROUBLE):
+            async with asyncio.timeout(_MEMBERS_WAIT):
+                about = (await self._web.conversations_info(channel=channel))["channel"]
+                return bool(about.get("is_member") and not about.get("is_archived"))
+        return False
+
+    def learn_groups(self, user: str, text: str) -> None:
+        """From a person's own mentions, which takes no scope. They are kept, as a question may come between."""
+        for handle, id in markup.groups(text).items():
+            self._groups[user, handle.casefold()] = id
+
+    def group_id(self, user: str, handle: str) -> str | None:
+        return self._groups.get((user, handle.removeprefix("@").casefold()))
+
+    async def name(self, user: str) -> str:
+        try:
+            return (await self.profile(user, patience=0)).name or user
+        except SLACK_TROUBLE:
+            return user
+
     async def channel_name(self, channel: str) -> str:
         try:
             return str((await self._web.conversations_info(channel=channel))["channel"]["name"])
         except SLACK_TROUBLE:
             return channel
 
-    async def reminder_above(self, event: Json) -> Ref | None:
+    async def reminder_above(self, event: Json) -> Subject | None:
         """The todo, if the message is in the thread of one of our reminders. Only an answer is remembered."""
         key, us = (event["channel"], event.get("thread_ts", "")), self._workspace.bot_user
         if not key[1] or event.get("parent_user_id", us) != us:
@@ -157,9 +192,7 @@ class Directory:
                 if _is_one_of(error, _NO_SUCH_THREAD):
                     return None
                 raise  # unacknowledged, the message is delivered again
-            marks = [block.get("block_id", "").split(":") for block in parent.get("blocks", [])[:1]]
-            marked = marks and marks[0][0] == _MARK and parent.get("user") == us
-            self._threads[key] = Ref(int(marks[0][2]), channel=marks[0][1] or None) if marked else None
+            self._threads[key] = _marked(parent) if parent.get("user") == us else None
         return self._threads[key]
 
     async def permalink(self, channel: str, ts: str) -> str:

@@ -1,6 +1,6 @@
 """What matters of a Slack account."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.slack.workspace import Json, Workspace
@@ -18,6 +18,7 @@ class Profile:
     is_stranger: bool = False
     is_active: bool = True
     is_bot: bool = False
+    name: str = field(default="", compare=False)
 
 
 def read_profile(user: Json, workspace: Workspace, known: Profile | None) -> Profile:
@@ -31,6 +32,7 @@ def read_profile(user: Json, workspace: Workspace, known: Profile | None) -> Pro
         is_stranger=bool(user.get("is_stranger")),
         is_active=not user.get("deleted"),
         is_bot=bool(user.get("is_bot")) or user["id"] in ("USLACKBOT", "USLACK"),
+        name=(user.get("profile") or {}).get("display_name") or user.get("real_name") or user.get("name") or "",
     )
 
 

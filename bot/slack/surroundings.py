@@ -12,7 +12,14 @@ class SlackSurroundings:
     """The conversation's `Surroundings`, in Slack."""
 
     directory: Directory
+    user: str
     message: Json | None = None
+
+    def group_id(self, handle: str) -> str | None:
+        return self.directory.group_id(self.user, handle)
+
+    async def has_bot(self, channel: str) -> bool:
+        return bool(self.message and self.message["channel"] == channel) or await self.directory.has_bot(channel)
 
     async def zone_if_assignable(self, user: str) -> str | None:
         return await self.directory.zone_if_assignable(user)

@@ -37,7 +37,7 @@ class Interaction:
     team: str | None = None  # the one that Slack says the person is from
     at: float | None = None  # a message's own time; otherwise now
     message: Json | None = None
-    clicked_in: str | None = None  # the channel, if the button was on a message
+    seen_in: str | None = None  # the channel of a command, or of the message that a button was on
 
 
 class TurnRunner:
@@ -94,7 +94,7 @@ class TurnRunner:
         if not self._is_leading():
             return refusal(Failed(ToolError("unavailable", "")))
         local = LocalTime(datetime.fromtimestamp(interaction.at or time.time(), profile.zone), profile.day_first)
-        seen_in = message.get("channel") if message else interaction.clicked_in
+        seen_in = message.get("channel") if message else interaction.seen_in
         incoming = Incoming(
             team=self.workspace.team,
             user=origin.user,
@@ -102,8 +102,9 @@ class TurnRunner:
             conversation=origin.context_key,
             request_key=interaction.request_key,
             channel=origin.channel,
-            reminder=reminder,
-            surroundings=SlackSurroundings(self.directory, message),
+            reminder=reminder.todo if reminder else None,
+            occurrence=reminder.occurrence if reminder else None,
+            surroundings=SlackSurroundings(self.directory, origin.user, message),
             is_member=Membership(self.directory, origin.user, seen_in),
         )
         return await act(incoming)

@@ -22,6 +22,7 @@ class Line:
     text: str
     style: Literal["plain", "aside", "code"] = "plain"
     link: str | None = None  # to the message that a todo came from
+    announces_to: str | None = None  # on an announcement's first line: the only ones that it may ping
 
 
 @dataclass(slots=True)
@@ -41,6 +42,11 @@ class Buttons:
 
 Part = Line | Row | Buttons
 Message = list[Part]
+
+
+def audience(message: Message) -> str | None:
+    """Whom it is for, if it is an announcement."""
+    return message[0].announces_to if message and isinstance(message[0], Line) else None
 
 
 def count(number: int, noun: str = "todo") -> str:

@@ -3,19 +3,19 @@
 import math
 import time
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from bot.commands import Ref
-from bot.notifier import Attempt, Recipient
+from bot.notifier import Attempt, Recipient, Subject
 from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, Undelivered
 from bot.slack.delivery.poster import Poster
 from bot.slack.delivery.sender import Place
 from bot.slack.directory import mark
 from bot.slack.listeners.home import Home
 from bot.slack.turns import TurnRunner
-from bot.slack.views import blocks
+from bot.slack.views import blocks, markup
 from bot.slack.views.buttons import Origin
-from bot.wording.message import Message
+from bot.wording.message import Line, Message, audience
 from todo_mcp.models import Inbox
 
 TOKEN_CHECKS = 2.0  # seconds between tries of a token that Slack refuses
@@ -38,7 +38,9 @@ class NoticePoster:
                 return Recipient(inbox.recipient, True, profile.zone.key)
         return Recipient(inbox.recipient, True)
 
-    async def deliver(self, to: Recipient, message: Message, about: Ref | None) -> Attempt:
+    async def deliver(self, to: Recipient, message: Message, about: Subject | None) -> Attempt:
+        if audience(message):
+            message = [await self._unmentioned(part) if isinstance(part, Line) else part for part in message]
         body = blocks.body(message, Origin(to.id, "", to.id if to.is_channel else None))
         if about:
             body["blocks"][0]["block_id"] = mark(about)
@@ -52,9 +54,13 @@ class NoticePoster:
             return "unreachable" if failure.fault is Fault.REFUSED and failure.cause != "missing_scope" else "failed"
         if about and not to.is_channel:
             now, origin = datetime.now(UTC), Origin(to.id, Place(posted["channel"]).conversation)
-            self._runner.agent.contexts.open(origin.context_key, now).reminded_of(about, now)
+            self._runner.agent.contexts.open(origin.context_key, now).reminded_of(about.todo, now, about.occurrence)
         self._home.touch(to.id)
         return "delivered"
+
+    async def _unmentioned(self, line: Line) -> Line:
+        names = {user: await self._runner.directory.name(user) for user in markup.people(line.text)}
+        return replace(line, text=markup.with_names(line.text, names))
 
     def is_held_up(self) -> bool:
         now, outbox = time.monotonic(), self._runner.outbox

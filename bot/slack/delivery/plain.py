@@ -7,7 +7,7 @@ import orjson
 
 from bot.slack.views import markup
 from bot.slack.workspace import Json
-from bot.wording.message import Line, Message, Row
+from bot.wording.message import Line, Message, Row, audience
 
 _TEXT_LIMIT = 4000
 _LONGEST_PIECE = _TEXT_LIMIT // len("&amp;")  # so that a piece fits however much of it needs escaping
@@ -26,7 +26,7 @@ def well_formed(body: Json) -> Json:
 
 def plain_texts(message: Message) -> list[str]:
     """All of the words and none of the buttons, as the text of one post or of several."""
-    texts = [""]
+    texts = [markup.ping(audience(message))]
     for line in (_line(part) + "\n" for part in message if isinstance(part, Line | Row)):
         for start in range(0, len(line), _LONGEST_PIECE):
             piece = markup.notification(line[start : start + _LONGEST_PIECE])

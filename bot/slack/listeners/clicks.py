@@ -55,7 +55,7 @@ class Clicks:
 
         team, channel = click["user"].get("team_id"), click["container"].get("channel_id")
         return await self._runner.turn(
-            Interaction("button", origin, _request(button, click), team, clicked_in=channel), act
+            Interaction("button", origin, _request(button, click), team, seen_in=channel), act
         )
 
     def _show(self, reply: Reply, origin: Origin, click: Json, spends: str | None) -> None:
@@ -103,7 +103,8 @@ def _request(button: Button, click: Json) -> str:
 
 
 def _may_press(press: Press, click: Json) -> bool:
-    if press.button.shared and "channel" in click:
+    """A channel's todo that is shown elsewhere is the asker's alone. Each call on it checks their membership."""
+    if press.button.shared and press.origin.channel and "channel" in click:
         return bool(click["channel"]["id"] == press.origin.channel)
     return bool(click["user"]["id"] == press.origin.user)
 

@@ -21,6 +21,7 @@ from bot.wording.reply import worded
 from todo_mcp.models import Todo, ToolError
 
 _FORM_CONVERSATION = "form"
+_OF_REMINDERS = ("in_the_past", "no_due_date", "no_due_time", "finished_never_reminds", "too_many_reminders")
 
 
 class Forms:
@@ -49,14 +50,17 @@ class Forms:
         if isinstance(todo, Reply):
             return todo
         seen = (todo.id, todo.version, todos.channel) if todo else None
-        return todo_form.form(todo, todos.now, orjson.dumps({"todo": seen, "home": "view" in trigger}).decode())
+        # The reminders are noted, as one may pass while the form is open.
+        reminders = todo_form.shown_reminders(todo, todos.now) if todo else ""
+        metadata = {"todo": seen, "home": "view" in trigger, "reminders": reminders}
+        return todo_form.form(todo, todos.now, orjson.dumps(metadata).decode())
 
     async def on_submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
         metadata, user = orjson.loads(view["private_metadata"]), body["user"]["id"]
         origin = Origin(user, HOME if metadata["home"] else _FORM_CONVERSATION)
         interaction = Interaction("form", origin, f"{view['id']}:{view.get('hash')}", body["user"].get("team_id"))
         errors: dict[str, str] = {}
-        save = partial(self._save, Ref(*metadata["todo"]) if metadata["todo"] else None, submitted_values(view), errors)
+        save = partial(self._save, metadata, submitted_values(view), errors)
         reply = await self._runner.turn(interaction, save)
         if errors := errors or _why_unsaved(reply):
             await ack(response_action="errors", errors=errors)  # the form stays open, with what they typed
@@ -67,15 +71,17 @@ class Forms:
         else:
             self._sender.post(reply, origin, Place(user))
 
-    async def _save(self, ref: Ref | None, values: dict[str, str], errors: dict[str, str], incoming: Incoming) -> Reply:
-        before, now = None, incoming.local.now
+    async def _save(self, metadata: Json, values: dict[str, str], errors: dict[str, str], incoming: Incoming) -> Reply:
+        ref = Ref(*metadata["todo"]) if metadata["todo"] else None
+        before, rule, now = None, None, incoming.local.now
         if ref:
             session = self._runner.agent.session
             todos = Todos(session, incoming.team, incoming.user, now, ref.channel, is_member=incoming.is_member)
             if isinstance(todo := await _fetched(todos, ref), Reply):
                 return todo
-            before = todo_form.shown_values(todo, now)
-        entry = read_form(values, incoming.local, before)
+            before = todo_form.shown_values(todo, now) | {"reminders": metadata.get("reminders", "")}
+            rule = todo.repeat
+        entry = read_form(values, incoming.local, before, rule)
         if entry.errors:
             errors |= entry.errors
             return Reply(now)
@@ -99,6 +105,8 @@ def _why_unsaved(reply: Reply) -> dict[str, str]:
     if isinstance(first, Created | Changed) or first == Note("already_done"):
         return {}
     said = " ".join(part.text for part in worded(reply) if isinstance(part, Line))
+    if isinstance(first, Note) and first.kind in _OF_REMINDERS:
+        return {"reminders": said}
     code = first.error.code if isinstance(first, Failed) else None
     if code == "conflict":
         return {"title": f"{said} Open the form again to edit that."}

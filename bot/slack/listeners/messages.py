@@ -110,6 +110,7 @@ class Messages:
         # An edit that adds the mention is the first that we hear of the message.
         was_heard = said.text_before is not None and self._is_addressed(said.text_before, place)
         request, edits = (said.event_key, said.message_key) if was_heard else (said.message_key, None)
+        self._runner.directory.learn_groups(origin.user, message.get("text") or "")
         team = message.get("user_team") or message.get("team")
         interaction = Interaction("message", origin, request, team, float(said.ts), message)
         hear = partial(self._runner.agent.hear, text=text, overheard=overheard, edits=edits)
@@ -126,8 +127,10 @@ class Messages:
 
     async def on_command(self, ack: AsyncAck, command: Json) -> None:
         origin = Origin(command["user_id"], f"/{command['channel_id']}")
-        interaction = Interaction("command", origin, command["trigger_id"], command.get("team_id"))
-        text = reading.lines(command.get("text") or "")
+        team, typed = command.get("team_id"), command.get("text") or ""
+        interaction = Interaction("command", origin, command["trigger_id"], team, seen_in=command["channel_id"])
+        self._runner.directory.learn_groups(origin.user, typed)
+        text = reading.lines(typed)
         turn = asyncio.ensure_future(
             self._turn(interaction, partial(self._runner.agent.hear, text=text, quick_add=True))
         )

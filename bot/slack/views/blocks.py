@@ -6,7 +6,7 @@ from bot.slack.views import markup
 from bot.slack.views.buttons import Origin, encode
 from bot.slack.views.emoji import with_emoji
 from bot.slack.workspace import Json
-from bot.wording.message import Button, Buttons, Line, Message, Row
+from bot.wording.message import Button, Buttons, Line, Message, Row, audience
 
 PRESS = "press"  # every button's action_id starts with this
 _MOST_BLOCKS = 50
@@ -49,7 +49,7 @@ def _top_level_text(message: Message) -> Json:
     """A screen reader reads `text` and not the blocks, unless there is no `text`."""
     lines = (_as_line(part) if isinstance(part, Row) else part for part in message)
     whole = "\n".join(line.text for line in lines if isinstance(line, Line))
-    if len(text := markup.notification(whole)) <= _TEXT_LIMIT:
+    if len(text := markup.ping(audience(message)) + markup.notification(whole)) <= _TEXT_LIMIT:
         return {"text": text}
     if len(whole) <= _SURELY_DRAWN:
         return {}
@@ -78,7 +78,7 @@ def _blocks(message: Message, origin: Origin, compact: bool) -> list[Json]:
             blocks.append(aside(text))
         else:
             elements = markup.rich_text(part.text, code=True) if part.style == "code" else _literal(part.text)
-            elements += _source(part.link)
+            elements = markup.rich_ping(part.announces_to) + elements + _source(part.link)
             if blocks and blocks[-1]["type"] == "rich_text":
                 blocks[-1]["elements"][0]["elements"] += [{"type": "text", "text": "\n"}, *elements]
             else:

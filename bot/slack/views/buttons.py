@@ -7,13 +7,13 @@ from typing import Any, cast
 import orjson
 from pydantic import TypeAdapter
 
-from bot.commands import Action, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw
+from bot.commands import Action, Back, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw
 from bot.commands.controls import Control, Verb
 from bot.slack.workspace import Json
 from bot.wording.message import Button
 
 _VALUE_LIMIT = 2000
-_CARRIED = {kind.__name__: kind for kind in (Change, Delete, Inspect, Show, Undo, Waiting, Withdraw)}
+_CARRIED = {kind.__name__: kind for kind in (Back, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,8 @@ def encode(button: Button, origin: Origin) -> str:
         value["control"] = tuple(button.action)
     elif button.action:
         command = button.action.command
+        if button.action.channel:
+            value["on"] = button.action.channel
         smaller = [Undo(command.token)] if isinstance(command, Undo) else []  # its conversation has the old values
         for each in (command, *smaller):
             name = type(each).__name__
@@ -65,7 +67,7 @@ def decode(value: str) -> Press:
     action: Action | Control | None = Control(*fields["control"]) if "control" in fields else None
     if "does" in fields:
         name, command, personal = fields["does"]
-        action = Action(_adapter(name).validate_python(command), personal)
+        action = Action(_adapter(name).validate_python(command), personal, channel=fields.get("on"))
     return Press(Origin(*fields["by"]), Button("", action, token, option, shared="shared" in fields))
 
 

@@ -1,17 +1,18 @@
 """Reads a submitted form, with a message for each field that is wrong."""
 
 from dataclasses import dataclass, field
-from datetime import date, time
+from datetime import date, datetime, time
+from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from bot.commands import Add, Edit, When
+from bot.commands import Add, Edit, Reminder, When
 from bot.language import answers
 from bot.language.matching.sentence import LocalTime
 from bot.slack.workspace import Json
 from todo_mcp.arguments import CreateTodo
 from todo_mcp.clock import on_day
-from todo_mcp.models import DESCRIPTION_LIMIT, MOST_TAGS, TITLE_LIMIT, Priority
+from todo_mcp.models import DESCRIPTION_LIMIT, MOST_REMINDERS, MOST_TAGS, TITLE_LIMIT, Priority
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import YEARS
 
@@ -19,12 +20,14 @@ _RULES = {
     "title": f"A title has 1 to {TITLE_LIMIT} characters.",
     "description": f"A description has up to {DESCRIPTION_LIMIT:,} characters.",
     "tags": f"Give up to {MOST_TAGS} tags. Each starts with a letter, and has letters, digits, - or _.",
+    "repeat": 'Say it like "every weekday", "every 2 weeks" or "the 1st of every month".',
+    "reminders": f'Give up to {MOST_REMINDERS}, like "1 hour before, friday 9am".',
 }
 _VALUE_KEYS = ("value", "selected_date", "selected_time")
 
 
 def submitted_values(view: Json) -> dict[str, str]:
-    values = dict.fromkeys(("title", "description", "date", "time", "priority", "tags", "repeat"), "")
+    values = dict.fromkeys(("title", "description", "date", "time", "priority", "tags", "repeat", "reminders"), "")
     for name, block in view["state"]["values"].items():
         state = block[name]
         chosen = (state.get("selected_option") or {}).get("value")
@@ -43,29 +46,36 @@ class Entry:
     tags: tuple[str, ...] = ()
     due: date | None = None
     repeat: Repeat | None = None
+    reminders: tuple[Reminder, ...] = ()  # only if they were touched
     errors: dict[str, str] = field(default_factory=dict)
 
     def add(self) -> Add:
-        return Add(self.title, self.description, self.priority, When(self.due, repeat=self.repeat), self.tags)
+        when = When(self.due, repeat=self.repeat)
+        return Add(self.title, self.description, self.priority, when, self.tags, reminders=self.reminders)
 
     def edit(self) -> Edit:
         # What they left alone is not sent, as the form shows neither seconds nor where a repeat stands.
         due = self.due if self.touched & {"date", "time"} else None
-        when = When(due, repeat=self.repeat if self.touched & {"repeat", "time"} else None)
+        when = When(due, repeat=self.repeat if "repeat" in self.touched else None)
         optional = {"description": self.description, "due_date": self.due or self.repeat, "repeat": self.repeat}
+        emptied = ("remind_at",) if "reminders" in self.touched and not self.reminders else ()
+        first, *others = self.reminders or (Reminder(),)
         return Edit(
             title=self.title,
             description=self.description,
             priority=self.priority,
             when=when,
             tags=self.tags,
-            clear=tuple(name for name, value in optional.items() if not value),
+            remind=first.at,
+            remind_before=first.before,
+            more_reminders=tuple(others),
+            clear=(*(name for name, value in optional.items() if not value), *emptied),
             from_form=True,
         )
 
 
-def read_form(values: dict[str, str], local: LocalTime, before: dict[str, str] | None) -> Entry:
-    """`before` is what the form showed of an existing todo."""
+def read_form(values: dict[str, str], local: LocalTime, before: dict[str, str] | None, stored: Repeat | None) -> Entry:
+    """`before` is what the form showed of an existing todo, and `stored` is that todo's rule."""
     touched = {name for name, value in values.items() if not before or value != before[name]}
     entry = Entry(" ".join(values["title"].split()), values["description"] or None, touched)
     typed = {"title": entry.title, "description": entry.description, "tags": values["tags"].replace(",", " ").split()}
@@ -74,11 +84,15 @@ def read_form(values: dict[str, str], local: LocalTime, before: dict[str, str] |
         entry.tags, entry.priority = todo.tags, todo.priority
     except ValidationError as error:
         entry.errors = {name: _RULES[name] for name in (str(each["loc"][0]) for each in error.errors())}
-    _read_timing(entry, values, local)
+    _read_due(entry, values, local)
+    if values["repeat"]:
+        _read_repeat(entry, values, local, stored)
+    if values["reminders"] and "reminders" in touched:
+        _read_reminders(entry, values["reminders"], local)
     return entry
 
 
-def _read_timing(entry: Entry, values: dict[str, str], local: LocalTime) -> None:
+def _read_due(entry: Entry, values: dict[str, str], local: LocalTime) -> None:
     assert local.now.tzinfo
     clock = time.fromisoformat(values["time"]) if values["time"] else None
     if values["date"] and int(values["date"][:4]) in YEARS:
@@ -89,8 +103,44 @@ def _read_timing(entry: Entry, values: dict[str, str], local: LocalTime) -> None
         entry.errors["date"] = "A time needs a date."
     elif values["repeat"] and "date" in entry.touched and "repeat" not in entry.touched:
         entry.errors["date"] = "A repeating todo needs a date. Empty Repeat too, or pick one."
-    if values["repeat"]:
-        if rule := (answers.as_date(values["repeat"], local) or When()).repeat:
-            entry.repeat = rule if rule.times or not clock else rule.model_copy(update={"times": (clock,)})
-        else:
-            entry.errors["repeat"] = 'Say it like "every weekday", "every 2 weeks" or "the 1st of every month".'
+
+
+def _read_repeat(entry: Entry, values: dict[str, str], local: LocalTime, stored: Repeat | None) -> None:
+    """Words that were left alone are not read again, so no part of the stored rule is lost."""
+    if stored and "repeat" not in entry.touched:
+        entry.repeat = stored
+        # Where a day has several occurrences, another time moves only this one.
+        if "time" in entry.touched and not _has_several_a_day(stored):
+            entry.repeat = _at(_unanchored(stored), values["time"], entry.due)
+            entry.touched.add("repeat")
+    elif rule := (answers.as_date(values["repeat"], local) or When()).repeat:
+        rule = rule if rule.times or rule.window else _at(rule, values["time"], entry.due)
+        entry.repeat = rule.model_copy(update={"paused": True}) if stored and stored.paused else rule
+    else:
+        entry.errors["repeat"] = _RULES["repeat"]
+
+
+def _has_several_a_day(rule: Repeat) -> bool:
+    return rule.is_within_a_day or len({at for pattern in rule.patterns for at in pattern.times}) > 1
+
+
+def _unanchored(rule: Repeat) -> Repeat:
+    """For the server to lay on the calendar again, from the due date."""
+    zone = rule.timezone if rule.keeps_timezone else None
+    also = tuple(pattern.model_copy(update={"times": ()}) for pattern in rule.also)
+    return rule.model_copy(update={"start": None, "start_time": None, "timezone": zone, "also": also})
+
+
+def _at(rule: Repeat, picked: str, due: date | None) -> Repeat:
+    """The picker is on the person's clock, and a rule may keep another."""
+    if rule.timezone and isinstance(due, datetime):
+        return rule.model_copy(update={"times": (due.astimezone(ZoneInfo(rule.timezone)).time(),)})
+    return rule.model_copy(update={"times": (time.fromisoformat(picked),) if picked else ()})
+
+
+def _read_reminders(entry: Entry, words: str, local: LocalTime) -> None:
+    entry.reminders = answers.as_reminders(words, local) or ()
+    if not 0 < len(entry.reminders) <= MOST_REMINDERS or any(each.at and each.at.repeat for each in entry.reminders):
+        entry.errors["reminders"] = _RULES["reminders"]
+    elif any(each.before for each in entry.reminders) and not (entry.due or entry.repeat):
+        entry.errors["reminders"] = "A reminder before the due date needs a due date."

@@ -4,13 +4,18 @@ Mentions of a person or a channel keep Slack's own form, <@U…> and <#C…>, si
 """
 
 import re
+from collections.abc import Mapping
 
+from bot.commands import ROOM
 from bot.slack.workspace import Json
 
 _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LIVE = re.compile(
     r"(<@[UW][A-Z0-9]{1,30}>|<#[CG][A-Z0-9]{1,30}(?:\|[^<>\n]{0,80})?>|https?://[^\s<>|]*[^\s<>|.,;:!?')])"
 )
+_PERSON = re.compile(r"<@([UW][A-Z0-9]{1,30})>")
+_GROUP = re.compile(r"<!subteam\^(S[A-Z0-9]{1,30})(?:\|@?([^<>]*))?>")
+_CROWDS = ("here", "channel", "everyone")
 _SCHEME = re.compile(r"^(https?://|mailto:)")
 _ELISION = re.compile(r"\[…\]|…|\.\.\.")  # Slack shortens a long address for its label
 _SPECIAL = re.compile(r"[&<>*_~`]|://")
@@ -27,9 +32,25 @@ def _unbracketed(found: re.Match[str]) -> str:
         return f"<{target}>"
     if target.startswith("#"):
         return found[0] if label else f"<{target}>"
+    if handle := next(iter(groups(found[0])), None):
+        return f"@{handle}"
     if target.startswith("!"):
-        return label or f"@{target[1:]}"
+        return label if label and target[1:] not in _CROWDS else f"@{target[1:]}"
     return link(target, label)
+
+
+def groups(text: str) -> dict[str, str]:
+    """The id of each group that it mentions, by handle. Where Slack sends no handle, the id stands in."""
+    return {handle or id: id for id, handle in _GROUP.findall(text)}
+
+
+def people(text: str) -> list[str]:
+    return _PERSON.findall(text)
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """Names in place of mentions, which would ping."""
+    return _PERSON.sub(lambda found: "@" + re.sub("[<>]", "", names[found[1]]), text)
 
 
 def link(target: str, label: str | None) -> str:
@@ -84,6 +105,20 @@ def rich_text(text: str, **style: bool) -> list[Json]:
         else:
             elements.append({"type": "link", "url": piece})
     return elements
+
+
+def ping(audience: str | None) -> str:
+    """What starts an announcement's `text`. The room is not pinged."""
+    if audience in _CROWDS:
+        return f"<!{audience}> "
+    return f"<!subteam^{audience}> " if audience and audience != ROOM else ""
+
+
+def rich_ping(audience: str | None) -> list[Json]:
+    if not ping(audience):
+        return []
+    kind, key = ("broadcast", "range") if audience in _CROWDS else ("usergroup", "usergroup_id")
+    return [{"type": kind, key: audience}, {"type": "text", "text": " "}]
 
 
 def notification(text: str) -> str:

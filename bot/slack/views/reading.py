@@ -137,4 +137,4 @@ def _inline(element: Json) -> str:
             return "".join(chr(int(point, 16)) for point in element["unicode"].split("-"))
         case "emoji":
             return f":{element['name']}:"  # the workspace's own
-    raise KeyError(element["type"])
+    raise KeyError(element["type"])  # a group too, as only the message's `text` has its handle

@@ -1,6 +1,6 @@
 """Modals: the form for a todo, and a reply shown in a window."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.conversation.replies import Reply
 from bot.slack.views import blocks
@@ -8,11 +8,14 @@ from bot.slack.views.blocks import plain_text
 from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json
 from bot.wording import dates
+from bot.wording.message import count
 from bot.wording.reply import worded
-from todo_mcp.clock import day_of, time_of
+from todo_mcp.clock import day_of, same, time_of
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, Todo
 
 FORM = "todo_form"
+_REMINDERS_HINT = "Separate them with commas. A todo with a time also reminds you then."
+_PAUSED_HINT = "It is paused, and stays so until you resume it."
 
 
 def reply_view(reply: Reply, origin: Origin) -> Json:
@@ -27,7 +30,7 @@ def option(label: str, value: str) -> Json:
 def form(todo: Todo | None, now: datetime, metadata: str) -> Json:
     shown = shown_values(todo, now)
     levels = {level: option(level.title(), level) for level in ("high", "medium", "low")}
-    text = "plain_text_input"
+    text, is_paused = "plain_text_input", todo and todo.repeat and todo.repeat.paused
     inputs = [
         _input("title", "Title", text, initial_value=shown["title"], max_length=TITLE_LIMIT),
         _input(
@@ -48,7 +51,16 @@ def form(todo: Todo | None, now: datetime, metadata: str) -> Json:
             initial_option=levels[shown["priority"]],
         ),
         _input("tags", "Tags", text, initial_value=shown["tags"], placeholder=plain_text("work, home")),
-        _input("repeat", "Repeat", text, initial_value=shown["repeat"], placeholder=plain_text("every other tuesday")),
+        _input("repeat", "Repeat", text, initial_value=shown["repeat"], placeholder=plain_text("every other tuesday"))
+        | ({"hint": plain_text(_PAUSED_HINT)} if is_paused else {}),
+        _input(
+            "reminders",
+            "Reminders",
+            text,
+            initial_value=shown["reminders"],
+            placeholder=plain_text("1 hour before, friday 9am"),
+        )
+        | {"hint": plain_text(_REMINDERS_HINT)},
     ]
     title = plain_text(f"Edit #{todo.id}" if todo else "New todo")
     labels = {"title": title, "submit": plain_text("Save"), "close": plain_text("Cancel")}
@@ -72,4 +84,23 @@ def shown_values(todo: Todo | None, now: datetime) -> dict[str, str]:
         "priority": todo.priority if todo else "medium",
         "tags": ", ".join(todo.tags) if todo else "",
         "repeat": dates.rule(todo.repeat) if todo and todo.repeat else "",
+        "reminders": shown_reminders(todo, now) if todo else "",
     }
+
+
+def shown_reminders(todo: Todo, now: datetime) -> str:
+    """In words that parse back. One that has passed still counts on a repeat, which takes it along."""
+    standing = (at for at in todo.reminders if (todo.repeat or at > now) and not same(at, todo.due_date))
+    return ", ".join(_in_words(at.astimezone(now.tzinfo), todo) for at in standing)
+
+
+def _in_words(at: datetime, todo: Todo) -> str:
+    assert at.tzinfo
+    due, clock = todo.due_date, dates.clock(at.time())
+    if isinstance(due, datetime):
+        minutes = round((due.timestamp() - at.timestamp()) / 60)
+        if timedelta() < timedelta(minutes=minutes) <= timedelta(days=1):
+            return f"{count(minutes, 'minute') if minutes % 60 else count(minutes // 60, 'hour')} before"
+    if todo.repeat and due and (days := (day_of(due, at.tzinfo) - at.date()).days) >= 0:
+        return f"{count(days, 'day')} before at {clock}" if days else f"on the day at {clock}"
+    return f"{at:%b} {at.day} {at.year} at {clock}"
