@@ -82,6 +82,9 @@ class Todos:
     async def digest(self, **changes: object) -> models.Person:
         return await self._write("people.digest", models.Person, changes)
 
+    async def away(self, **arguments: object) -> models.Person:
+        return await self._write("people.away", models.Person, arguments)
+
     async def stored_zone(self) -> str | None:
         return (await self._call("people.zone", models.Zone, {})).timezone
 

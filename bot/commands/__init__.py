@@ -21,6 +21,10 @@ class When:
     missing: bool = False  # "postpone #3" names none
     either_half: bool = False  # "at 8" could be morning or evening
 
+    @property
+    def needs_asking(self) -> bool:
+        return bool(self.impossible or self.missing)
+
     def on_day_of(self, other: "When | None") -> "When":
         """A time alone, put on the other's day."""
         if not (other and other.due and self.time_alone and isinstance(self.due, datetime)):
@@ -47,7 +51,7 @@ class Exactly:
 
     refs: tuple[Ref, ...]
     confirmed: bool = False  # acts at once, and only on the versions in `refs`
-    occurrence: Moment | None = None  # the due date that a button saw on a repeating todo
+    occurrence: Moment | None = None  # the one of a repeating todo that a button was for
     while_pending: bool = False
 
 
@@ -159,7 +163,17 @@ class Edit:
 
     @property
     def reminds(self) -> bool:
-        return bool(self.remind or self.remind_before or self.snooze)
+        return bool(self.reminders or self.snooze)
+
+    @property
+    def reminders(self) -> tuple[Reminder, ...]:
+        first = (Reminder(self.remind, self.remind_before),) if self.remind or self.remind_before else ()
+        return first + self.more_reminders
+
+    @property
+    def answers_a_reminder(self) -> bool:
+        """Whether it is about one occurrence of a repeat, and not the whole todo."""
+        return bool(self.status == "completed" or self.skip or self.snooze)
 
 
 def reminder_for(todo: Add, when: When) -> Edit:
@@ -352,3 +366,7 @@ class Action:
     words: str = ""
     places: tuple[str, ...] = ()  # the stretches of its message that it comes from
     channel: str | None = None  # one whose list it names
+
+    def on_list(self, channel: str | None) -> "Action":
+        """Aimed at that channel's list or, with none, at the person's own."""
+        return replace(self, personal=channel is None, channel=channel)

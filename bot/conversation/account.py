@@ -1,8 +1,10 @@
-"""A person's own settings: the digest, and tokens for other MCP clients."""
+"""A person's own settings: the digest, time away, and tokens for other MCP clients."""
 
-from bot.commands import Digest, Tokens
-from bot.conversation.replies import DigestSet, Outcome, TokensShown
+from bot.commands import Away, Back, Digest, Tokens
+from bot.conversation.replies import AwaySet, DigestSet, Note, Outcome, TokensShown
 from bot.conversation.turn import Turn
+from todo_mcp.clock import instant
+from todo_mcp.rules.adjustments import still_ahead
 
 
 async def digest(turn: Turn, command: Digest) -> Outcome:
@@ -10,6 +12,22 @@ async def digest(turn: Turn, command: Digest) -> Outcome:
     if command != Digest():
         turn.remember_for_good("other")
     return DigestSet(person)
+
+
+async def away(turn: Turn, command: Away) -> Outcome:
+    assert turn.now.tzinfo
+    since, until = (instant(each, turn.now.tzinfo) if each else None for each in (command.since, command.until))
+    if since and until and until <= since:
+        return Note("back_before_leaving")
+    person = await turn.todos(None).away(since=since, until=until and still_ahead(until, turn.now))
+    turn.remember_for_good("other")
+    return AwaySet(person)
+
+
+async def back(turn: Turn, _: Back) -> Outcome:
+    person = await turn.todos(None).away(back=True)
+    turn.remember_for_good("other")
+    return AwaySet(person)
 
 
 async def tokens(turn: Turn, command: Tokens) -> Outcome:

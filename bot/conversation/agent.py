@@ -10,10 +10,10 @@ from mcp import ClientSession
 
 from bot import commands
 from bot.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
-from bot.conversation import candidates, questions
+from bot.conversation import candidates, channels, questions
 from bot.conversation.context import Contexts, Latest, Question
 from bot.conversation.follow_ups import in_context
-from bot.conversation.replies import Delegated, Failed, Note, Reply, Undone
+from bot.conversation.replies import Failed, Note, Reply, Undone, Withdrawn
 from bot.conversation.running import crashed, run
 from bot.conversation.turn import Incoming, Turn
 from bot.language import answers
@@ -97,7 +97,7 @@ async def _taken_back(turn: Turn, key: str) -> bool:
     standing = [each for each in latest.effects if each in context.undoable]
     await run(turn, [Action(commands.Undo(each.token), places=("edit",)) for each in standing])
     turn.reply.intents.clear()
-    return all(isinstance(each, Undone | Delegated) for each in turn.reply.outcomes)
+    return all(isinstance(each, Undone | Withdrawn) for each in turn.reply.outcomes)
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
@@ -127,8 +127,9 @@ async def _parsed(turn: Turn, text: str) -> list[Action]:
     is_long, local = len(text) >= _LONG_TEXT, turn.incoming.local
     message: Message = await asyncio.to_thread(read_message, text, local) if is_long else read_message(text, local)
     todos = []
-    if search := message.search:
-        channel = turn.incoming.channel if turn.incoming.channel and not message.may_be_personal else None
+    if (search := message.search) and not await channels.barrier(turn, message.channel):
+        here = turn.incoming.channel if turn.incoming.channel and not message.may_be_personal else None
+        channel = message.channel or here
         todos = await candidates.fetch(turn, turn.unshown_todos(channel), search)
     return await asyncio.to_thread(understand, message, todos) if is_long else understand(message, todos)
 
@@ -136,7 +137,7 @@ async def _parsed(turn: Turn, text: str) -> list[Action]:
 def _under_a_reminder(action: Action, turn: Turn, overheard: bool) -> Action:
     """There, "remind me at 5" and a plain "tomorrow" snooze its todo."""
     match action.command:
-        case Add(title="", remind=True, when=when):
+        case Add(title="", remind=True, when=when, for_users=(), announces_to=None):
             until = when
         case Show() if not overheard and "due" not in action.words.lower():
             until = answers.as_date(action.words, turn.incoming.local)

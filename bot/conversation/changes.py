@@ -17,10 +17,10 @@ from bot.commands import (
     Target,
     When,
 )
-from bot.conversation import fields, team
+from bot.conversation import channels, fields, shifts, team
 from bot.conversation.clarifying import retargeted
-from bot.conversation.questions import redated
-from bot.conversation.references import Found, fetched, resolve
+from bot.conversation.questions import redated, unsettled_date
+from bot.conversation.references import Found, fetched, occurrence_meant, resolve
 from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Note, Offering, Outcome
 from bot.conversation.turn import Stop, Turn, refs
 from bot.language import words
@@ -46,38 +46,64 @@ async def add(turn: Turn, todo: Add) -> Outcome:
     if todo.points and around and (message := await around.message_pointed_at()):
         todo = captured(todo, *message)
         turn.action = replace(turn.action, command=todo)
+    channel = channels.to_announce_in(turn) if todo.announces_to else turn.channel
     if not todo.title:
         turn.refer_to([], None)
         return Asking(turn.question("title"))
-    _check_date(turn, todo.when)
-    if todo.for_users and todo.for_users[0] != turn.incoming.user:
-        return await team.delegate(turn, todo)
-    created = await turn.todos(turn.channel).create(fields.for_new(todo, turn.now))
-    turn.remember([Reversal(refs([created], turn.channel)[0])])
-    turn.refer_to([created], turn.channel)
-    turn.saw([created], turn.channel)
-    return Created(created, turn.channel, todo.maybe_when)
+    _check_dates(turn, todo)
+    if not todo.for_users:
+        return await _create(turn, todo, channel)
+    others = await team.zones_of_others(turn, todo.for_users)
+    if not others:
+        return await _create(turn, todo, None)
+    requested = await team.delegate(turn, todo, others)
+    if turn.incoming.user not in todo.for_users:
+        return requested
+    turn.reply.outcomes.append(requested)
+    return await _create(turn, todo, None)
+
+
+async def _create(turn: Turn, todo: Add, channel: str | None) -> Created:
+    arguments = fields.for_new(todo, turn.now)
+    if todo.announces_to:
+        arguments["announces_to"] = channels.audience(turn, todo.announces_to)
+    created = await turn.todos(channel).create(arguments)
+    turn.remember([Reversal(refs([created], channel)[0])])
+    turn.refer_to([created], channel)
+    turn.saw([created], channel)
+    return Created(created, channel, todo.maybe_when)
 
 
 async def offer(turn: Turn, command: Offer) -> Outcome:
     turn.refer_to([], None)
-    adds = tuple(Action(each, turn.action.personal, f"add {each.title}") for each in command.adds)
+    adds = tuple(
+        Action(each, turn.action.personal, f"add {each.title}", channel=turn.action.channel) for each in command.adds
+    )
     return Offering(turn.question("offer", yes=adds, no=()), command.adds)
 
 
 async def change(turn: Turn, command: Change) -> Outcome:
     target, edit = command.target, command.edit
-    _check_date(turn, edit.when or edit.remind or (edit.snooze if isinstance(edit.snooze, When) else None))
+    _check_dates(turn, command)
     found = await resolve(turn, target)
     if edit.assignee:
         await team.check_assignment(turn, edit.assignee, found.channel)
     _check_size(found)
+    named = len(found.refs)
+    if edit.postpone and not _is_confirmed(target) and (named > 1 or isinstance(target, Matching)):
+        found = await shifts.only_dated(turn, found)
     is_so_already = found.todos and edit == Edit(status=found.todos[0].status)  # a question would decide nothing
     if not _is_confirmed(target) and (len(found.refs) > 1 or not (found.sure or is_so_already)):
-        return await _confirm(turn, found, target, edit)
+        return replace(await _confirm(turn, found, target, edit), undated=named - len(found.refs))
+    return await _update(turn, found, target, edit)
+
+
+async def _update(turn: Turn, found: Found, target: Target, edit: Edit) -> Changed:
     if edit.swap and not edit.swap[0]:
         edit = replace(edit, swap=_slip((await fetched(turn, found))[0].title, edit.swap[1]))
     arguments = fields.for_change(edit, turn.incoming.user, turn.now)
+    occurrence = occurrence_meant(turn, target, found) if edit.answers_a_reminder else None
+    arguments |= {"occurrence": occurrence} if occurrence else {}
     changes = [_which(turn, ref, target) | arguments for ref in found.refs]
     updated = await turn.todos(found.channel).update(changes)
     if changed := [todo for todo in updated if todo.previous]:
@@ -85,9 +111,9 @@ async def change(turn: Turn, command: Change) -> Outcome:
         turn.remember([Reversal(ref, todo.previous, todo.version - 1) for ref, todo in reversals])
         assert turn.undoable
         turn.undoable.edits.append(edit)
-    turn.refer_to(updated, found.channel)
+    turn.refer_to(updated, found.channel, occurrence)
     turn.saw(updated, found.channel)
-    return Changed(updated, edit)
+    return Changed(updated, edit, occurrence)
 
 
 async def delete(turn: Turn, command: Delete) -> Outcome:
@@ -102,8 +128,8 @@ async def delete(turn: Turn, command: Delete) -> Outcome:
     return Deleted(deleted)
 
 
-def _check_date(turn: Turn, when: When | None) -> None:
-    if when and (when.impossible or when.missing):
+def _check_dates(turn: Turn, command: Add | Change) -> None:
+    if when := unsettled_date(command):
         accepted = {"yes": (redated(turn.action, When(when.due)),)} if when.due else {}
         raise Stop(Asking(turn.question("date", **accepted), when))
 
@@ -130,15 +156,13 @@ def _which(turn: Turn, ref: Ref, target: Target) -> Fields:
         which["expected_created_at"] = ref.created_at
     if _is_confirmed(target):
         return which | {"expected_version": ref.version}
-    if not isinstance(target, Exactly):
-        return which
-    seen = {"expected_due_date": target.occurrence, "expected_status": "pending" if target.while_pending else None}
-    return which | {name: value for name, value in seen.items() if value}
+    return which | {"expected_status": "pending"} if isinstance(target, Exactly) and target.while_pending else which
 
 
 async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) -> Confirming:
     todos = await fetched(turn, found)
     seen = Exactly(refs(todos, found.channel), confirmed=True)
+    landings = shifts.landings(todos, fields.for_due_date(edit), turn.now) if edit else {}
     question = turn.question("confirm", yes=(retargeted(turn.action, seen),), no=())
     if edit is None:
         question.options["archive"] = (replace(turn.action, command=Change(seen, Edit(status="archived"))),)
@@ -146,4 +170,4 @@ async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) 
         question.options["mute"] = (replace(turn.action, command=Change(seen, Edit(muted=True))),)
     turn.refer_to(todos, found.channel)
     unqualified = isinstance(target, Matching) and target.filter and "status" not in target.filter.model_fields_set
-    return Confirming(question, todos, edit, bool(unqualified) and todos[0].status == "pending")
+    return Confirming(question, todos, edit, bool(unqualified) and todos[0].status == "pending", landings)

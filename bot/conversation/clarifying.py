@@ -20,7 +20,7 @@ def retargeted(action: Action, target: Target) -> Action:
 
 def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ()) -> NotFound:
     turn.refer_to([], None)
-    question = turn.question("show_list", yes=(Action(Show(), turn.action.personal),))
+    question = turn.question("show_list", yes=(Action(Show(), turn.action.personal, channel=turn.action.channel),))
     if similar:
         _offer_choices(turn, question, similar, turn.channel)
     return NotFound(question, name, similar)

@@ -2,33 +2,44 @@
 
 from datetime import datetime, timedelta
 
-from bot.commands import ME, Add, Edit, When
+from bot.commands import ME, Add, Edit, Reminder, When
 from bot.todos import Fields
 from todo_mcp.arguments import RemindBefore
 from todo_mcp.clock import MORNING, at, reminder_time
 from todo_mcp.length import Length
-from todo_mcp.rules.adjustments import reminder_before, still_ahead
+from todo_mcp.rules.adjustments import still_ahead
 
-_AS_THEY_ARE = ("status", "title", "priority", "add_tags", "remove_tags", "skip", "muted", "postpone", "all_day")
+_AS_THEY_ARE = ("status", "title", "priority", "add_tags", "remove_tags", "skip", "skip_days", "muted", "all_day")
 
 
 def for_new(add: Add, now: datetime) -> Fields:
-    assert now.tzinfo
     when = add.when or When()
     fields: Fields = {"title": add.title, "description": add.description, "priority": add.priority, "tags": add.tags}
     fields |= {"source_url": add.source_url, "due_date": when.due, "repeat": when.repeat}
-    if add.remind and when.repeat:
-        # A timed due date reminds at each occurrence.
-        fields["repeat"] = when.repeat if when.repeat.is_timed else when.repeat.model_copy(update={"times": (MORNING,)})
-    elif add.reminders and (before := add.reminders[0].before):
-        fields["remind_at"] = reminder_before(when.due, RemindBefore(length=before), now)
-    elif add.reminders and (at_time := add.reminders[0].at) and at_time.due:
-        fields["remind_at"] = still_ahead(reminder_time(at_time.due, now), now)
-    elif add.remind and when.due:
-        fields["due_date"] = fields["remind_at"] = reminder_time(when.due, now)
-    elif add.remind:
-        fields["remind_at"] = at(now.date() + timedelta(now.time() >= MORNING), MORNING, now.tzinfo)
-    return {name: value for name, value in fields.items() if value}
+    if add.reminders:
+        fields["reminders"] = [_reminder(each, now, repeats=bool(when.repeat)) for each in add.reminders]
+    elif add.remind or add.announces_to:
+        fields |= _as_a_reminder(when, now)
+        if (add.announces_to or add.for_users) and "remind_at" in fields:
+            still_ahead(fields["remind_at"], now)  # the sender would believe in a reminder that never comes
+    return _given(fields)
+
+
+def _as_a_reminder(when: When, now: datetime) -> Fields:
+    assert now.tzinfo
+    if rule := when.repeat:  # a timed due date reminds at each occurrence
+        return {"repeat": rule if rule.is_timed else rule.model_copy(update={"times": (MORNING,)})}
+    if when.due:
+        return dict.fromkeys(("due_date", "remind_at"), reminder_time(when.due, now))
+    return {"remind_at": at(now.date() + timedelta(now.time() >= MORNING), MORNING, now.tzinfo)}
+
+
+def _reminder(reminder: Reminder, now: datetime, *, repeats: bool = False) -> datetime | RemindBefore:
+    """Beside a repeat, a time alone is on the day of each occurrence."""
+    when = reminder.at or When()
+    if reminder.before or not when.due or (repeats and when.time_alone):
+        return RemindBefore(length=reminder.before or Length(), at=when.time_alone)
+    return still_ahead(reminder_time(when.due, now), now)
 
 
 def for_change(edit: Edit, user: str, now: datetime) -> Fields:
@@ -44,28 +55,33 @@ def for_change(edit: Edit, user: str, now: datetime) -> Fields:
         fields["assignee"] = user if edit.assignee == ME else edit.assignee
     if edit.muted:
         fields |= {"remind_at": None, "snoozed_until": None}
-    return fields | _due(edit) | (_reminder(edit, now) | {"must_remind": True} if edit.reminds else {})
+    if edit.paused is not None:
+        fields["paused"] = edit.paused
+    return fields | for_due_date(edit) | (_reminders(edit, now) | {"must_remind": True} if edit.reminds else {})
 
 
-def _due(edit: Edit) -> Fields:
+def for_due_date(edit: Edit) -> Fields:
     when = edit.when or When()
-    fields: Fields = {"repeat": when.repeat} if when.repeat else {}
+    fields = _given({"repeat": when.repeat, "postpone": edit.postpone})
     if not when.due:
         return fields
     if edit.from_form:
         return fields | {"due_date": when.due}
     move = {"to": when.due, "time": when.time_alone, "either_half": when.either_half}
     move |= {"reminder": edit.of_reminder, "corrects": edit.corrects}
-    return fields | {"move": {name: value for name, value in move.items() if value}}
+    move |= {"from_now_on": edit.from_now_on and not when.repeat}  # a whole new rule needs no adjusting
+    return fields | {"move": _given(move)}
 
 
-def _reminder(edit: Edit, now: datetime) -> Fields:
-    if edit.remind_before:
-        return {"remind_before": {"length": edit.remind_before, "at": edit.remind and edit.remind.time_alone}}
-    if edit.remind and edit.remind.due:
-        return {"remind_at": still_ahead(reminder_time(edit.remind.due, now), now), "snoozed_until": None}
+def _reminders(edit: Edit, now: datetime) -> Fields:
+    if reminders := [_reminder(each, now) for each in edit.reminders]:
+        return {"add_reminders": reminders} if edit.keeps_reminders else {"reminders": reminders, "snoozed_until": None}
     if isinstance(edit.snooze, Length):
         return {"snoozed_until": edit.snooze.after(now)}
     if edit.snooze and edit.snooze.due:
         return {"snoozed_until": still_ahead(reminder_time(edit.snooze.due, now), now)}
     return {}
+
+
+def _given(fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if value}

@@ -37,10 +37,18 @@ def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:
         is_fresh = is_fresh and not (around and around.encloses_a_message())  # "this" is then that message
         command = _about_the_new_todo(actions, before) if is_fresh and isinstance(before, Add) else None
         if command := command or _continued(actions, before, is_asking=bool(question)):
-            # A bare id says nothing of its list, even after a command that did.
-            inherited = None if isinstance(target_of(command), Ids) else last.action.personal
-            return [replace(actions[-1], command=command, personal=actions[-1].personal or inherited)]
+            return [_on_the_same_list(replace(actions[-1], command=command), last.action)]
     return [_alone(action) for action in actions]
+
+
+def _on_the_same_list(action: Action, before: Action) -> Action:
+    if action.channel:
+        return action
+    if before.channel and (not action.personal or isinstance(target_of(action.command), It)):
+        return action.on_list(before.channel)
+    # A bare id says nothing of whose list it is on, even after a command that did.
+    inherited = None if isinstance(target_of(action.command), Ids) else before.personal
+    return replace(action, personal=action.personal or inherited)
 
 
 def _alone(action: Action) -> Action:
@@ -58,7 +66,7 @@ def _about_the_new_todo(actions: Sequence[Action], todo: Add) -> Command | None:
             return Change(It(), Edit(when=When(repeat=both))) if todo.when.repeat.weekdays and more.weekdays else None
         case [FollowUp(alone=Add(when=When() as when) as again)] if again.title == todo.title:
             return Change(It(), Edit(when=when, corrects=True))  # "sorry, remind me to call Bob at 4"
-        case [Add(title="", remind=True, when=When(repeat=None) as when)]:
+        case [Add(title="", remind=True, when=When(repeat=None) as when, for_users=(), announces_to=None)]:
             return Change(It(), Edit(when=when, corrects=True) if todo.remind else reminder_for(todo, when))
         case [Add(title="", points=True) as more] if more.when or more.priority or more.tags:
             return Change(It(), Edit(when=more.when, priority=more.priority, add_tags=more.tags))

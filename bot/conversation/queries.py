@@ -14,6 +14,8 @@ from todo_mcp.models import TAG_LIMIT, Page, Todo
 
 
 async def show(turn: Turn, command: Show) -> Outcome:
+    if command.filter.completed_from or command.filter.completed_to:
+        command = replace(command, filter=command.filter.model_copy(update={"with_history": True}))
     for reading in _readings(command):
         window = {"offset": reading.offset} if reading.offset else {}
         page = await turn.todos(turn.channel).page(reading.filter, **window)
@@ -33,7 +35,7 @@ async def show(turn: Turn, command: Show) -> Outcome:
         turn.refer_to(page.todos, turn.channel)
     if reading.filter.search and not command.offset:  # in their words, not by its roots
         reading = _with(reading, search=command.filter.search or command.topic or "")
-    return Listed(page, reading, turn.channel, next_page)
+    return Listed(page, reading, turn.channel, next_page, turn.is_elsewhere(turn.channel))
 
 
 def _readings(command: Show) -> list[Show]:
@@ -64,7 +66,7 @@ async def more(turn: Turn, _: More) -> Outcome:
     listing = turn.context.last_listed_todos
     if not listing or not listing.next_page:
         return Note("no_more")
-    turn.action = replace(turn.action, personal=listing.channel is None)
+    turn.action = turn.action.on_list(listing.channel)
     next_page = listing.next_page
     return await team.waiting(turn, next_page) if isinstance(next_page, Waiting) else await show(turn, next_page)
 
@@ -74,10 +76,18 @@ async def inspect(turn: Turn, command: Inspect) -> Outcome:
     todos = await fetched(turn, found)
     turn.refer_to(todos, found.channel)
     if len(todos) == 1:
-        return Inspected(todos[0], found.channel)
+        return Inspected(await _with_its_history(turn, todos[0], found.channel), found.channel)
     shown = refs(todos[:PAGE_SIZE], found.channel)
     turn.context.last_listed_todos = Listing(turn.now, found.channel, shown, found.refs)
-    return Listed(Page(todos=list(todos[: len(shown)]), total=len(todos)), Show(), found.channel)
+    page = Page(todos=list(todos[: len(shown)]), total=len(todos))
+    return Listed(page, Show(), found.channel, elsewhere=turn.is_elsewhere(found.channel))
+
+
+async def _with_its_history(turn: Turn, todo: Todo, channel: str | None) -> Todo:
+    if not (todo.repeat and todo.completed_at):
+        return todo
+    page = await turn.todos(channel).page(Filter(status="all", ids=(todo.id,), with_history=True))
+    return next(iter(page.todos), todo)
 
 
 async def export(turn: Turn, command: Export) -> Outcome:

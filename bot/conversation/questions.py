@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from bot.commands import (
     Action,
@@ -19,6 +20,7 @@ from bot.commands import (
     Offer,
     Positions,
     Remark,
+    Reminder,
     Show,
     Target,
     Undo,
@@ -94,7 +96,7 @@ def _agreed(question: Question, text: str, actions: Actions, local: LocalTime) -
 
 def _on_the_list_named(chosen: Actions | None, turn: Turn, text: str) -> Actions | None:
     if chosen and answers.names_own_list(text, turn.incoming.local):
-        return [replace(action, personal=True) for action in chosen]
+        return [action.on_list(None) for action in chosen]
     return chosen
 
 
@@ -115,7 +117,7 @@ def _narrowed(turn: Turn, question: Question, text: str) -> Action | None:
     if isinstance(whole, Matching):
         return retargeted(question.action, replace(whole, excluding=(*whole.excluding, spared)))
     counted = Matching(Filter(status="all", ids=tuple(ref.id for ref in seen.refs)), (spared,))
-    return replace(retargeted(question.action, counted), personal=seen.refs[0].channel is None)
+    return retargeted(question.action, counted).on_list(seen.refs[0].channel)
 
 
 def _in_the_prompt(target: Target | None, seen: Exactly) -> Target | None:
@@ -138,10 +140,15 @@ def _instead_of_confirming(question: Question, actions: Actions) -> Actions | No
 def _offer_taken(question: Question, actions: Actions) -> Actions | None:
     """Matches "add it", "add that to my shopping list for friday" and "remind me"."""
     match actions:
-        case [Action(Add(title="") as more, personal)]:
+        case [Action(Add(title="") as more, personal, channel=channel)]:
             offered = question.options["yes"]
             return [
-                replace(each, command=more.merged(each.command), personal=personal or each.personal)
+                replace(
+                    each,
+                    command=more.merged(each.command),
+                    personal=personal or each.personal,
+                    channel=channel or each.channel,
+                )
                 for each in offered
                 if isinstance(each.command, Add)
             ]
@@ -169,13 +176,28 @@ def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
     return None if when is None else [redated(question.action, when)]
 
 
+def unsettled_date(command: Add | Change) -> When | None:
+    """The first of its dates that has to be asked about."""
+    part = command if isinstance(command, Add) else command.edit
+    dates = [part.when, *(each.at for each in part.reminders), part.snooze if isinstance(part, Edit) else None]
+    return next((each for each in dates if isinstance(each, When) and each.needs_asking), None)
+
+
 def redated(action: Action, when: When) -> Action:
+    """With the answer in place of the date that was asked about."""
     command = action.command
+    assert isinstance(command, Add | Change)
+    asked = unsettled_date(command)
+
+    def settled(reminders: Sequence[Reminder]) -> tuple[Reminder, ...]:
+        every = (replace(each, at=when) if each.at is asked else each for each in reminders)
+        return tuple(each for each in every if each != Reminder(When()))  # after "no date"
+
     if isinstance(command, Add):
-        return replace(action, command=replace(command, when=when))
-    assert isinstance(command, Change)
-    edit = command.edit
-    edit = replace(edit, when=edit.when and when, remind=edit.remind and when, snooze=when if edit.snooze else None)
+        due = when if command.when is asked else command.when
+        return replace(action, command=replace(command, when=due, reminders=settled(command.reminders)))
+    answered: dict[str, Any] = {name: when for name, value in vars(command.edit).items() if value is asked}
+    edit = replace(command.edit, more_reminders=settled(command.edit.more_reminders), **answered)
     return replace(action, command=replace(command, edit=edit))
 
 

@@ -24,6 +24,7 @@ from bot.conversation.turn import Stop, Turn, refs
 from bot.language import names, words
 from todo_mcp.arguments import MOST_IDS, Filter
 from todo_mcp.models import Page, Todo
+from todo_mcp.values import Moment
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,16 @@ async def resolve(turn: Turn, target: Target) -> Found:
             return await _in_bulk(turn, target)
 
 
+def occurrence_meant(turn: Turn, target: Target, found: Found) -> Moment | None:
+    """The occurrence of a repeat that an answer is for: a button's own, or that of the reminder which it follows."""
+    above, reference, first = turn.incoming.reminder, turn.context.last_referenced_todo, found.refs[0]
+    if isinstance(target, Exactly) and (target.occurrence or target.confirmed):
+        return target.occurrence
+    if above and len(found.refs) == 1 and (above.id, above.channel) == (first.id, first.channel):
+        return turn.incoming.occurrence
+    return reference.occurrence if reference and isinstance(target, It) else None
+
+
 async def fetched(turn: Turn, found: Found) -> Sequence[Todo]:
     """The todos as they are now. All of them must still exist."""
     if found.todos is not None:
@@ -75,7 +86,8 @@ async def surviving(turn: Turn, wanted: Sequence[Ref]) -> list[Todo]:
 
 def _could_mean_own_list(turn: Turn) -> bool:
     """In a channel's thread that has shown the person's own list, for a command that names neither."""
-    return bool(turn.incoming.channel and turn.context.showed_own_list and turn.action.personal is None)
+    names_neither = turn.action.personal is None and not turn.action.channel
+    return bool(turn.incoming.channel and turn.context.showed_own_list and names_neither)
 
 
 def _by_id(turn: Turn, target: Ids) -> Found:
@@ -87,14 +99,18 @@ def _by_id(turn: Turn, target: Ids) -> Found:
         raise which_list(turn, action, action)
     # "Remind me" picks their own list, but the id may be one that the channel's list has just shown.
     reminds = isinstance(action.command, Change) and action.command.target is target and action.command.edit.reminds
-    if reminds and action.personal and turn.context.showed_channel_list:
+    if reminds and turn.channel is None and turn.context.showed_channel_list:
         raise which_list(turn, retargeted(action, Exactly(on(None))), retargeted(action, Exactly(on(channel))))
     return Found(turn.channel, on(turn.channel))
 
 
+def _names_another_list(turn: Turn, channel: str | None) -> bool:
+    return bool(turn.action.personal or turn.action.channel) and channel != turn.channel
+
+
 def _listing(turn: Turn) -> Listing:
     listing = turn.context.last_listed_todos
-    if not listing or listing.at > turn.now or (turn.action.personal and listing.channel):
+    if not listing or listing.at > turn.now or _names_another_list(turn, listing.channel):
         raise which_todo(turn)
     return listing
 
@@ -113,7 +129,11 @@ async def _it(turn: Turn) -> Found:
     if not reference or reference.at > turn.now:
         raise which_todo(turn)
     first = reference.todos[0]
+    if turn.action.channel and first.channel != turn.action.channel:
+        raise which_todo(turn)
     if len(reference.todos) > 1 and not (isinstance(command, Change) and command.edit.snooze):
+        if any(ref.channel != first.channel for ref in reference.todos):
+            raise which_todo(turn)
         todos = await surviving(turn, reference.todos)
         if len(todos) > 1:
             raise choose(turn, "it", todos, first.channel)
@@ -191,7 +211,9 @@ async def _in_bulk(turn: Turn, target: Matching) -> Found:
         todos = [todo for todo in todos if todo.id not in spared]
     if not todos:
         turn.refer_to([], None)
-        nothing = Listed(Page(todos=[], total=0), Show(wanted or Filter()), channel)
+        nothing = Listed(
+            Page(todos=[], total=0), Show(wanted or Filter()), channel, elsewhere=turn.is_elsewhere(channel)
+        )
         raise Stop(Note("nothing_left") if target.excluding else nothing)
     if target.count == 1 and len(todos) > 1:
         raise choose(turn, "that", todos, channel)

@@ -1,6 +1,6 @@
 """What came of a message. Every todo and count in here is a tool's result from the same turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -8,6 +8,8 @@ from typing import Literal
 from bot.commands import Action, Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
 from todo_mcp.models import Added, Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
+from todo_mcp.repeat import Repeat
+from todo_mcp.values import Moment
 
 NoteKind = Literal[
     "already_done",
@@ -38,6 +40,15 @@ NoteKind = Literal[
     "too_many_todos",
     "edit_too_late",
     "no_profile",
+    "does_not_repeat",
+    "no_such_occurrence",
+    "several_in_rule",
+    "too_many_reminders",
+    "nothing_dated",
+    "announce_needs_channel",
+    "not_in_channel",
+    "bot_not_in_channel",
+    "back_before_leaving",
     "crashed_unsaved",
     "crashed_saved",
 ]
@@ -59,6 +70,7 @@ class Created:
 class Changed:
     todos: Sequence[Updated]
     edit: Edit
+    occurrence: Moment | None = None  # the one of a repeat that it was meant for
 
 
 @dataclass(frozen=True)
@@ -78,6 +90,7 @@ class Listed:
     show: Show
     channel: str | None
     next_page: Show | None = None
+    elsewhere: bool = False  # the channel is not the one that this is said in
 
 
 @dataclass(frozen=True)
@@ -92,6 +105,8 @@ class Confirming:
     todos: Sequence[Todo]
     edit: Edit | None  # None for a delete
     only_pending: bool = False  # they said "everything"
+    landings: Mapping[int, Moment] = field(default_factory=dict)  # the due dates that it would give, by id
+    undated: int = 0  # how many a shift spares
 
 
 @dataclass(frozen=True)
@@ -146,8 +161,23 @@ class Failed:
 
 
 @dataclass(frozen=True)
-class Delegated:
+class Withdrawn:
     request: Delegation
+
+
+@dataclass(frozen=True)
+class Requested:
+    """The same request, made of one or more people."""
+
+    requests: Sequence[Delegation]
+    is_a_reminder: bool
+    repeat: Repeat | None
+    reminders: Sequence[datetime]  # those apart from the due date
+
+
+@dataclass(frozen=True)
+class AwaySet:
+    person: Person
 
 
 @dataclass(frozen=True)
@@ -191,7 +221,9 @@ Outcome = (
     | Asking
     | Dropped
     | Failed
-    | Delegated
+    | Withdrawn
+    | Requested
+    | AwaySet
     | Awaited
     | DigestSet
     | Exported
@@ -203,7 +235,8 @@ Outcome = (
 class Reply:
     now: datetime
     outcomes: list[Outcome] = field(default_factory=list)
-    private: bool = False  # it tells of a personal list
+    private: bool = False  # it tells of a personal list, or another channel's
+    elsewhere: dict[int, str] = field(default_factory=dict)  # that other channel, by the place of its outcome
     wrote: bool = False
     refused: bool = False  # it never reached the conversation
     undo: Undo | None = None

@@ -19,7 +19,7 @@ from bot.commands import (
     Unsure,
     target_of,
 )
-from bot.conversation import account, changes, choosing, queries, team, undo
+from bot.conversation import account, changes, channels, choosing, queries, team, undo
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
 from bot.conversation.long_links import with_links_moved
@@ -66,6 +66,8 @@ _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
     commands.Waiting: team.waiting,
     commands.Withdraw: team.withdraw,
     commands.Digest: account.digest,
+    commands.Away: account.away,
+    commands.Back: account.back,
     commands.Tokens: account.tokens,
     commands.Remark: _say,
     commands.Answer: _unasked,
@@ -81,6 +83,8 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
     queue = deque(actions)
     while queue:
         outcome = await _attempt(turn, queue.popleft())
+        if turn.elsewhere and not isinstance(outcome, Note):
+            turn.reply.elsewhere[len(outcomes)] = turn.elsewhere
         outcomes.append(outcome)
         if isinstance(outcome, Confirming | Choosing | Offering | Guessing | Asking | NotFound):
             question = outcome.question
@@ -102,6 +106,9 @@ async def _attempt(turn: Turn, action: Action) -> Outcome:
     try:
         turn.reply.intents.append(type(turn.action.command).__name__.lower())
         if not isinstance(turn.action.command, Remark | Answer):
+            if action.channel and (barrier := await channels.barrier(turn, action.channel)):
+                turn.context.last_action = turn.context.last_referenced_todo = None
+                return Note(barrier)
             turn.context.last_action = Said(turn.now, turn.action)
         return await _HANDLERS[type(turn.action.command)](turn, turn.action.command)
     except Stop as stop:

@@ -1,11 +1,19 @@
 """Asking other people to do things."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+
 from bot.commands import ME, Add, Ref, Reversal, Waiting, Withdraw
 from bot.conversation import fields
 from bot.conversation.context import Listing
-from bot.conversation.replies import Awaited, Delegated, Note, Outcome
+from bot.conversation.replies import Awaited, Note, Outcome, Requested, Withdrawn
 from bot.conversation.turn import Stop, Turn
 from bot.language import words
+from bot.todos import AlreadyDone, Fields
+from todo_mcp.arguments import RemindBefore
+from todo_mcp.models import Delegation, ToolError
+from todo_mcp.rules.adjustments import reminder_before
 
 
 async def _zone_of(turn: Turn, user: str) -> str:
@@ -22,13 +30,38 @@ async def check_assignment(turn: Turn, assignee: str, channel: str | None) -> No
         await _zone_of(turn, assignee)
 
 
-async def delegate(turn: Turn, todo: Add) -> Outcome:
-    assert todo.for_users
-    zone = await _zone_of(turn, todo.for_users[0])
-    request = await turn.todos(None).delegate(todo.for_users[0], zone, fields.for_new(todo, turn.now))
-    turn.remember([Reversal(Ref(request.id), delegated=True)])
+async def zones_of_others(turn: Turn, users: Sequence[str]) -> dict[str, str]:
+    """Stops at anyone who can't be asked, before anything is sent."""
+    return {user: await _zone_of(turn, user) for user in dict.fromkeys(users) if user != turn.incoming.user}
+
+
+async def delegate(turn: Turn, todo: Add, zones: dict[str, str]) -> Outcome:
+    arguments = _on_the_senders_clock(fields.for_new(todo, turn.now), turn.now)
+    sent: list[Delegation] = []
     turn.refer_to([], None)
-    return Delegated(request)
+    try:
+        for user, zone in zones.items():
+            with suppress(AlreadyDone):  # a redelivery still has the other people to reach
+                sent.append(await turn.todos(None).delegate(user, zone, arguments))
+                turn.remember([Reversal(Ref(sent[-1].id), delegated=True)])
+    except ToolError:
+        turn.reply.outcomes += [_requested(sent, todo, arguments, turn.now)] if sent else []
+        raise
+    return _requested(sent, todo, arguments, turn.now) if sent else Note("already_done")
+
+
+def _on_the_senders_clock(arguments: Fields, now: datetime) -> Fields:
+    if not (rule := arguments.get("repeat")):
+        return arguments
+    own = {"timezone": rule.timezone or str(now.tzinfo), "keeps_timezone": True}
+    return arguments | {"repeat": rule.model_copy(update=own)}
+
+
+def _requested(sent: Sequence[Delegation], todo: Add, arguments: Fields, now: datetime) -> Requested:
+    due = sent[0].due_date
+    asked_for = arguments.get("reminders", [] if due or not todo.remind else [arguments["remind_at"]])
+    times = [reminder_before(due, each, now) if isinstance(each, RemindBefore) else each for each in asked_for]
+    return Requested(sent, todo.remind, arguments.get("repeat"), sorted(times))
 
 
 async def waiting(turn: Turn, command: Waiting) -> Outcome:
@@ -52,4 +85,4 @@ async def withdraw(turn: Turn, command: Withdraw) -> Outcome:
     assert isinstance(id, int)
     request = await todos.withdraw(id)
     turn.remember_for_good("other")
-    return Delegated(request)
+    return Withdrawn(request)

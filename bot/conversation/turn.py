@@ -76,6 +76,7 @@ class Turn:
     undoable: Undoable | None = None
     from_an_old_button: bool = False  # its conversation is gone, so its ids may be from before a restore
     candidates: Candidates | None = None
+    elsewhere: str | None = None  # another channel, if the current action has used its list
     _uses: Counter[str] = field(default_factory=Counter)  # of each place in the message, by a write
 
     @property
@@ -85,16 +86,21 @@ class Turn:
     @property
     def channel(self) -> str | None:
         """The list that the current action names, or that its place implies."""
-        return None if self.action.personal else self.incoming.channel
+        return self.action.channel or (None if self.action.personal else self.incoming.channel)
+
+    def is_elsewhere(self, channel: str | None) -> bool:
+        return channel not in (None, self.incoming.channel)
 
     def begin(self, action: Action) -> None:
-        self.action = action
-        self.reply.private |= bool(action.personal)
+        self.action, self.elsewhere = action, None
+        self.reply.private |= self.is_elsewhere(action.channel) if action.channel else bool(action.personal)
 
     def todos(self, channel: str | None) -> Todos:
-        """A list that the reply will speak of. A personal one makes the reply private, so no path can leak it."""
+        """A list that the reply will speak of. Any but this channel's makes it private, so no path can leak it."""
         if channel is None:
             self.reply.private = self.context.showed_own_list = True
+        elif self.is_elsewhere(channel):
+            self.reply.private, self.elsewhere = True, channel
         else:
             self.context.showed_channel_list = True
         return self.unshown_todos(channel)
@@ -115,9 +121,10 @@ class Turn:
     def question(self, kind: QuestionKind, **options: tuple[Action, ...]) -> Question:
         return Question(kind, self.action, self.now, options)
 
-    def refer_to(self, todos: Sequence[Todo], channel: str | None) -> None:
+    def refer_to(self, todos: Sequence[Todo], channel: str | None, occurrence: Moment | None = None) -> None:
         """Makes one todo the meaning of "it". With none or several, "it" has no meaning."""
-        self.context.last_referenced_todo = Reference(self.now, refs(todos, channel)) if len(todos) == 1 else None
+        only = Reference(self.now, refs(todos, channel), occurrence) if len(todos) == 1 else None
+        self.context.last_referenced_todo = only
 
     def saw(self, todos: Sequence[Todo], channel: str | None) -> None:
         """Keeps the candidates true after a write, for the message's later clauses."""

@@ -7,7 +7,7 @@ from bot.commands import Change, Exactly, Instead, Remark, Reversal, Undo
 from bot.conversation import changes
 from bot.conversation.context import Said, Undoable
 from bot.conversation.references import fetched, resolve
-from bot.conversation.replies import Delegated, Note, Outcome, Undone
+from bot.conversation.replies import Failed, Note, Outcome, Undone, Withdrawn
 from bot.conversation.turn import Stop, Turn
 from bot.todos import Fields
 from todo_mcp.models import Todo, ToolError
@@ -32,6 +32,10 @@ async def instead(turn: Turn, command: Instead) -> Outcome:
     last = history[-1] if history else None
     if not last or not last.edits or len(last.reversals) != 1 or not last.reversals[0].previous:
         return Remark("unclear")
+    if turn.is_elsewhere(channel := last.reversals[0].ref.channel) and not (
+        turn.action.personal or turn.action.channel
+    ):
+        turn.action = turn.action.on_list(channel)
     found = await resolve(turn, command.target)
     if len(await fetched(turn, found)) > 1 or not found.sure:
         return Remark("unclear")
@@ -87,9 +91,19 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
         turn.saw(restored, channel)
         turn.refer_to([] if removed else restored, channel)
     outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
-    outcomes += [Delegated(await turn.todos(None).withdraw(each.ref.id)) for each in reversals if each.delegated]
+    outcomes += [await _withdrawn(turn, each.ref.id) for each in reversals if each.delegated]
     turn.reply.outcomes += outcomes[:-1]
     return outcomes[-1]
+
+
+async def _withdrawn(turn: Turn, request: int) -> Outcome:
+    """One person having done it already is no reason to leave the others' requests standing."""
+    try:
+        return Withdrawn(await turn.todos(None).withdraw(request))
+    except ToolError as error:
+        if error.is_outage:
+            raise
+        return Failed(error)
 
 
 def _which(reversal: Reversal) -> Fields:

@@ -1,8 +1,8 @@
-"""A person's own settings and data: the digest, exports and tokens."""
+"""A person's own settings and data: the digest, time away, exports and tokens."""
 
-from datetime import datetime
+from datetime import datetime, time
 
-from bot.conversation.replies import DigestSet, Exported, TokensShown
+from bot.conversation.replies import AwaySet, DigestSet, Exported, TokensShown
 from bot.wording import dates
 from bot.wording.message import Line, Message, count
 
@@ -13,6 +13,26 @@ def digest_set(outcome: DigestSet, now: datetime) -> Message:
         return [Line('Your digest is off. Say "digest on" to get it again.')]
     days = "on weekdays" if person.digest_days == "weekdays" else "every day"
     return [Line(f"Your digest comes {days} at {dates.clock(person.digest_time)}, when something is due or overdue.")]
+
+
+def away_set(outcome: AwaySet, now: datetime) -> Message:
+    since, until = outcome.person.away_since, outcome.person.away_until
+    if not since or (until and until <= now):
+        return [Line("Welcome back. Your reminders and digest are on.")]
+    stop = "now" if since <= now else turning_point(since, now)
+    start = turning_point(until, now) if until else 'when you say "I\'m back"'
+    return [
+        Line(f"Your reminders and digest stop {stop}, and start again {start}."),
+        Line(
+            "One message will then cover what fell due. Anyone who asks something of you is told you're away.", "aside"
+        ),
+    ]
+
+
+def turning_point(at: datetime, now: datetime) -> str:
+    """When an absence starts or ends. Midnight is just its day."""
+    local = at.astimezone(now.tzinfo)
+    return dates.moment(local.date() if local.time() == time.min else local, now, in_full=True)
 
 
 def exported(outcome: Exported, now: datetime) -> Message:

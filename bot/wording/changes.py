@@ -9,10 +9,10 @@ from bot.commands import ME, Edit, When
 from bot.conversation.replies import Changed, Created, Deleted, Undone
 from bot.wording import dates
 from bot.wording.message import Line, Message, count, joined, mention
-from bot.wording.todos import details
-from todo_mcp.clock import time_of
+from bot.wording.todos import details, reminders_at
+from todo_mcp.clock import same, time_of
 from todo_mcp.length import Length
-from todo_mcp.models import Todo
+from todo_mcp.models import Todo, Updated
 
 Deed = Created | Changed | Deleted
 _MOST_NAMED = 5
@@ -52,6 +52,11 @@ def phrasing(edit: Edit | None, now: datetime) -> Phrasing:
 def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
     tags = " ".join(f"#{tag}" for tag in edit.add_tags or edit.remove_tags)
     match edit:
+        case Edit(paused=bool(paused)):
+            return ("Pause", "Paused", "…") if paused else ("Resume", "Resumed", "…")
+        case Edit(skip_days=(first, last)):
+            days = dates.moment(first, now) + (f" to {dates.moment(last, now)}" if last > first else "")
+            return "Skip", "Skipped", f"… {'from' if last > first else 'for'} {days}"
         case Edit(title=str()):
             return "Rename", "Renamed", f"… to '{edit.title}'"
         case Edit(swap=(old, new)):
@@ -69,7 +74,8 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
         case Edit(when=When(repeat=repeat)) if repeat:
             return "Set", "Set", f"… to repeat {dates.rule(repeat)}"
         case Edit(when=When(due=due, time_alone=alone)) if due:
-            return "Move", "Moved", f"… to {dates.clock(alone) if alone else dates.moment(due, now)}"
+            to = dates.clock(alone) if alone else dates.moment(due, now)
+            return "Move", "Moved", f"… to {to}{' from now on' if edit.from_now_on else ''}"
         case Edit(postpone=Length()):
             return "Move", "Moved", "…"
         case Edit(snooze=When() | Length()):
@@ -86,7 +92,8 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
             return "Remove", "Removed", f"{tags or 'the tags'} from …"
         case Edit(clear=(field, *_)):
             return "Remove", "Removed", f"the {_CLEARED[field]} from …"
-    return "Set", "Set", "a reminder on …"
+    reminders = count(len(edit.reminders), "reminder") if edit.reminders[1:] else "a reminder"
+    return ("Add", "Added", f"{reminders} to …") if edit.keeps_reminders else ("Set", "Set", f"{reminders} on …")
 
 
 def named(todos: Sequence[Todo]) -> str:
@@ -120,8 +127,11 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
     if isinstance(deed, Deleted):
         return f"Deleted {named(deed.todos)}"
     changed, first = [todo for todo in deed.todos if todo.previous], deed.todos[0]
+    if not changed and deed.occurrence and first.repeat and first.status == "pending":
+        return f"That occurrence of '{first.title}' is already taken care of, so I changed nothing"
     if not changed:
-        state = {"completed": "complete", None: "like that"}.get(deed.edit.status, deed.edit.status)
+        otherwise = "paused" if deed.edit.paused else "like that"
+        state = {"completed": "complete", None: otherwise}.get(deed.edit.status, deed.edit.status)
         return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {state}"
     if deed.edit.swap and len(changed) == 1:
         return f"Renamed '{first.previous['title']}' to '{first.title}'"
@@ -151,9 +161,26 @@ def _facts(deed: Deed, now: datetime) -> list[str]:
     facts = details(todo, now, in_full=True)
     if isinstance(deed, Created) and deed.todo.duplicate_of:
         facts.append(f"already on your list as #{deed.todo.duplicate_of}")
-    if isinstance(deed, Changed) and todo.repeat and (deed.edit.status == "completed" or deed.edit.skip):
-        facts[0] = f"next {facts[0]}"
+    if isinstance(deed, Changed):
+        if todo.repeat and not todo.repeat.paused and _moves_on(deed):
+            facts[0] = f"next {facts[0]}"
+        if deed.edit.reminders and (replaced := _replaced(deed.todos[0], now)):
+            facts.append(f"replaces the {reminders_at(replaced, now)}")
     return facts
+
+
+def _moves_on(deed: Changed) -> bool:
+    """Whether its reply should point to a repeat's next occurrence."""
+    edit, is_late = deed.edit, deed.occurrence and not deed.todos[0].previous
+    changes_the_rule = edit.skip_days or edit.from_now_on or edit.paused is False
+    return bool(edit.status == "completed" or edit.skip or changes_the_rule or is_late)
+
+
+def _replaced(todo: Updated, now: datetime) -> list[datetime]:
+    """The reminders that won't come after all. One at a timed due date still does."""
+    before = map(datetime.fromisoformat, todo.previous.get("reminders") or ())
+    kept = (*todo.reminders, todo.due_date)
+    return [each for each in before if each > now and not any(same(each, other) for other in kept)]
 
 
 def undone(outcome: Undone, now: datetime) -> Message:

@@ -57,5 +57,9 @@ def joined(phrases: list[str], word: str = "and") -> str:
     return f" {word} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
+def channel_link(channel: str) -> str:
+    return f"<#{channel}>"
+
+
 def mention(user: str) -> str:
     return f"<@{user}>"

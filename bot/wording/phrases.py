@@ -5,7 +5,7 @@ from bot.conversation.replies import NoteKind
 from bot.language.parser import ACTION_LIMIT, MESSAGE_LIMIT
 from bot.wording.message import Line, Message, joined
 from todo_mcp.arguments import MOST_AT_ONCE
-from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT
+from todo_mcp.models import DESCRIPTION_LIMIT, MOST_REMINDERS, TITLE_LIMIT
 
 NOTES: dict[NoteKind, str] = {
     "already_done": "That was already done, so I changed nothing.",
@@ -36,6 +36,15 @@ NOTES: dict[NoteKind, str] = {
     "edit_too_late": "I only follow an edit to your latest message, so nothing changed. Send it as a new one.",
     "outsider": "I only keep todos for people in the workspace that installed me.",
     "no_profile": "Slack didn't tell me your time zone, so nothing was saved. Please try again.",
+    "does_not_repeat": "That todo doesn't repeat, so I changed nothing. You can move it, or snooze it.",
+    "no_such_occurrence": "That repeat has no occurrence to come then, so I changed nothing.",
+    "several_in_rule": 'That repeat has several days or times, so give its whole new rule, as in "every monday at 9".',
+    "too_many_reminders": f"A todo can have up to {MOST_REMINDERS} reminders, so I changed nothing.",
+    "nothing_dated": "None of those has a due date to move, so I changed nothing.",
+    "announce_needs_channel": 'Nothing was saved, as I need a channel for that. Name one: "remind #channel to …".',
+    "not_in_channel": "I can only use a channel's list if we are both in it. If you are, invite me and ask again.",
+    "bot_not_in_channel": "I'm not in that channel, so I changed nothing. Invite me there, and ask again.",
+    "back_before_leaving": "That time away ends before it starts, so I changed nothing.",
     "crashed_unsaved": "Something went wrong on my side. Nothing was saved.",
     "crashed_saved": "Something went wrong on my side, after a change was saved. Please check your list.",
 }
@@ -50,11 +59,20 @@ EXAMPLES = {
     "priority": ["make #1 urgent"],
     "tag": ["tag #1 #finance"],
     "repeat": ["add water the plants every tuesday and saturday"],
+    "schedule": [
+        "remind me to take pills at 8am and 8pm every day",
+        "add payroll on the last business day of every month",
+    ],
+    "skip": ["skip #4", "skip #4 next tuesday"],
+    "pause": ["pause #4", "resume #4"],
     "snooze": ["snooze #1 until monday"],
     "archive": ["archive #1", "restore #1"],
     "undo": ["undo"],
     "delete": ["delete #1"],
     "assign": ["ask @someone to write the postmortem by thursday"],
+    "others": ["remind @someone about the interview in 3 hours"],
+    "channel": ["remind #channel to post updates every friday at 4pm", "what's open in #channel?"],
+    "away": ["I'm away until next monday", "I'm back"],
     "digest": ["digest at 8am", "digest weekdays only", "digest off"],
     "export": ["export my todos"],
 }

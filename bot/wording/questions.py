@@ -1,18 +1,22 @@
 """Questions, and the buttons that answer them."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
 from bot.commands import Action, Add, Change, Delete, Exactly, Ids, Inspect, Matching, Named, Show, target_of
 from bot.conversation.context import Question
 from bot.conversation.replies import Asking, Choosing, Confirming, Guess, Guessing, NotFound, Offering
+from bot.conversation.shifts import MOST_PREVIEWED
 from bot.wording import dates
 from bot.wording.changes import phrasing
-from bot.wording.message import Button, Buttons, Line, Message, Row, count, mention
+from bot.wording.message import Button, Buttons, Line, Message, Row, count, joined, mention
 from bot.wording.todos import row
 from todo_mcp.models import Todo
+from todo_mcp.repeat import FEWEST_MINUTES
 
-_MOST_LISTED = 20
+_MOST_LISTED = MOST_PREVIEWED
+_A_SCHEDULE = re.compile(r"\b(every\w*|each|twice|times|(hour|dai|week|month|year|night|minute)ly|\w+days)\b", re.I)
 
 
 def _answer(question: Question, option: str, label: str, style: Literal["primary", "danger"] | None = None) -> Button:
@@ -32,17 +36,26 @@ def confirming(outcome: Confirming, now: datetime) -> Message:
     subject = f"'{todos[0].title}'" if len(todos) == 1 else subject
     warning = " This cannot be undone." if deleting else ""
     message: Message = [Line(f"{phrasing(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")]
-    if len(todos) > 1:
-        message += [Line(f"#{todo.id} {todo.title}") for todo in todos[:_MOST_LISTED]]
+    if len(todos) > 1 or outcome.undated:
+        message += [Line(f"#{todo.id} {todo.title}{_landing(outcome, todo, now)}") for todo in todos[:_MOST_LISTED]]
         message += [Line(f"and {len(todos) - _MOST_LISTED:,} more", "aside")] if todos[_MOST_LISTED:] else []
     elif outcome.only_pending:
         message.append(Line("That is 1 pending todo.", "aside"))
+    if outcome.undated:
+        stay = "stays as it is" if outcome.undated == 1 else "stay as they are"
+        message.append(Line(f"{count(outcome.undated)} with no due date {stay}.", "aside"))
     if deleting:
         buttons = [_answer(question, "yes", "Delete", "danger"), _answer(question, "archive", "Archive")]
         buttons += [_answer(question, "mute", "Keep it, without reminders")] if "mute" in question.options else []
     else:
         buttons = [_answer(question, "yes", "Yes", "primary")]
     return [*message, Buttons((*buttons, _answer(question, "no", "Cancel")))]
+
+
+def _landing(outcome: Confirming, todo: Todo, now: datetime) -> str:
+    if not (lands := outcome.landings.get(todo.id)):
+        return ""
+    return f" · {dates.moment(todo.due_date, now) if todo.due_date else 'no date'} → {dates.moment(lands, now)}"
 
 
 def _choice(question: Question, todo: Todo, now: datetime) -> Row:
@@ -85,7 +98,9 @@ def offering(outcome: Offering, now: datetime) -> Message:
 def _adding(todo: Add, now: datetime) -> str:
     due = todo.when and todo.when.due
     if todo.for_users:
-        return f"Send '{todo.title}' to {mention(todo.for_users[0])}"
+        return f"Send '{todo.title}' to {joined([mention(user) for user in todo.for_users])}"
+    if todo.announces_to:
+        return f"Announce '{todo.title}'{f' {dates.moment(due, now)}' if due else ''}"
     return (
         f"Add '{todo.title}' as a todo{f', due {dates.moment(due, now)}' if due else ''}"
         if todo.title
@@ -138,6 +153,12 @@ def asking(outcome: Asking, now: datetime) -> Message:
             return [
                 Line(text),
                 Buttons((_answer(question, "yes", "Yes", "primary"), _answer(question, "no", "Cancel"))),
+            ]
+        case "date" if (when := outcome.about) and _A_SCHEDULE.search(when.impossible or ""):
+            limit = f"The most often that I can repeat is every {FEWEST_MINUTES} minutes."
+            return [
+                Line(f"'{when.impossible}' is no schedule that I can keep. When should it repeat?"),
+                Line(f'Try "every 2 hours" or "every monday at 9", or say "no date". {limit}', "aside"),
             ]
         case "date" if (when := outcome.about) and when.impossible:
             return [Line(f"'{when.impossible}' is no date that I can keep. When should it be? (or say \"no date\")")]

@@ -1,16 +1,16 @@
 """A whole reply as one message."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import Any
 
 from bot.commands import Action, Change, Edit, Exactly, Remark
 from bot.conversation import replies
-from bot.conversation.replies import Created, Dropped, Failed, Reply
+from bot.conversation.replies import Created, Dropped, Failed, Listed, Outcome, Reply
 from bot.conversation.turn import refs
 from bot.wording import account, changes, dates, phrases, questions, team, todos
-from bot.wording.message import Button, Buttons, Line, Message, joined
+from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, joined
 
 
 def _failed(outcome: Failed, now: datetime) -> Message:
@@ -46,7 +46,9 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.Offering: questions.offering,
     replies.Guessing: questions.guessing,
     replies.Asking: questions.asking,
-    replies.Delegated: team.delegated,
+    replies.Requested: team.requested,
+    replies.Withdrawn: team.withdrawn,
+    replies.AwaySet: account.away_set,
     replies.Awaited: team.awaited,
     replies.DigestSet: account.digest_set,
     replies.Exported: account.exported,
@@ -67,14 +69,34 @@ def _for_a_new_todo(created: Created, now: datetime) -> list[Button]:
 def worded(reply: Reply) -> Message:
     message: Message = []
     # "I changed nothing" would be false beside a change.
-    said = [outcome for outcome in reply.outcomes if outcome != Remark("negation")] or reply.outcomes[:1]
-    for are_deeds, outcomes in groupby(said, lambda outcome: isinstance(outcome, changes.Deed)):
-        if are_deeds:
-            message += changes.deeds([each for each in outcomes if isinstance(each, changes.Deed)], reply.now)
-        else:
-            message += [part for outcome in outcomes for part in _WORDING[type(outcome)](outcome, reply.now)]
+    said = [each for each in enumerate(reply.outcomes) if each[1] != Remark("negation")]
+    for channel, group in groupby(said or enumerate(reply.outcomes[:1]), lambda each: reply.elsewhere.get(each[0])):
+        outcomes = [outcome for _, outcome in group]
+        if channel and not all(isinstance(each, Listed) for each in outcomes):  # a list's headline names it
+            message.append(Line(f"In {channel_link(channel)}:", "aside"))
+        message += _in_words(outcomes, reply.now)
     if reply.undo and not reply.asked:
         only = reply.outcomes[0] if len(reply.outcomes) == 1 else None
         edit = _for_a_new_todo(only, reply.now) if isinstance(only, Created) else []
         message.append(Buttons((Button("Undo", Action(reply.undo), reply.undo.token), *edit)))
+    if reply.elsewhere:
+        _keep_for_the_asker(message)
     return message
+
+
+def _in_words(said: Sequence[Outcome], now: datetime) -> Message:
+    message: Message = []
+    for are_deeds, outcomes in groupby(said, lambda outcome: isinstance(outcome, changes.Deed)):
+        if are_deeds:
+            message += changes.deeds([each for each in outcomes if isinstance(each, changes.Deed)], now)
+        else:
+            message += [part for outcome in outcomes for part in _WORDING[type(outcome)](outcome, now)]
+    return message
+
+
+def _keep_for_the_asker(message: Message) -> None:
+    """A channel's buttons are everyone's only in that channel."""
+    for part in message:
+        buttons = part.buttons if isinstance(part, Buttons) else [part.button] if isinstance(part, Row) else []
+        for button in filter(None, buttons):
+            button.shared = False
