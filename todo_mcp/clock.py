@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 MORNING = time(9)
+_SHORTLY = timedelta(hours=3)
 
 
 def at(day: date, clock: time, zone: tzinfo) -> datetime:
@@ -41,7 +42,16 @@ def same(first: object, second: object) -> bool:
     """Equality that also holds in the hour that daylight saving repeats, where `==` does not."""
     if isinstance(first, datetime) and isinstance(second, datetime):
         return first.timestamp() == second.timestamp()
+    if isinstance(first, tuple) and isinstance(second, tuple):
+        return len(first) == len(second) and all(map(same, first, second))
     return first == second
+
+
+def is_after(first: date, second: date, zone: tzinfo) -> bool:
+    """By the day, if either is a whole one."""
+    if isinstance(first, datetime) and isinstance(second, datetime):
+        return first.timestamp() > second.timestamp()
+    return day_of(first, zone) > day_of(second, zone)
 
 
 def is_overdue(due: date | None, now: datetime) -> bool:
@@ -53,6 +63,9 @@ def is_overdue(due: date | None, now: datetime) -> bool:
 def shifted(reminder: datetime, old_due: date, new_due: date, zone: tzinfo) -> datetime:
     """The reminder, moved on the wall clock by as much as its due date moved."""
     if isinstance(old_due, datetime) and isinstance(new_due, datetime):
+        # On the wall, ten minutes before 03:00 may not exist, and would come after it.
+        if abs(lead := old_due.astimezone(UTC) - reminder) <= _SHORTLY:
+            return (new_due.astimezone(UTC) - lead).astimezone(zone)
         distance = new_due.astimezone(zone) - old_due.astimezone(zone)
     else:
         distance = day_of(new_due, zone) - day_of(old_due, zone)

@@ -25,6 +25,7 @@ MOST_OCCURRENCES = 1000  # in a count
 MOST_EXCEPTIONS = 50
 _MOST_WEEKS = 5
 _MOST_TIMES = 48
+_HOURS_IN_A_DAY = 24
 
 
 def _listed(value: object) -> object:
@@ -97,7 +98,7 @@ class Repeat(Pattern):
     until: Day | None = None
     until_time: _Time | None = None
     count: Annotated[StrictInt, Field(ge=1, le=MOST_OCCURRENCES)] | None = Field(
-        None, description="How many occurrences are left, with the current one"
+        None, description="Occurrences left, with the current one. Exceptions and pauses use none up"
     )
     exceptions: tuple[tuple[Day, Day], ...] = Field(
         (), max_length=MOST_EXCEPTIONS, description="The first and last day of each stretch that is left out"
@@ -131,6 +132,8 @@ class Repeat(Pattern):
             return f"a repeat comes at most every {FEWEST_MINUTES} minutes"
         if self.window and not self.is_within_a_day:
             return "window needs an hourly or minutely rule"
+        if self.window and self.frequency == "hourly" and self.interval > _HOURS_IN_A_DAY:
+            return "a rule with a window comes at least once a day"
         if self.is_within_a_day and (self.also or len(self.times) > 1):
             return "an hourly or minutely rule takes one time to start from, and no `also`"
         if any(first > last for first, last in self.exceptions):

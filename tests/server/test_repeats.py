@@ -1,8 +1,14 @@
 from datetime import datetime
 
 import pytest
+from hypothesis import given, settings
+from pydantic_core import to_jsonable_python
 
 from tests.conftest import NEW_YORK
+from tests.rules.calendars import calendars
+from tests.rules.todos import in_utc
+from todo_mcp.clock import instant
+from todo_mcp.values import read_moment
 
 
 def local(text):
@@ -66,3 +72,35 @@ async def test_a_button_for_an_occurrence_that_has_moved_on_conflicts(call):
     await call("todos.create", title="a", repeat={"frequency": "daily"})
     results = [await call("todos.update", id=1, status="completed", expected_due_date="2027-03-10") for _ in range(2)]
     assert (results[0]["due_date"], results[1]["code"]) == ("2027-03-11", "conflict")
+
+
+def drawn(strategy, count):
+    """The same examples on every run, for a test that shares one database between them."""
+    examples = []
+    settings(max_examples=count)(given(strategy)(lambda example: examples.append(example)))()
+    return examples
+
+
+async def test_completing_again_and_again_follows_rrule(call):
+    for calendar in drawn(calendars().filter(lambda each: each.expected(1)), 40):
+        zone, found = calendar.now.tzinfo, []
+        who = {"timezone": zone.key}
+        todo = await call(
+            "todos.create", who=who, now=calendar.now, title="a", repeat=to_jsonable_python(calendar.rule)
+        )
+        while todo["status"] == "pending" and len(found) < 8:
+            found.append(in_utc(read_moment(todo["due_date"])))
+            todo = await call("todos.update", who=who, now=instant(found[-1], zone), id=todo["id"], status="completed")
+        assert found == calendar.expected(8), calendar
+
+
+@pytest.mark.parametrize(
+    "change", [{"status": "completed"}, {"paused": True}, {"skip_days": ["2027-03-10", "2027-03-12"]}, {"repeat": None}]
+)
+async def test_previous_undoes_a_change_to_a_repeat(call, change):
+    rule = {"frequency": "daily", "time": ["08:00", "20:00"], "count": 5, "timezone": "Europe/Paris"}
+    await call("todos.create", title="a", repeat=rule, reminders=[{"length": {"seconds": s}} for s in (600, 3600)])
+    before = await call("todos.get", id=1)
+    assert len(before["reminders"]) == 2
+    await call("todos.update", id=1, **(await call("todos.update", id=1, **change))["previous"])
+    assert await call("todos.get", id=1) == before | {"version": 3}

@@ -1,24 +1,57 @@
 """What a change to a todo entails. No I/O."""
 
-from datetime import date, datetime, timedelta
-from itertools import islice
-from typing import Any
+from datetime import date, datetime
 
-from todo_mcp.arguments import Details, UpdateTodo
-from todo_mcp.clock import MORNING, instant, same, shifted
+from todo_mcp.arguments import CreateTodo, Details, UpdateTodo
+from todo_mcp.clock import MORNING, instant, same
 from todo_mcp.models import MOST_TAGS, Todo, ToolError
-from todo_mcp.repeat import Repeat
-from todo_mcp.rules import adjustments, repeats
+from todo_mcp.rules import Fields, adjustments, progress, reminders, repeats, series
 
-Fields = dict[str, Any]
-_ROOM = timedelta(days=2)  # for all-day occurrences, and clocks that change
+_STATED = Todo.model_fields.keys() - {"id", "reminders", "remind_at"}
 
 
-def stated(arguments: Details, now: datetime) -> Fields:
-    """The fields of a todo that the caller set, with times in the caller's zone."""
+def new_fields(arguments: CreateTodo, now: datetime) -> Fields:
+    """Every field that a new todo gets from its arguments."""
+    fields = _stated(arguments, now)
+    if rule := fields.get("repeat"):
+        fields |= series.begun(rule, fields.get("due_date"), now)
+    if arguments.reminders or arguments.remind_at:
+        fields |= adjustments.replaced_reminders(Todo.model_construct(**fields), arguments, now)
+    return fields
+
+
+def changed_fields(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
+    """Every field that the update sets: those stated, and those that follow from them."""
+    answered = _answered(todo, arguments)
+    if answered and progress.has_moved_past(todo, answered):
+        return {}
+    fields = _stated(arguments, now)
+    fields |= adjustments.adjusted(todo.model_copy(update=fields), arguments, now)
+    fields |= _rule_changed(todo, arguments, fields, now)
+    if arguments.add_tags or arguments.remove_tags:
+        fields["tags"] = _retagged(fields.get("tags", todo.tags), arguments)
+    if arguments.skip:
+        fields |= progress.skipped(todo.model_copy(update=fields), answered, now)
+    if fields.get("status", todo.status) != todo.status:
+        stated_time = {name: fields[name] for name in fields.keys() & {"completed_at"}}
+        fields |= _status_changed(todo.model_copy(update=fields), todo.status, answered, now) | stated_time
+    return fields | _reminders_changed(todo, arguments, fields, now)
+
+
+def records_completion(todo: Todo, arguments: UpdateTodo) -> bool:
+    """Whether the update finishes the todo or one of its occurrences. One that was done and archived was counted."""
+    if arguments.status != "completed" or todo.status == "completed":
+        return False
+    if todo.status == "archived" and todo.completed_at:
+        return False
+    answered = _answered(todo, arguments)
+    return not (answered and progress.has_moved_past(todo, answered))
+
+
+def _stated(arguments: Details, now: datetime) -> Fields:
+    """The fields of a todo that the caller set, with times in the caller's zone. Reminders need the due date first."""
     assert now.tzinfo
-    names = arguments.model_fields_set & Todo.model_fields.keys() - {"id"}
-    fields = {name: getattr(arguments, name) for name in names}
+    fields = {name: getattr(arguments, name) for name in arguments.model_fields_set & _STATED}
     for name, value in fields.items():
         if isinstance(value, datetime) or (isinstance(value, date) and name != "due_date"):
             fields[name] = instant(value, now.tzinfo, MORNING)
@@ -26,94 +59,64 @@ def stated(arguments: Details, now: datetime) -> Fields:
         fields["tags"] = tuple(dict.fromkeys(fields["tags"]))
     if fields.get("description") == "":
         fields["description"] = None
+    # The server gives every rule a zone and a start, so a zone alone is the caller's choice.
+    rule = arguments.repeat
+    if rule and rule.timezone and not rule.start and "keeps_timezone" not in rule.model_fields_set:
+        fields["repeat"] = rule.model_copy(update={"keeps_timezone": True})
     return fields
 
 
-def repeating(fields: Fields, due: date | None, now: datetime) -> Fields:
-    """Ties a new rule to the calendar. A due date given with it stands as its first occurrence."""
-    rule, had_due, due = fields.get("repeat"), due is not None, fields.get("due_date", due)
-    if rule is None:
-        return {}
-    if rule.start and rule.timezone and had_due:  # as the server gave it out, so this is an undo
-        return {"repeat": repeats.with_its_days(rule, rule.start)}
-    rule, first = repeats.anchored(rule, due, now)
-    if due and "due_date" in fields:
-        return {"repeat": repeats.starting_at(rule, due)}
-    return {"repeat": rule, "due_date": first}
+def _answered(todo: Todo, arguments: UpdateTodo) -> date | None:
+    occurrence = arguments.occurrence
+    if todo.repeat and isinstance(occurrence, datetime):
+        return instant(occurrence, repeats.zone_of(todo.repeat))
+    return occurrence
 
 
-def changed_fields(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
-    """Every field that the update sets: those stated, and those that follow from them."""
-    fields = stated(arguments, now)
-    fields |= adjustments.adjusted(todo.model_copy(update=fields), arguments, now)
-    fields |= repeating(fields, todo.due_date, now)
-    if arguments.add_tags or arguments.remove_tags:
-        tags = dict.fromkeys((*fields.get("tags", todo.tags), *arguments.add_tags))
-        fields["tags"] = tuple(tag for tag in tags if tag not in arguments.remove_tags)
-        if len(fields["tags"]) > MOST_TAGS:
-            raise ToolError("validation_error", f"A todo can have up to {MOST_TAGS} tags.")
-    if todo.muted and (arguments.remind_at or arguments.snoozed_until):
-        fields.setdefault("muted", False)
-    if arguments.skip:
-        fields |= _skipped(todo.model_copy(update=fields), now)
-    if fields.get("status", todo.status) != todo.status:
-        stated_time = {name: fields[name] for name in fields.keys() & {"completed_at"}}
-        fields |= _status_changed(todo.model_copy(update=fields), todo.status, now) | stated_time
-    if not same(fields.get("due_date", todo.due_date), todo.due_date):
-        fields = _rescheduled(todo, fields["due_date"], now) | fields
-    return fields
+def _rule_changed(todo: Todo, arguments: UpdateTodo, fields: Fields, now: datetime) -> Fields:
+    changed: Fields = {}
+    if arguments.repeat:
+        changed = series.replaced(todo, fields["repeat"], fields, now)
+    elif todo.repeat and todo.repeat.paused and fields.get("due_date") and "repeat" not in fields:
+        changed = {"repeat": todo.repeat.model_copy(update={"paused": False})}  # or that date would never remind
+    elif "repeat" in fields:
+        changed = {"due_date": fields.get("due_date", todo.due_date)}  # so that undo puts back the pair
+    if "paused" in arguments.model_fields_set:
+        current = todo.model_copy(update=fields | changed)
+        changed |= progress.paused(current) if arguments.paused else progress.resumed(current, now)
+    if arguments.skip_days:
+        changed |= progress.days_skipped(todo.model_copy(update=fields | changed), *arguments.skip_days, now)
+    return changed
 
 
-def _status_changed(todo: Todo, was: str, now: datetime) -> Fields:
+def _retagged(tags: tuple[str, ...], arguments: UpdateTodo) -> tuple[str, ...]:
+    tags = tuple(tag for tag in dict.fromkeys((*tags, *arguments.add_tags)) if tag not in arguments.remove_tags)
+    if len(tags) > MOST_TAGS:
+        raise ToolError("validation_error", f"A todo can have up to {MOST_TAGS} tags.")
+    return tags
+
+
+def _status_changed(todo: Todo, was: str, answered: date | None, now: datetime) -> Fields:
     if todo.status == "completed":
         if was == "archived":
             return {"completed_at": todo.completed_at or now}
-        return {"completed_at": now, **_next_occurrence(todo, now)}
+        return {"completed_at": now, **progress.advanced(todo, answered, now)}
     return {"completed_at": None} if todo.status == "pending" and not todo.repeat else {}
 
 
-def _skipped(todo: Todo, now: datetime) -> Fields:
-    if not todo.repeat:
-        raise ToolError("validation_error", "That todo doesn't repeat, so there is nothing to skip.")
-    # Counted from now, a skip could land on the very occurrence that it skips.
-    if todo.repeat.from_completion and todo.due_date:
-        now = max(now, instant(todo.due_date, repeats.zone_of(todo.repeat)))
-    if not (moved := _next_occurrence(todo, now)):
-        raise ToolError("validation_error", "That is its last occurrence. Complete or archive it instead.")
-    return moved
+def _reminders_changed(todo: Todo, arguments: UpdateTodo, fields: Fields, now: datetime) -> Fields:
+    changed: Fields = {}
+    new = todo.model_copy(update=fields)
+    if not (same(new.due_date, todo.due_date) and same(reminders.counted_from(new), reminders.counted_from(todo))):
+        changed = reminders.rescheduled(todo, new, now) | {"snoozed_until": None} | fields
+        new = new.model_copy(update=changed)
+    changed |= adjustments.changed_reminders(new, arguments, now)
+    if todo.muted and "muted" not in fields and (fields | changed).keys() & {"reminders", "snoozed_until"}:
+        # Also set where it stays, or undo would end it by putting a reminder back.
+        changed["muted"] = not _asks_for_a_reminder(arguments)
+    return changed
 
 
-def _next_occurrence(todo: Todo, now: datetime) -> Fields:
-    moved = todo.repeat and repeats.moved_on(todo.repeat, todo.due_date, now)
-    return {"status": "pending", "repeat": moved[0], "due_date": moved[1]} if moved else {}
-
-
-def _rescheduled(todo: Todo, due: date | None, now: datetime) -> Fields:
-    assert now.tzinfo
-    reminder = todo.remind_at
-    if reminder and todo.due_date and due:
-        reminder = shifted(reminder, todo.due_date, due, repeats.zone_of(todo.repeat) if todo.repeat else now.tzinfo)
-    elif same(reminder, todo.due_date):
-        reminder = None
-    return {"remind_at": reminder, "snoozed_until": None}
-
-
-def next_reminder(todo: Todo, after: datetime) -> datetime | None:
-    """When the todo next speaks up: at its reminder, at a timed due date, and at each later occurrence."""
-    if todo.status != "pending" or todo.muted:
-        return None
-    if todo.snoozed_until and todo.snoozed_until > after:
-        return todo.snoozed_until
-    times: list[date | None] = [todo.remind_at, todo.due_date]
-    if (rule := todo.repeat) and not rule.from_completion:
-        times.append(next(repeats.following(rule, todo.due_date, after), None))
-        if todo.remind_at and todo.due_date:
-            times += _later_reminders(rule, todo.remind_at, todo.due_date, after)
-    return min((at for at in times if isinstance(at, datetime) and at.timestamp() > after.timestamp()), default=None)
-
-
-def _later_reminders(rule: Repeat, reminder: datetime, due: date, after: datetime) -> list[datetime]:
-    """Those of the few occurrences that are about as far from `after` as the due date is from its reminder."""
-    zone = repeats.zone_of(rule)
-    around = after + (instant(due, zone) - reminder) - _ROOM
-    return [shifted(reminder, due, each, zone) for each in islice(repeats.following(rule, due, around), _ROOM.days + 2)]
+def _asks_for_a_reminder(wanted: UpdateTodo) -> bool:
+    asked = (wanted.remind_at, wanted.reminders, wanted.add_reminders, wanted.remind_before, wanted.snoozed_until)
+    return any(asked) or bool(wanted.move and wanted.move.reminder)

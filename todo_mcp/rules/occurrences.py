@@ -4,6 +4,7 @@ rrule walks on to the year 9999 in search of a match. So it is only ever asked f
 come, or about a single month, and the search gives up after a fixed number of them.
 """
 
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -19,12 +20,14 @@ from todo_mcp.values import YEARS
 _MOST_IN_VAIN = 1000  # days or months; the rarest rule, a fifth Sunday in February, can wait 40 years
 _ONLY_ONCE = 12 * 10_000  # months
 _DAY = timedelta(1)
+_A_CYCLE = [date(year, month, 1) for year in range(2000, 2028) for month in range(1, 13)]
+_MONTH_LIKE = {monthrange(month.year, month.month): month for month in _A_CYCLE}  # by first weekday and length
 
 
 def wall_times(rule: Repeat, start: date, earliest: date) -> Iterator[datetime]:
-    """Occurrences from that day on, with intervals counted from `start`. An all-day one is at midnight."""
+    """Occurrences from that day on, with intervals counted both ways from `start`. An all-day one is at midnight."""
     last = datetime.combine(rule.until or date(YEARS[-1], 12, 31), rule.until_time or time.max)
-    merged = merge(*(_of_pattern(rule, pattern, start, max(start, earliest)) for pattern in rule.patterns))
+    merged = merge(*(_of_pattern(rule, pattern, start, earliest) for pattern in rule.patterns))
     return takewhile(lambda moment: moment <= last, (moment for moment, _ in groupby(merged)))
 
 
@@ -40,15 +43,16 @@ def step(rule: Repeat) -> relativedelta:
 
 
 def _of_pattern(rule: Repeat, pattern: Pattern, start: date, earliest: date) -> Iterator[datetime]:
+    in_vain = 0
     for first, last in _open_stretches(rule, earliest):
-        in_vain = 0
         for place, days in _candidates(rule, pattern, start, first):
-            if place > last or in_vain == _MOST_IN_VAIN:
+            if place > last:
                 break
             wanted = [day for day in days if first <= day <= last and day.month in (pattern.months or [day.month])]
             found = [datetime.combine(day, clock) for day in wanted for clock in _times(rule, pattern, start, day)]
-            in_vain = 0 if found else in_vain + 1
             yield from found
+            if (in_vain := 0 if found else in_vain + 1) == _MOST_IN_VAIN:
+                return
 
 
 def _open_stretches(rule: Repeat, first: date) -> Iterator[tuple[date, date]]:
@@ -90,17 +94,22 @@ def _months(rule: Repeat, pattern: Pattern, start: date, earliest: date) -> Iter
 
 
 def _days_of_month(pattern: Pattern, month: date) -> list[date]:
-    length = (month + relativedelta(day=31)).day
-    month_days = [min(day, length) for day in pattern.month_days]  # a day that the month lacks is its last
+    alike = _MONTH_LIKE[monthrange(month.year, month.month)]
+    return [month.replace(day=day) for day in _numbers(pattern.weekdays, pattern.weeks, pattern.month_days, alike)]
+
+
+@lru_cache(maxsize=1024)
+def _numbers(weekdays: tuple[int, ...], weeks: tuple[int, ...], month_days: tuple[int, ...], month: date) -> list[int]:
+    _, length = monthrange(month.year, month.month)
     days = rrule.rrule(
         rrule.MONTHLY,
         month,
         _ONLY_ONCE,
-        byweekday=pattern.weekdays or None,
-        bysetpos=pattern.weeks or None,
-        bymonthday=month_days or None,
+        byweekday=weekdays or None,
+        bysetpos=weeks or None,
+        bymonthday=[min(day, length) for day in month_days] or None,  # a day that the month lacks is its last
     )
-    return [day.date() for day in days]
+    return [day.day for day in days]
 
 
 def _times(rule: Repeat, pattern: Pattern, start: date, day: date) -> tuple[time, ...]:

@@ -1,15 +1,14 @@
 """When a repeating todo comes round."""
 
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
-from itertools import islice, takewhile
+from datetime import UTC, date, datetime, time
+from itertools import dropwhile, islice
 from zoneinfo import ZoneInfo
 
-from todo_mcp.clock import MORNING, day_of, on_day, time_of
+from todo_mcp.clock import MORNING, at, day_of, is_after, on_day, time_of
 from todo_mcp.models import ToolError
 from todo_mcp.repeat import Pattern, Repeat
 from todo_mcp.rules.occurrences import step, wall_times
-from todo_mcp.values import YEARS
 
 
 def zone_of(rule: Repeat) -> ZoneInfo:
@@ -18,19 +17,43 @@ def zone_of(rule: Repeat) -> ZoneInfo:
 
 def anchored(rule: Repeat, due: date | None, now: datetime) -> tuple[Repeat, date]:
     """The rule with its gaps filled from the due date and the clock, and its first occurrence."""
+    filled = filled_in(rule, due, now)
+    assert filled.start
+    # "Every other Tuesday" begins on the coming Tuesday, whichever week that falls in.
+    if rule.interval > 1 and (rule.weekdays or rule.month_days) and not rule.is_within_a_day:
+        since = min(now, at(rule.start, time.min, zone_of(filled))) if rule.start else now
+        if coming := first_from(filled.model_copy(update={"interval": 1}), since):
+            filled = coming[0].model_copy(update={"interval": rule.interval})
+    if found := first_from(filled, now):
+        return found
+    raise ToolError("validation_error", "The repeat ends before its first occurrence.")
+
+
+def filled_in(rule: Repeat, due: date | None, now: datetime) -> Repeat:
     zone = ZoneInfo(rule.timezone or str(now.tzinfo))
     now = now.astimezone(zone)
-    start, clock = rule.start or (day_of(due, zone) if due else now.date()), time_of(due, zone)
-    # "Every other Tuesday" begins on the coming Tuesday, whichever week that falls in.
-    names_days = (rule.weekdays or rule.month_days) and not rule.is_within_a_day
-    rule = with_its_days(_with_its_times(rule, start, clock, now), start).model_copy(update={"timezone": zone.key})
-    searched = rule.model_copy(update={"interval": 1}) if names_days else rule
-    begins = datetime.combine(start, rule.start_time or time.min)
-    for wall_time in wall_times(searched, start, now.date()):
+    start = rule.start or day_of(due or now, zone)
+    rule = with_its_days(_with_its_times(rule, start, time_of(due, zone), now), start)
+    return rule.model_copy(update={"timezone": zone.key, "start": start})
+
+
+def first_from(rule: Repeat, now: datetime, *, before_start: bool = False) -> tuple[Repeat, date] | None:
+    """The rule at its first occurrence that is still to come, which may be the current one, and that occurrence."""
+    today = day_of(now, zone_of(rule))
+    start = rule.start or today
+    begins = datetime.min if before_start else datetime.combine(start, rule.start_time or time.min)
+    searched = rule.model_copy(update=_implied_days(rule, rule, start))  # one that counts from completion has none
+    for wall_time in wall_times(searched, start, max(today, begins.date())):
         first = _placed(rule, wall_time)
-        if wall_time >= begins and (first > now if isinstance(first, datetime) else first >= now.date()):
+        if wall_time >= begins and (first.timestamp() > now.timestamp() if isinstance(first, datetime) else True):
             return starting_at(rule, wall_time), first
-    raise ToolError("validation_error", "The repeat ends before its first occurrence.")
+    return None
+
+
+def scheduled(rule: Repeat) -> date | None:
+    """When the current occurrence was first to be, wherever it has been moved since."""
+    clock = rule.start_time or next(iter(rule.times), None)
+    return rule.start and on_day(rule.start, clock, zone_of(rule))
 
 
 def _with_its_times(rule: Repeat, start: date, clock: time | None, now: datetime) -> Repeat:
@@ -77,47 +100,43 @@ def following(rule: Repeat, due: date | None, now: datetime) -> Iterator[date]:
 def moved_on(rule: Repeat, due: date | None, now: datetime) -> tuple[Repeat, date] | None:
     """The rule at the first of those occurrences, and that occurrence. None if it has ended."""
     for occurrence, wall_time, left in _following(rule, due, now):
-        ahead = tuple(stretch for stretch in rule.exceptions if stretch[1] >= wall_time.date())
-        return starting_at(rule, wall_time).model_copy(update={"count": left, "exceptions": ahead}), occurrence
+        return starting_at(rule, wall_time).model_copy(update={"count": left}), occurrence
     return None
 
 
 def _following(rule: Repeat, due: date | None, now: datetime) -> Iterator[tuple[date, datetime, int | None]]:
     """Each with its time on the wall, and what is left of the rule's count there."""
-    zone, latest = zone_of(rule), None
-    moments = [now.astimezone(zone), due or now]
-    wall = _after_completion(rule, now) if rule.from_completion else _after_the_current(rule, moments)
-    for passed, wall_time in enumerate(islice(wall, rule.count - 1) if rule.count else wall, 1):
+    zone = zone_of(rule)
+    bounds = [now] if rule.from_completion else [now, due or now]
+    earliest = max(day_of(moment, zone) for moment in bounds)
+    wall = _after_completion(rule, now) if rule.from_completion else _after_the_current(rule, earliest)
+    numbered = enumerate(islice(wall, rule.count - 1) if rule.count else wall, 1)
+    for passed, wall_time in dropwhile(lambda each: each[1].date() < earliest, numbered):
         occurrence = _placed(rule, wall_time)
-        # Where the clocks go forward, a time that doesn't exist can land on a later one.
-        bounds = [] if rule.from_completion else [*moments, *filter(None, [latest])]
-        if all(_is_after(occurrence, moment, zone) for moment in bounds):
-            yield (latest := occurrence), wall_time, rule.count and rule.count - passed
+        if all(is_after(occurrence, moment, zone) for moment in bounds):
+            yield occurrence, wall_time, rule.count and rule.count - passed
+            bounds = [occurrence]  # where the clocks go forward, a time that doesn't exist can land on a later one
 
 
-def _after_the_current(rule: Repeat, moments: list[date]) -> Iterator[datetime]:
-    days = [day_of(moment, zone_of(rule)) for moment in moments]
-    start = rule.start or days[0]
+def _after_the_current(rule: Repeat, earliest: date) -> Iterator[datetime]:
+    start = rule.start or earliest
     current = datetime.combine(start, rule.start_time or time.max)
-    earliest = start if rule.count else max(days)  # a count runs from the start
-    return (each for each in wall_times(rule, start, earliest) if each > current)
+    since = start if rule.count else max(start, earliest)  # a count runs from the start
+    return (each for each in wall_times(rule, start, since) if each > current)
 
 
 def _after_completion(rule: Repeat, now: datetime) -> Iterator[datetime]:
-    moment = now.astimezone(zone_of(rule)).replace(tzinfo=None, second=0, microsecond=0) + step(rule)
-    for first, last in sorted(rule.exceptions):
-        if first <= moment.date() <= last:
-            moment = datetime.combine(last + timedelta(1), moment.time())
-    if not rule.is_within_a_day:
-        moment = datetime.combine(moment.date(), rule.times[0] if rule.times else time.min)
-    return takewhile(lambda each: each.date() <= (rule.until or date(YEARS[-1], 12, 31)), [moment])
+    """One interval on, or as soon after that as the rule's hours and exceptions allow."""
+    zone, now = zone_of(rule), now.replace(second=0, microsecond=0)
+    if rule.is_within_a_day:
+        moment = (now.astimezone(UTC) + step(rule)).astimezone(zone).replace(tzinfo=None)
+        allowed = rule.model_copy(update={"frequency": "minutely", "interval": 1, "start_time": None})
+    else:
+        moment = datetime.combine(day_of(now, zone) + step(rule), time.min)
+        allowed = rule.model_copy(update={"frequency": "daily", "interval": 1, "months": (), "also": ()})
+    times = (each for each in wall_times(allowed, moment.date(), moment.date()) if each >= moment)
+    return islice(dropwhile(lambda each: not is_after(_placed(rule, each), now, zone), times), 1)
 
 
 def _placed(rule: Repeat, wall_time: datetime) -> date:
     return on_day(wall_time.date(), wall_time.time() if rule.is_timed else None, zone_of(rule))
-
-
-def _is_after(occurrence: date, moment: date, zone: ZoneInfo) -> bool:
-    if isinstance(occurrence, datetime) and isinstance(moment, datetime):
-        return occurrence.timestamp() > moment.timestamp()
-    return day_of(occurrence, zone) > day_of(moment, zone)
