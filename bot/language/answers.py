@@ -1,8 +1,9 @@
 """Reads a message as the answer to a question, where it is known what kind of words to expect."""
 
-from bot.commands import Add, Target, When
-from bot.language.dates.scan import whole_date
+from bot.commands import Add, Reminder, Target, When
+from bot.language.dates.scan import date_at_start, whole_date
 from bot.language.filters import priority_in
+from bot.language.kinds.timing import lead_time
 from bot.language.matching.sentence import LocalTime, Span, read
 from bot.language.parser import BULLET, new_todo
 from bot.language.targets import read_target
@@ -33,6 +34,23 @@ def as_date(text: str, local: LocalTime) -> When | None:
     if words.match("no_date"):
         return When()
     return phrase.when if (phrase := whole_date(words.without("lead_in", "suits"))) else None
+
+
+def as_reminders(text: str, local: LocalTime) -> tuple[Reminder, ...] | None:
+    """A list such as "1 hour before, friday 9am". None if any of it can't be read."""
+    words, found = _words(text, local), []
+    while words := words.without("and"):
+        if ahead := words.prefix("ahead"):
+            span, reminder = lead_time(ahead, words.after(ahead.span))
+            found.append(reminder)
+        elif date := date_at_start(words):
+            span = date.span
+            found += [Reminder(each.when) for each in date.each()]
+        else:
+            return None
+        words = words.after(span)
+    is_real = all(each.before is not None or (each.at and each.at.due and not each.at.impossible) for each in found)
+    return tuple(found) if is_real else None
 
 
 def after_a_yes(text: str, local: LocalTime) -> Add | None:

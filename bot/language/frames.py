@@ -1,7 +1,9 @@
 """The commonest commands in their plainest form, which mean one thing and so need no weights."""
 
 from bot.commands import Action, Add, Change, Edit, Named, Show
+from bot.language.clause import FRAME, TITLE, WHEN, Clause
 from bot.language.dates.scan import Phrase
+from bot.language.kinds import adding
 from bot.language.marks import Line
 from bot.language.matching.sentence import Span
 from bot.language.targets import read_target
@@ -12,6 +14,8 @@ _LEADS_A_DUE_DATE = ("by", "on", "at", "due")
 
 def sure_action(line: Line) -> Action | None:
     """For "add send the invoice on friday", "show my tasks", "done 3" and "done" with words of a stored title."""
+    if told := line.words.prefix("reminds_others") or line.words.prefix("reminds_me"):
+        return _reminder(line, line.words.after(told.span), is_own="me" in told)
     if not (frame := line.words.prefix("sure_frame")):
         return None
     rest = line.words.after(frame.span)
@@ -32,6 +36,35 @@ def _add(line: Line, words: Span) -> Add | None:
         title and (date or len(others) < len(title)) and title.starts_a_word() and not title.match("placeholder")
     )
     return Add(title.literal, when=date.when if date else None) if are_plain and is_a_title else None
+
+
+def _reminder(line: Line, words: Span, *, is_own: bool) -> Action | None:
+    """As Slack's own command has it: whom, then what and when, in either order."""
+    words = words.without("edge", "closing_courtesy")
+    dates = [date for date in line.dates_within(words) if not date.span.match("number")]
+    what, when = _what_and_when(words, dates)
+    is_plain = _is_a_bare_message(what, line) and when if is_own else line.is_a_plain_add and (when or not dates)
+    what = what.after(word.span) if (word := what.prefix("before_what")) and len(what) > len(word.span) else what
+    if not is_plain or what.find("of_another_request") or what.suffix("of_a_schedule") or what.suffix("date_lead"):
+        return None
+    roles = dict.fromkeys(line.words.places, FRAME) | dict.fromkeys(what.places, TITLE)
+    roles |= {at: WHEN for date in when for at in date.span.places}
+    return Action(adding.add(Clause(line, line.words, roles)), is_own or None, line.words.text)
+
+
+def _what_and_when(words: Span, dates: list[Phrase]) -> tuple[Span, list[Phrase]]:
+    first = [date for date in dates[:1] if date.span.start == words.start]
+    last = [date for date in dates[-1:] if date.span.stop == words.stop and not date.lead.prefix("of_a_thing")]
+    if first and last and first != last and not words.after(first[0].span).without("edge").prefix("before_what"):
+        first = first if first[0].lead or "repeat" in first[0].parts else []  # "Today the bins go out, every tuesday"
+    what = words.between(first[0].span.stop if first else words.start, last[0].span.start if last else words.stop)
+    return what.without("edge"), first + last
+
+
+def _is_a_bare_message(what: Span, line: Line) -> bool:
+    """True for the "Floss" of "remind me Floss daily". Any other wording may be about a todo that exists."""
+    opens = what and (line.own[what.start] or line.capitals[what.start] or what.prefix("how_often"))
+    return bool(opens and not what.prefix("opens_no_message") and not any(line.stored) and not what.find("ahead"))
 
 
 def _complete(line: Line, words: Span) -> Change | None:

@@ -17,6 +17,11 @@ WEEKDAYS = _numbered(
     "monday mon, tuesday tue tues, wednesday wed weds, thursday thu thur thurs, friday fri, saturday sat, sunday sun"
 )
 PLURAL_WEEKDAYS = _numbered("mondays, tuesdays, wednesdays, thursdays, fridays, saturdays, sundays")
+SHORT_WEEKDAYS = {"mons": 0, "tu": 1, "fris": 4, "sats": 5, "suns": 6}
+DAY_LETTERS = {
+    **dict.fromkeys(["mwf", "m / w / f", "m w f"], (0, 2, 4)),
+    **dict.fromkeys(["tth", "t / th", "tuth"], (1, 3)),
+}
 MONTHS = _numbered(
     "january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, september sep sept, "
     "october oct, november nov, december dec",
@@ -71,13 +76,27 @@ UNITS = {
     **dict.fromkeys(["mo", "mos", "month", "months", "month's"], "months"),
     **dict.fromkeys(["y", "yr", "yrs", "year", "years", "year's"], "years"),
 }
+HOW_OFTEN: dict[str, tuple[Frequency, int]] = {
+    "daily": ("daily", 1),
+    "weekly": ("weekly", 1),
+    **dict.fromkeys(["fortnightly", "biweekly", "bi weekly"], ("weekly", 2)),
+    "monthly": ("monthly", 1),
+    **dict.fromkeys(["bimonthly", "bi monthly"], ("monthly", 2)),
+    "quarterly": ("monthly", 3),
+    **dict.fromkeys(
+        ["half yearly", "semi annually", "semiannually", "semi annual", "semiannual", "biannually"], ("monthly", 6)
+    ),
+    **dict.fromkeys(["yearly", "annual", "annually"], ("yearly", 1)),
+}
 CADENCES: dict[str, tuple[Frequency, int]] = {
-    **dict.fromkeys(["day", "days", "daily", "everyday", "nightly"], ("daily", 1)),
-    **dict.fromkeys(["week", "weeks", "weekly"], ("weekly", 1)),
-    **dict.fromkeys(["fortnight", "fortnightly", "biweekly", "bi weekly"], ("weekly", 2)),
-    **dict.fromkeys(["month", "months", "monthly"], ("monthly", 1)),
-    **dict.fromkeys(["quarter", "quarterly"], ("monthly", 3)),
-    **dict.fromkeys(["year", "years", "yearly", "annual", "annually"], ("yearly", 1)),
+    **HOW_OFTEN,
+    **dict.fromkeys(["day", "days", "everyday", "nightly"], ("daily", 1)),
+    **dict.fromkeys(["week", "weeks", "wk", "wks"], ("weekly", 1)),
+    "fortnight": ("weekly", 2),
+    **dict.fromkeys(["month", "months", "mo", "mos"], ("monthly", 1)),
+    **dict.fromkeys(["quarter", "quarters"], ("monthly", 3)),
+    "half year": ("monthly", 6),
+    **dict.fromkeys(["year", "years", "yr", "yrs"], ("yearly", 1)),
 }
 # People write PST all year and mean the clock on the wall, so these name regions and not offsets.
 ZONES = {
@@ -95,6 +114,15 @@ ZONES = {
     **dict.fromkeys(["aest", "aedt", "sydney time"], "Australia/Sydney"),
     **dict.fromkeys(["nzst", "nzdt"], "Pacific/Auckland"),
 }
+# Offsets that are no whole number of hours, and a place that keeps each all year.
+ODD_OFFSETS = {
+    "+3:30": "Asia/Tehran",
+    "+4:30": "Asia/Kabul",
+    "+5:30": "Asia/Kolkata",
+    "+5:45": "Asia/Kathmandu",
+    "+6:30": "Asia/Yangon",
+    "+9:30": "Australia/Darwin",
+}
 PRIORITIES: tuple[Priority, ...] = ("high", "medium", "low")
 _PASTS = (
     "bought buy, paid pay, sent send, wrote write, written write, made make, got get, took take, gave give, fed feed, "
@@ -108,6 +136,9 @@ IRREGULAR_PAST = dict(pair.split() for pair in _PASTS.split(","))
 TABLES: dict[str, Iterable[str]] = {
     "weekday": WEEKDAYS,
     "weekdays": PLURAL_WEEKDAYS,
+    "short_weekday": SHORT_WEEKDAYS,
+    "day_letters": DAY_LETTERS,
+    "how_often": HOW_OFTEN,
     "month": MONTHS,
     "digit": DIGITS,
     "teen": TEENS,

@@ -24,6 +24,7 @@ class Line:
     dates: list[Phrase]
     todos: Sequence[Todo] = ()  # those that may be meant
     stored: list[bool] = field(default_factory=list)  # for each token, whether one of their titles has it
+    channel: str | None = None  # one whose list it names
 
     @property
     def marks(self) -> list[list[str]]:

@@ -22,6 +22,7 @@ from bot.commands import (
     Unsure,
 )
 from bot.language import frames, roles, splitting, words
+from bot.language.addressees import channel_named
 from bot.language.clause import TITLE, Clause
 from bot.language.kinds import adding, follow_ups
 from bot.language.marks import Line, marked
@@ -65,6 +66,11 @@ class Message:
         return words.wider_search(" ".join(own)[: 2 * TITLE_LIMIT]) if own else ""
 
     @property
+    def channel(self) -> str | None:
+        """One whose list it names."""
+        return next((line.channel for line in self.lines if line.channel), None)
+
+    @property
     def may_be_personal(self) -> bool:
         return any(line.words.find("mine") for line in self.lines)
 
@@ -79,7 +85,14 @@ def read_message(text: str, local: LocalTime) -> Message:
     texts = [BULLET.sub("", line, count=1) for line in lines]
     bulleted = [line != text for line, text in zip(lines, texts, strict=True)]
     bare = [found[1] if (found := _IN_CODE.fullmatch(text)) else text for text in texts]
-    return Message(texts, bulleted, local, lines=[marked(text, local) for text in bare])
+    return Message(texts, bulleted, local, lines=[_marked(text, local) for text in bare])
+
+
+def _marked(text: str, local: LocalTime) -> Line:
+    if "<#" not in text:
+        return marked(text, local)
+    text, channel = channel_named(text, local)
+    return replace(marked(text, local), channel=channel)
 
 
 def understand(message: Message, todos: Sequence[Todo] = ()) -> list[Action]:
@@ -111,9 +124,12 @@ def _lines(message: Message) -> list[Action]:
         if message.bulleted[number] and not line.words:
             continue
         if heading and (message.bulleted[number] or not has_bullets):
-            actions += [replace(each, places=(str(number),)) for each in _item(heading, line, message.texts[number])]
+            actions += [
+                replace(each, places=(str(number),), channel=heading.channel)
+                for each in _item(heading, line, message.texts[number])
+            ]
             continue
-        found = _line(line, number, message)
+        found = [_on(line.channel, each) for each in _line(line, number, message)]
         is_above_bullets = any(message.bulleted[number + 1 : number + 2]) and not message.bulleted[number]
         if number + 1 < len(message.lines) and (heading := _as_heading(found[-1], line, is_above_bullets)):
             actions += [each for each in found[:-1] if not isinstance(each.command, Offer)]
@@ -122,6 +138,10 @@ def _lines(message: Message) -> list[Action]:
         else:
             actions += found
     return actions or [heading if heading and isinstance(heading.command, Add) else Action(Remark("unclear"))]
+
+
+def _on(channel: str | None, action: Action) -> Action:
+    return replace(action, channel=channel, personal=None) if channel else action
 
 
 def _line(line: Line, number: int, message: Message) -> list[Action]:
@@ -189,6 +209,8 @@ def _chosen(clauses: Sequence[Clause]) -> list[Choice]:
             )
         if isinstance(command, Add) and before and _is_a_reminder(before.command) and not clause.says("add"):
             command = replace(command, remind=True)
+            if not clause.says("remind") and isinstance(before.command, Add):
+                command = replace(command, for_users=before.command.for_users, announces_to=before.command.announces_to)
         choices.append(Choice(ranked[0].clause, ranked, command, reason))
     return choices
 
@@ -252,7 +274,7 @@ def _as_heading(action: Action, line: Line, is_above_bullets: bool) -> Action | 
     is_meant = (
         isinstance(command, Add) or shared.when or any(words.find(cue) for cue in ("add", "need", "todos", "todo"))
     )
-    return Action(shared if is_meant else Offer(()), action.personal)
+    return Action(shared if is_meant else Offer(()), action.personal, channel=action.channel)
 
 
 def _item(heading: Action, line: Line, text: str) -> list[Action]:

@@ -48,9 +48,11 @@ def read_as(kind: str, clause: Clause) -> Clause:
     if kind in _ADDS:
         _keep_doubtful_words(read, chances)
         _cut_plain_details(read)
+        _gather_the_schedule(read)
     elif not read.runs(NAME) and (ids := read.says("ids")):
         read.roles |= dict.fromkeys(ids.span.places, NAME)
-    _leave_out_old_dates(read, "old_date" if kind in _MOVES else "denied_date")
+    if not any("repeat" in date.parts for date in clause.line.dates_within(words)) or kind in _MOVES:
+        _leave_out_old_dates(read, "old_date" if kind in _MOVES else "denied_date")
     return read
 
 
@@ -117,6 +119,23 @@ def _cut_plain_details(clause: Clause) -> None:
         roles |= dict.fromkeys(rest.places, TITLE)  # however unlike a task it looks
     if (place := title.suffix("onto_a_todo_list")) and place.span.start > title.start:
         roles |= dict.fromkeys(place.span.places, FRAME)
+
+
+def _gather_the_schedule(clause: Clause) -> None:
+    """No part of a repeat is dropped, and none is left in a title beside some other reminder."""
+    roles, dates = clause.roles, clause.line.dates_within(clause.words)
+    loose = [date for date in dates if all(roles[at] in (FRAME, WHEN) for at in date.span.places)]
+    loose += [date for date in dates if _is_surely_a_repeat(date, clause)]
+    if any("repeat" in date.parts for date in loose):
+        roles |= {at: WHEN for date in loose if not date.span.match("number") for at in date.span.places}
+
+
+def _is_surely_a_repeat(date: Phrase, clause: Clause) -> bool:
+    """Not in "the weekly report", "saturday mornings market" or "check every day of the log"."""
+    after, title = clause.words.after(date.span), clause.stretch(TITLE, NAME)
+    is_plain = date.span.find("every") or (date.lead.key == "on" and clause.says("remind"))
+    has_a_title = title.start < date.span.start or title.stop > date.span.stop
+    return "repeat" in date.parts and bool(is_plain and has_a_title and (not after or after.prefix("follows_a_date")))
 
 
 def _still_the_title(run: Span, clause: Clause) -> Span:

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from bot.commands import (
     Add,
+    Away,
+    Back,
     Change,
     Command,
     Delete,
@@ -27,9 +29,9 @@ _STRAY_WORDS = 1
 
 def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Command | None, str]:
     """The command, or what must take its place if anything can, and the rule that says so."""
-    if isinstance(command, Withdraw | Tokens | Digest | Export) and not _is_named(command, clause):
+    if isinstance(command, Withdraw | Tokens | Digest | Export | Away | Back) and not _is_named(command, clause):
         return None, "a setting or a request changes only where it is named"
-    if not isinstance(command, Add | Offer | Change | Delete | Withdraw | Tokens | Undo):
+    if not isinstance(command, Add | Offer | Change | Delete | Withdraw | Tokens | Undo | Away | Back):
         return command, ""
     part = _commanding_part(clause)
     if _is_negated(command, clause, part):
@@ -38,7 +40,9 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Comma
         return None, "a question never writes"
     if not isinstance(command, Add | Offer) and _is_hypothetical(clause):
         return Remark("negation"), "a hypothetical never writes"
-    if clause.says("only_speaks_to") or (_reaches_someone(command) and not clause.says("hand_over")):
+    if clause.says("only_speaks_to") or (
+        _reaches_someone(command) and not (clause.says("hand_over") or clause.says("reminds_others"))
+    ):
         return None, "reaching another person needs words that say so"
     if isinstance(command, Add) and command.title and not (is_inherited or _means_to_add(command, clause)):
         return Offer((command,)), "words with no command are only offered"
@@ -52,7 +56,7 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Comma
 
 
 def _is_named(command: Command, clause: Clause) -> bool:
-    return any(type(command).__name__.lower() in said for said in clause.words.find_all("setting"))
+    return bool(clause.words.find(f"names_{type(command).__name__.lower()}"))
 
 
 def _is_thin_news(change: Change, clause: Clause) -> bool:

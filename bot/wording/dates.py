@@ -1,14 +1,24 @@
 """Dates and repeats in words. A repeat's words parse back to the same rule."""
 
 from calendar import day_name, month_name
+from collections.abc import Iterator
 from datetime import date, datetime, time
 from functools import lru_cache
 
-from bot.wording.message import joined
-from todo_mcp.repeat import Repeat
+from bot.wording.message import count, joined
+from todo_mcp.repeat import WORKING_WEEK, Pattern, Repeat
 
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
-_UNITS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year"}
+_LAST_DAY = 31
+_ZONE_NAMES = {"America/Los_Angeles": "PT", "America/Denver": "MT", "America/Chicago": "CT", "America/New_York": "ET"}
+_UNITS = {
+    "minutely": "minute",
+    "hourly": "hour",
+    "daily": "day",
+    "weekly": "week",
+    "monthly": "month",
+    "yearly": "year",
+}
 
 
 def clock(at: time) -> str:
@@ -32,28 +42,89 @@ def _day(day: date, today: date, in_full: bool) -> str:
 
 
 def rule(repeat: Repeat) -> str:
+    """A single time of day is left to the due date."""
+    return " ".join(filter(None, [_how_often(repeat), *_limits(repeat)]))
+
+
+def _how_often(repeat: Repeat) -> str:
     unit = _UNITS[repeat.frequency]
     stretch = f"{repeat.interval} {unit}s" if repeat.interval > 1 else unit
-    days = joined([day_name[day] for day in repeat.weekdays])
     if repeat.from_completion:
-        words = f"{'' if repeat.interval > 1 else 'a '}{stretch} after completion"
-    elif repeat.frequency == "weekly" and days:
-        named = "weekday" if repeat.weekdays == (0, 1, 2, 3, 4) else days
-        words = f"every {named}" if repeat.interval == 1 else f"every {stretch} on {days}"
-    else:
-        words = f"every {stretch}{_place_in_month(repeat, days)}"
-    return words + (f" until {repeat.until:%b} {repeat.until.day}, {repeat.until.year}" if repeat.until else "")
+        return f"{'' if repeat.interval > 1 else 'a '}{stretch} after completion"
+    if repeat.is_within_a_day:
+        hours = f" from {clock(repeat.window[0])} to {clock(repeat.window[1])}" if repeat.window else ""
+        return f"every {stretch}{hours}" + (f" on {_weekdays(repeat, 's')}" if repeat.weekdays else "")
+    shows_times = repeat.keeps_timezone or len({at for each in repeat.patterns for at in each.times}) > 1
+    share_times = len({each.times or repeat.times for each in repeat.patterns}) == 1
+    named = [
+        _days(each, repeat) + (_times(each) if shows_times and not share_times else "") for each in repeat.patterns
+    ]
+    times = _times(repeat) if shows_times and share_times else ""
+    if repeat.frequency == "weekly" and repeat.interval == 1 and repeat.weekdays:
+        return f"every {joined(named)}{times}"
+    return f"every {stretch}{' on ' if any(named) else ''}{joined(named)}{times}"
 
 
-def _place_in_month(repeat: Repeat, days: str) -> str:
-    month = month_name[repeat.months[0] if repeat.months else 0]
-    if repeat.weeks:
-        return f" on the {'last' if repeat.weeks[0] < 0 else _ordinal(repeat.weeks[0])} {days}{month and ' of '}{month}"
-    if not repeat.month_days:
-        return ""
-    if month:
-        return f" on {month} {repeat.month_days[0]}"
-    return " on the last day" if repeat.month_days[0] == 31 else f" on the {_ordinal(repeat.month_days[0])}"
+def _times(pattern: Pattern) -> str:
+    return f" at {joined([clock(at) for at in pattern.times])}" if pattern.times else ""
+
+
+def _weekdays(pattern: Pattern, plural: str = "") -> str:
+    if pattern.weekdays == WORKING_WEEK:
+        return "business day" if pattern.weeks else f"weekday{plural}"
+    if pattern.weeks and len(pattern.weekdays) > 1:
+        return (
+            "weekend day" if pattern.weekdays == (5, 6) else joined([day_name[day] for day in pattern.weekdays], "or")
+        )
+    return joined([day_name[day] + plural for day in pattern.weekdays])
+
+
+def _days(pattern: Pattern, repeat: Repeat) -> str:
+    months = [month_name[month] for month in pattern.months] if repeat.frequency == "yearly" else []
+    if pattern.weeks:
+        return f"the {joined([_place(week) for week in pattern.weeks])} {_weekdays(pattern)}" + (
+            f" of {joined(months)}" if months else ""
+        )
+    if months and pattern.month_days:
+        return joined(
+            [
+                f"{month} {day}" if day > 0 else f"the {_place(day)} day of {month}"
+                for month in months
+                for day in pattern.month_days
+            ]
+        )
+    places = [_place(-1 if day == _LAST_DAY else day) for day in pattern.month_days]
+    return f"the {joined(places)}{' day' if 'last' in places[-1] else ''}" if places else _weekdays(pattern)
+
+
+def _place(number: int) -> str:
+    return _ordinal(number) if number > 0 else "last" if number == -1 else f"{_ordinal(-number)} to last"
+
+
+def _limits(repeat: Repeat) -> Iterator[str]:
+    if repeat.keeps_timezone and repeat.timezone and (repeat.times or repeat.window):
+        yield _zone(repeat.timezone)
+    if repeat.months and repeat.frequency != "yearly":
+        others = [month_name[month] for month in range(1, 13) if month not in repeat.months]
+        own = [month_name[month] for month in repeat.months]
+        yield f"except in {joined(others)}" if 0 < len(others) < len(own) else f"only in {joined(own)}"
+    if repeat.until:
+        yield f"until {_date(repeat.until)}" + (f" at {clock(repeat.until_time)}" if repeat.until_time else "")
+    if repeat.count:
+        yield f"for {count(repeat.count, 'occurrence')}"
+    if repeat.exceptions:
+        yield "except " + joined(
+            [_date(first) + (f" to {_date(last)}" if last > first else "") for first, last in repeat.exceptions]
+        )
+
+
+def _date(day: date) -> str:
+    return f"{day:%b} {day.day}, {day.year}"
+
+
+def _zone(name: str) -> str:
+    hours = name.removeprefix("Etc/GMT")
+    return _ZONE_NAMES.get(name, name) if hours == name else f"UTC{-int(hours or 0):+}"
 
 
 def _ordinal(number: int) -> str:

@@ -11,8 +11,10 @@ from bot.language import answers
 from bot.language.frames import sure_action
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import read_message, understand
+from bot.wording.dates import rule
 from tests.conftest import NEW_YORK, WEDNESDAY
 from todo_mcp.models import Todo
+from todo_mcp.repeat import Repeat
 
 _UNSHOWN = {"words", "verbatim", "hints", "maybe_when", "time_alone", "either_half", "span", "parts"}
 
@@ -68,6 +70,10 @@ def brief(value):
             ]
             alone = [f"alone({brief(value.alone)})"] if value.tone == "plain" or not readings else []
             return f"{value.tone}: {' or '.join(readings + alone)}"
+        case Repeat():
+            return f"({rule(value)})" + "".join(
+                f" {name}={brief(each)}" for name in ("times", "start") if (each := getattr(value, name))
+            )
         case BaseModel():
             return ", ".join(f"{name}={brief(each)}" for name, each in value.model_dump(exclude_defaults=True).items())
         case _ if is_dataclass(value):

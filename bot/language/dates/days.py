@@ -9,7 +9,7 @@ from bot.language.dates.amounts import length, number
 from bot.language.dates.calendar import next_such_day, typed_date
 from bot.language.dates.parts import READERS, Parts, part
 from bot.language.lexicon import HOLIDAYS, MONTHS, NAMED_DAYS, PERIODS, PLURAL_WEEKDAYS, WEEKDAYS
-from bot.language.matching.sentence import Match
+from bot.language.matching.sentence import Match, Span
 from todo_mcp.length import Length
 
 _FRIDAY = 4
@@ -57,6 +57,10 @@ def _stretch(found: Match, today: date) -> tuple[str, int, date, date]:
         month, year = MONTHS[found["month"].key], _year(found)
         first = date(year or today.year + (month < today.month), month, 1)
         return "month", 1, first, first + relativedelta(day=31)
+    if found["nth_quarter"]:
+        month = 3 * number(found["nth_quarter"])
+        last = date(_year(found) or today.year + (month < today.month), month, 1) + relativedelta(day=31)
+        return "quarter", 1, last + relativedelta(months=-2, day=1), last
     kind = _SHORT_ENDS.get(found["short"].key) or found["stretch"].key or "month"
     ahead = 2 if found["after_next"] else _STEPS.get(found["which"].key, 0)
     if months := _MONTHS_IN.get(kind):
@@ -138,19 +142,27 @@ def _holiday(found: Match, today: date) -> Parts:
 
 
 @part
-def _numeric_date(found: Match, today: date) -> Parts:
+def _numeric_date(found: Match, today: date) -> Parts | None:
+    if found["dotted"]:  # "24.11." has its day first wherever it is written, but "on version 2.1." is no date
+        is_expected = found.span.start == 0 or found.span.preceding.match("before_a_dotted_date")
+        return (
+            {"day": typed_date(found["dotted"].key.replace(".", "/"), today, day_first=True)} if is_expected else None
+        )
     return {"day": typed_date(found.span.key, today, day_first=found.span.sentence.local.day_first)}
 
 
-def nth(found: Match) -> int:
-    return -1 if found["nth"].key == "last" else number(found["nth"])
+def nth(words: Span) -> int:
+    """Counted back from -1 for "last" and "second to last"."""
+    if words.key in ("penultimate", "next to last"):
+        return -2
+    return -(number(words) or 1) if words.key.endswith(("last", "final")) else number(words)
 
 
 @part
 def _nth_weekday(found: Match, today: date) -> Parts | None:
     _, _, first, last = _stretch(found, today)
-    wanted = relativedelta(weekday=weekday(WEEKDAYS[found["weekday"].key], nth(found)))
-    day = (last if nth(found) < 0 else first) + wanted
+    wanted = relativedelta(weekday=weekday(WEEKDAYS[found["weekday"].key], nth(found["nth"])))
+    day = (last if nth(found["nth"]) < 0 else first) + wanted
     if day < today and not (found["year"] or found["which"]):
         return _nth_weekday(found, last + timedelta(1))
     if day > last:

@@ -30,9 +30,15 @@ class Parts(TypedDict, total=False):
     today: bool  # unless another part names the day
     end_of_day: bool
     zone: str
+    clock_end: Clock  # of a range
     repeat: Repeat
-    until: date
+    per_period: int  # the 2 of "twice a week", which its days or times must bear out
+    usual_hours: bool  # "during the day", unless a range says which
+    minute: int  # past each hour
+    lasts: Length  # from a repeat's start
+    not_on: tuple[int, ...]  # weekdays
     starts: bool  # "starting next week" gives a repeat no end
+    more: tuple["Parts", ...]  # what follows each "and": "tuesday at 10 and thursday at 2"
     impossible: bool
 
 

@@ -8,7 +8,6 @@ from dateutil.relativedelta import relativedelta
 from bot.commands import When
 from bot.language.dates.parts import Clock, Parts
 from todo_mcp.clock import at
-from todo_mcp.repeat import Repeat
 from todo_mcp.values import YEARS
 
 _END_OF_WORK, _END_OF_DAY = time(17), time(23, 59)
@@ -18,14 +17,12 @@ _WEEKS_AHEAD = {"next": 1, "nxt": 1, "following": 1, "after next": 2}
 
 def resolve(parts: Parts, now: datetime) -> When:
     """Raises ValueError or OverflowError if the parts name no real date."""
-    if parts.get("impossible"):
-        raise ValueError("one of its parts is impossible")
+    if parts.get("impossible") or "more" in parts:
+        raise ValueError("a part is impossible, or there are several dates")
     own_zone = now.tzinfo
     if "zone" in parts:
         now = now.astimezone(ZoneInfo(parts["zone"]))
-    if "repeat" in parts:
-        return When(repeat=_rule(parts, now))
-    day = _day(parts, now)
+    day = day_named(parts, now)
     offset = parts.get("offset")
     due = offset.after(now) if offset and offset.seconds else _moment(parts, day, now)
     if shift := parts.get("shift"):
@@ -33,14 +30,14 @@ def resolve(parts: Parts, now: datetime) -> When:
     if due.year not in YEARS:
         raise ValueError("too far off")
     stretch = parts.get("stretch") if len(parts) == 1 else None
-    alone = None if day or "end_of_day" in parts else _times(parts)[0]
+    alone = None if day or "end_of_day" in parts else times_named(parts)[0]
     if alone and "zone" in parts and isinstance(due, datetime):
         alone = due.astimezone(own_zone).time()
     either_half = "clock" in parts and not parts["clock"].settled and not parts.keys() & {"period", "zone"}
     return When(due, time_alone=alone, span=stretch[:2] if stretch else None, either_half=either_half)
 
 
-def _day(parts: Parts, now: datetime) -> date | None:
+def day_named(parts: Parts, now: datetime) -> date | None:
     today = now.date()
     day = parts.get("day")
     if day and "year" in parts:
@@ -83,12 +80,12 @@ def _weekday(parts: Parts, day: date | None, now: datetime) -> date:
         return today + timedelta(7 * _WEEKS_AHEAD[which] + wanted - today.weekday())
     if which in ("last", "this past"):
         return today - timedelta((today.weekday() - wanted) % 7 or 7)
-    clocks = _times(parts)
+    clocks = times_named(parts)
     still_ahead = which == "this" or bool(clocks and clocks[0] > now.time())
     return today + timedelta((wanted - today.weekday()) % 7 or (0 if still_ahead else 7))
 
 
-def _times(parts: Parts) -> list[time]:
+def times_named(parts: Parts) -> list[time]:
     """The times of day that may be meant, the likelier first."""
     if "clock" in parts:
         return [time(hour, parts["clock"].minute) for hour in _hours(parts["clock"], parts.get("period"))]
@@ -109,7 +106,7 @@ def _hours(clock: Clock, period: time | None) -> list[int]:
 
 def _moment(parts: Parts, day: date | None, now: datetime) -> date:
     assert now.tzinfo
-    times = _times(parts)
+    times = times_named(parts)
     if not times:
         if day is None:
             raise ValueError("neither a day nor a time")
@@ -125,22 +122,3 @@ def _moment(parts: Parts, day: date | None, now: datetime) -> date:
     if upcoming is None and day and "clock" not in parts:
         return day  # "this morning", said at eleven
     return upcoming or moments[0]
-
-
-def _rule(parts: Parts, now: datetime) -> Repeat:
-    rule, times = parts["repeat"], _times(parts)
-    if "shift" in parts:
-        raise ValueError("a rule cannot be shifted")
-    if "stretch" in parts and not parts.get("starts") and rule.frequency != "yearly":  # "every monday in april"
-        first, last, _ = parts["stretch"]
-        parts = {"until": last} | parts | {"stretch": (first, last, max(first, now.date()))}
-    fields = vars(rule) | {"times": times[:1], "until": parts.get("until")}
-    fields["timezone"] = parts.get("zone")
-    unpinned = not (rule.month_days or rule.weeks or rule.from_completion)
-    if rule.frequency == "monthly" and unpinned and "month_day" in parts:
-        fields["month_days"] = parts["month_day"]
-    elif rule.frequency == "yearly" and unpinned and "day" in parts:
-        fields |= {"months": parts["day"].month, "month_days": parts["day"].day}
-    else:
-        fields["start"] = _day(parts, now)
-    return Repeat.model_validate(fields)

@@ -1,24 +1,21 @@
 """Finds the runs of words that make a date."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from itertools import accumulate
 from typing import cast
 
-from dateutil.relativedelta import relativedelta
-
 from bot.commands import When
-from bot.language.dates.amounts import length
-from bot.language.dates.calendar import next_such_day
-from bot.language.dates.parts import READERS, Parts
+from bot.language.dates.limits import limited
+from bot.language.dates.parts import Parts
+from bot.language.dates.pieces import MOST_JOINTS, NAMES_THE_DAY, Run, combined, run_at_start
 from bot.language.dates.resolve import resolve
-from bot.language.lexicon import MONTHS
+from bot.language.dates.schedule import cadence_of, rule_from
 from bot.language.matching.sentence import Match, Span
-from todo_mcp.clock import day_of
 
-_MOST_JOINTS = 3
-_NAMES_THE_DAY = {"day", "offset", "month_day"}
+_MOST_GROUPS = 24
+_TIMES = {"clock", "period"}
 
 
 @dataclass(frozen=True)
@@ -32,25 +29,34 @@ class Phrase:
     def when(self) -> When:
         now = self.span.sentence.local.now
         with suppress(ValueError, OverflowError):
-            return resolve(self.parts, now)
+            return When(repeat=rule_from(self.parts, now)) if "repeat" in self.parts else resolve(self.parts, now)
         # If only its weekday is wrong, the date alone is worth suggesting.
         without_weekday, suggestion = self.parts.copy(), None
-        if without_weekday.pop("weekday", None):
+        if without_weekday.pop("weekday", None) and "repeat" not in self.parts:
             with suppress(ValueError, OverflowError):
                 suggestion = resolve(without_weekday, now).due
         return When(suggestion, impossible=self.span.after(self.lead).text)
 
     def joined(self, other: "Phrase") -> "Phrase | None":
         """One date from two places in a sentence: "tomorrow … at 3"."""
-        if _clash(self.parts, other.parts):
-            return None
-        return Phrase(self.span, self.lead, self.pieces + other.pieces, self.parts | other.parts)
+        parts = combined(self.parts, other.parts)
+        return Phrase(self.span, self.lead, self.pieces + other.pieces, parts) if parts else None
 
     def corrected(self, other: "Phrase") -> "Phrase":
         """Makes "tuesday at 3" of "monday at 3, no, tuesday"."""
-        keeps_the_day = not other.parts.keys() & (_NAMES_THE_DAY | {"weekday", "stretch", "repeat"})
-        time_of_day = {name: part for name, part in self.parts.items() if name in ("clock", "period")}
+        keeps_the_day = not other.parts.keys() & (NAMES_THE_DAY | {"weekday", "stretch", "repeat"})
+        time_of_day = {name: part for name, part in self.parts.items() if name in _TIMES}
         return replace(other, parts=cast(Parts, (self.parts if keeps_the_day else time_of_day)) | other.parts)
+
+    def each(self) -> list["Phrase"]:
+        """One for each date of "thursday at 9 and friday at 4". One with no day or no time takes its neighbour's."""
+        if "repeat" in self.parts or "impossible" in self.parts:
+            return [self]
+        groups = [cast(dict[str, object], each) for each in (self.parts, *self.parts.get("more", ()))]
+        days = [{name: part for name, part in each.items() if name not in (*_TIMES, "more")} for each in groups]
+        times = [{name: part for name, part in each.items() if name in _TIMES} for each in groups]
+        days = list(accumulate(days, lambda last, day: day or last, initial=next(filter(None, days), {})))[1:]
+        return [replace(self, parts=cast(Parts, day | (at or times[-1]))) for day, at in zip(days, times, strict=True)]
 
 
 def whole_date(span: Span) -> Phrase | None:
@@ -61,7 +67,7 @@ def whole_date(span: Span) -> Phrase | None:
 
 def date_at_start(span: Span) -> Phrase | None:
     lead = span.between(span.start, span.start)
-    for _ in range(_MOST_JOINTS + 1):
+    for _ in range(MOST_JOINTS + 1):
         if phrase := _phrase(span, lead):
             return phrase
         if not (word := span.after(lead).prefix("date_lead")):
@@ -78,11 +84,13 @@ def dates_in(span: Span) -> Iterator[Phrase]:
         phrase = None
         if chart.openings(at) and not span.sentence.text[tokens[at].start - 1 : tokens[at].start].isalnum():
             start = at
-            for _ in range(_MOST_JOINTS):
+            for _ in range(MOST_JOINTS):
                 if not (word := span.between(reached, start).suffix("date_lead", longest=3)):
                     break
                 if word.span.key in ("on", "at", "early") and span.between(start, span.stop).prefix("preposition"):
                     break  # "put the beans on in ten minutes"
+                if word.span.match("roughly") and span.between(start, span.stop).prefix("opens_a_repeat"):
+                    break  # "walk around hourly"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
         if phrase and not _starts_with_a_count(phrase):
@@ -103,128 +111,83 @@ def _starts_with_a_count(phrase: Phrase) -> bool:
 
 
 def _phrase(span: Span, lead: Span) -> Phrase | None:
-    parts: Parts = {}
-    pieces: list[Match] = []
-    rest = span.after(lead)
-    while step := _next_part(rest, parts, joints=_MOST_JOINTS if pieces else 0):
-        pieces.append(step[0])
-        parts |= step[1]
-        rest = rest.after(step[0].span)
-    if not pieces or not parts.keys() - {"shift", "zone"}:
+    first = run_at_start(span.after(lead), joints=0)
+    if not first.parts.keys() - {"shift", "zone"}:
         return None
-    stop = rest.start
-    if "repeat" in parts:
-        parts["starts"] = bool(span.between(span.start, stop).find("starting"))
-        if end := _end_of_repeat(rest, parts):
-            parts["until"], stop = end
-    if tail := rest.between(stop, rest.stop).match("date_tail"):
-        stop = tail.span.stop
-    if more := _more_than_one_can_hold(rest.between(stop, rest.stop), parts):
-        parts["impossible"], stop = True, more.stop
-    whole = span.between(span.start, stop)
-    return Phrase(whole, lead, tuple(pieces), parts) if whole.is_whole_words() else None
+    run = _read_on(first)
+    tail = run.rest.match("date_tail")
+    whole = span.between(span.start, tail.span.stop if tail else run.rest.start)
+    starts: Parts = {"starts": True} if "repeat" in run.parts and lead.find("starting") else {}
+    return Phrase(whole, lead, run.pieces, run.parts | starts) if whole.is_whole_words() else None
 
 
-def _end_of_repeat(rest: Span, parts: Parts) -> tuple[date, int] | None:
-    """The last day of "…until june 1" or "…for 6 weeks", and where its words end."""
-    rest, now = rest.without("padding"), rest.sentence.local.now
-    assert now.tzinfo
-    with suppress(ValueError, OverflowError):
-        if (lasting := rest.prefix("lasting")) and not length(lasting).seconds:  # "daily for 30 minutes" has no end
-            start = parts.get("day", now.date())
-            return length(lasting).after_day(start) - timedelta(1), lasting.span.stop
-        if not (word := rest.prefix("until")) or rest.after(word.span).find("every"):
-            return None
-        if end := date_at_start(rest.after(word.span)):
-            last = end.when.span[1] if end.when.span else end.when.due
-            return (day_of(last, now.tzinfo), end.span.stop) if last and not end.when.impossible else None
-        if word.span.key != "to" and (month := rest.after(word.span).prefix("month")):
-            first = next_such_day(1, MONTHS[month.span.key], now.date())
-            return first + relativedelta(day=31) if word.span.match("through") else first, month.span.stop
-    return None
+def _read_on(run: Run) -> Run:
+    """Through each "and", and a repeat's start, end and exceptions."""
+    while longer := limited(run) or _with_another(run) or _with_more_parts(run):
+        run = longer
+    return run
 
 
-def _more_than_one_can_hold(rest: Span, parts: Parts) -> Span | None:
-    """The second half of "monday or tuesday" and "at 8am and 8pm". Keeping the first half alone would mislead."""
-    joint = rest.prefix("another_date")
-    step = joint and _next_part(rest.after(joint.span), {}, joints=1)
-    if not step or not (_clash(parts, step[1]) or "repeat" in parts):
+def _with_more_parts(run: Run) -> Run | None:
+    more = run_at_start(run.rest, run.parts) if "repeat" in run.parts else None
+    return replace(more, pieces=run.pieces + more.pieces) if more and more.pieces else None
+
+
+def _with_another(run: Run) -> Run | None:
+    """The second half of "at 8am and 8pm" or "monday or tuesday". Keeping the first half alone would mislead."""
+    groups = (run.parts, *run.parts.get("more", ()))
+    if len(groups) > _MOST_GROUPS or not (joint := run.rest.prefix("another_date")):
         return None
-    second = step[0].span
-    if weekday := rest.after(second).prefix("weekday"):  # "every 2nd and 4th tuesday"
-        second = second.between(second.start, weekday.span.stop)
-    if clock := rest.after(second).prefix("just_a_time"):  # "tuesday at 10 and thursday at 2"
-        second = second.between(second.start, clock.span.stop)
-    after = rest.after(second)
-    return second if not second.match("number") and (not after or after.prefix("follows_a_date")) else None
+    rule = run.parts.get("repeat")
+    other = _group(run.rest.after(joint.span), run.parts)
+    if not (other.pieces and (rule or _says_it_again(groups[-1], other.parts))):
+        return None
+    if not _stands_apart(other, joint, groups[-1], bool(rule)):
+        return None
+    parts = run.parts | {"more": (*groups[1:], other.parts)}
+    if not rule and "repeat" in other.parts:
+        parts["repeat"] = cadence_of(other.parts["repeat"])
+    return Run(run.pieces + other.pieces, parts | {"impossible": True} if joint["either"] else parts, other.rest)
 
 
-def _next_part(rest: Span, parts: Parts, joints: int) -> tuple[Match, Parts] | None:
-    today, start = rest.sentence.local.now.date(), rest.start
-    for _ in range(joints + 1):
-        # A bare number is an hour only if it can be no day: "friday 19".
-        for piece in sorted(rest.openings(), key=lambda each: (-each.span.stop, each.name == "clock")):
-            try:
-                new = READERS[piece.name](piece, today)
-            except (ValueError, OverflowError):
-                new = {"impossible": True}
-            if new and not _clash(parts, new) and _fits(piece, new, parts, rest.between(start, rest.start), rest):
-                return piece, new
-        if not (joint := rest.prefix("date_joint")):
-            break
-        rest = rest.after(joint.span)
-    return None
+def _says_it_again(first: Parts, second: Parts) -> bool:
+    """Whether both name a day, or both a time."""
+    return not combined(first, second) or bool(first.keys() & _TIMES and second.keys() & _TIMES)
 
 
-def _clash(parts: Parts, new: Parts) -> bool:
-    if "shift" in new and parts.keys() & _NAMES_THE_DAY:
+def _group(words: Span, before: Parts) -> Run:
+    """A part that means little alone, such as "evening", is read as it would be after what came before."""
+    if "repeat" in before:
+        return run_at_start(words, {"repeat": cadence_of(before["repeat"])})
+    return run_at_start(words, {"starts": False} if "period" in before else {})
+
+
+def _stands_apart(other: Run, joint: Match, last: Parts, repeats: bool) -> bool:
+    """Whether those words are a date of their own, and not the start of what else the sentence says."""
+    is_set_off = not other.rest or other.rest.prefix("follows_a_date") or other.rest.prefix("starts_a_day")
+    if other.pieces[0].span.preceding.key == "at" and "clock" in last:
         return True
-    again = parts.keys() & new.keys()
-    if parts.get("period") == new.get("period"):
-        again.discard("period")  # "first thing tomorrow morning"
-    return bool(again or (parts.keys() & _NAMES_THE_DAY and new.keys() & _NAMES_THE_DAY))
+    if len(other.pieces) == 1 and other.pieces[0].span.match("number"):
+        return bool(repeats and is_set_off and last.keys() & {"clock", "repeat", "day"})  # "at 10, 12 and 17"
+    if joint.span.key == "," and not repeats:
+        both_have_times = last.keys() & _TIMES and other.parts.keys() & _TIMES and other.parts.keys() - _TIMES
+        return "repeat" in other.parts or bool(is_set_off and (both_have_times or other.rest.prefix("another_date")))
+    return bool(is_set_off or repeats)
 
 
-def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bool:
-    """Whether a part that is doubtful alone makes sense where it stands."""
-    after = rest.after(piece.span)
-    if "stretch" in parts and parts["stretch"][1] < rest.sentence.local.now.date() and joint.find("sure_lead"):
-        return False  # "for last week by friday"
-    if "clock" not in new and joint.find("about_word"):
-        return False  # "at 4 about the 5 invoices"
-    if piece["hours_range"] and not piece["until"]:
-        return bool(parts.keys() & (_NAMES_THE_DAY | {"weekday", "repeat"}))  # "tomorrow 10-11"
-    if piece.span.match("hour_range") and "weekday" in parts and "day" in new:
-        return new["day"].weekday() == parts["weekday"][0]  # "friday 12-1" is no day in December
-    if piece["if_expected"]:
-        expected = parts.keys() & (_NAMES_THE_DAY | {"weekday"}) or piece.span.preceding.match("me")
-        return bool(expected and (not after or after.prefix("follows_a_date")))  # not "after 3 attempts"
-    if piece.name == "calendar_date" and piece["day"].match("number") and piece["day"].start == piece.span.start:
-        return not (after.prefix("number") and not after.prefix("exact_time"))  # "chapter 3 March 20"
-    if piece["half_of_day"]:
-        return bool(parts) and "clock" not in parts  # "tomorrow pm"
-    if "weekday" in new and "day" in parts and joint.find("by"):
-        return False  # "read USA Today by monday"
-    if "year" in new:
-        return "day" in parts
-    if "zone" in new:
-        return "clock" in parts or "end_of_day" in parts
-    if len(piece["meridiem"].key) == 1 and " " in piece.span.text:
-        return False  # "at 3 a call"
-    if (
-        "month_day" in new
-        and parts
-        and "repeat" not in parts
-        and not parts.keys() & {"weekday", "stretch", "clock", "period", "shift"}
-    ):
-        return False
-    if "clock" in new and new["clock"].plain and parts:
-        # "friday 3" and "tomorrow at 3", but not "tomorrow 3 eggs".
-        if joint.match("before_a_count") or (not joint and piece.span.match("todo")):
-            return False  # "friday for 2", "the first one"
-        return not after or bool(joint or after.prefix("follows_a_date") or after.prefix("period"))
-    if "period" in new and not parts and not (piece["lead"] or piece.name != "period" or "thing" in piece.span.key):
-        ends_a_name = piece.span.preceding.match("any_word") and piece["period"].match("ends_a_name")  # "quiz night"
-        goes_on = after.prefix("sure_lead") or after.prefix("names_the_day") or piece.span.preceding.match("me")
-        return not ends_a_name and bool(goes_on)
-    return True
+def schedule_in(stretches: Sequence[Span], repeat: Phrase) -> tuple[Phrase, list[Span]]:
+    """One repeat from all the places where a sentence speaks of it, and the words there that can't be read."""
+    pieces = (piece for piece in repeat.pieces if "repeat" in run_at_start(piece.span, joints=0).parts)
+    start = next(pieces, repeat.pieces[0]).span.start
+    own = next(each for each in stretches if start in each.places)
+    others = [own.between(own.start, start), *(each for each in stretches if each is not own)]
+    run, unread = Run((), {}, own), []
+    for words in (own.between(start, own.stop), *others):  # the repeat first, as it gives sense to its limits
+        while words:
+            begun = replace(run, rest=words) if run.pieces else run_at_start(words, joints=0)
+            if (longer := _read_on(begun)).rest.start > words.start:
+                run, words = longer, longer.rest
+            else:
+                unread.append(words.between(words.start, words.start + 1))
+                words = words.after(unread[-1])
+    return replace(repeat, pieces=run.pieces, parts=run.parts), unread

@@ -1,11 +1,13 @@
 """The parts that name a time of day."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
+from zoneinfo import ZoneInfo
 
 from bot.language.dates.amounts import number
 from bot.language.dates.parts import Clock, Parts, part
-from bot.language.lexicon import PERIODS, ZONES
+from bot.language.lexicon import ODD_OFFSETS, PERIODS, ZONES
 from bot.language.matching.sentence import Match
 
 
@@ -21,8 +23,17 @@ def _clock(found: Match, today: date) -> Parts | None:
         return None  # "5 to 6" is a range
     hour, minute = divmod((face.hour * 60 + face.minute + (-minutes if found["back"] else minutes)) % (24 * 60), 60)
     if not minutes:
-        return {"clock": face}
+        return {"clock": face, "clock_end": end} if (end := _end_of_range(found)) else {"clock": face}
     return {"clock": Clock(hour or (0 if face.settled else 12), minute, face.settled, plain=False)}
+
+
+def _end_of_range(found: Match) -> Clock | None:
+    if not found["hours_range"]:
+        return _clock_face(end) if found["end"] and (end := found["end"].match("time_of_day")) else None
+    hour, _, minute = found["hours_range"].key.partition("-")[2].partition(":")
+    if half := found["until"].key[:1]:
+        return Clock(int(hour) % 12 + 12 * (half == "p"), int(minute or 0), True)
+    return Clock(int(hour), int(minute or 0), int(hour) > 12)
 
 
 def _clock_face(found: Match) -> Clock | None:
@@ -49,6 +60,7 @@ def _clock_face(found: Match) -> Clock | None:
     plain = not (
         ":" in found["clock"].key
         or found["hours_range"]
+        or found["end"]
         or "clock" in found.span.key
         or (found["hours"] and found["minute"])
     )
@@ -73,7 +85,8 @@ def _half_of_range(found: Match, hour: int) -> str:
     """The start of "11 to 1pm" is in the morning; that of "2 to 4pm" is not."""
     if not found["until"]:
         return ""
-    end = int(re.findall(r"(\d+)(?:[:.]\d\d)* [ap]", found.span.key)[-1])
+    digits = re.findall(r"(\d+)(?:[:.]\d\d)* [ap]", found.span.key)
+    end = int(digits[-1]) if digits else number(found["end"])
     half = found["until"].key[0]
     return half if hour % 12 <= end % 12 else "ap"[half == "a"]
 
@@ -93,5 +106,21 @@ def _same_time(found: Match, today: date) -> Parts:
 
 
 @part
-def _zone(found: Match, today: date) -> Parts:
-    return {"zone": ZONES[found["zone"].key]}
+def _zone(found: Match, today: date) -> Parts | None:
+    if found["ahead"]:
+        return {"zone": _zone_ahead_by(found["sign"].key, found["ahead"].key)}
+    if found["zone"]:
+        return {"zone": ZONES[found["zone"].key]}
+    with suppress(KeyError):
+        return {"zone": ZoneInfo(found.span.text.split()[0]).key}
+    return None
+
+
+def _zone_ahead_by(sign: str, amount: str) -> str:
+    hours, minutes = divmod(int(re.sub(r"\D", "", amount)), 100) if len(amount) > 2 else (int(amount), 0)
+    try:
+        # The signs of these names are the other way round.
+        name = ODD_OFFSETS[f"{sign}{hours}:{minutes}"] if minutes else f"Etc/GMT{-int(f'{sign}{hours}'):+}"
+        return ZoneInfo(name).key
+    except KeyError:
+        raise ValueError("no such offset") from None

@@ -5,9 +5,9 @@ The kinds are the corpus's labels.
 
 from collections.abc import Callable
 
-from bot.commands import Command, More, Remark, Undo, Waiting
+from bot.commands import Back, Command, More, Remark, Undo, Waiting
 from bot.language.clause import Clause
-from bot.language.kinds import adding, asking, changing, follow_ups, scheduling
+from bot.language.kinds import absence, adding, asking, changing, follow_ups, scheduling
 
 BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
     "add": adding.add,
@@ -30,7 +30,11 @@ BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
     "remind": scheduling.remind,
     "snooze": scheduling.snooze,
     "mute": scheduling.mute,
-    "skip": scheduling.skip,
+    "skip": absence.skip,
+    "pause": absence.pause,
+    "resume": absence.resume,
+    "away": absence.away,
+    "back": lambda clause: Back(),
     "show": asking.show,
     "inspect": asking.inspect,
     "help": asking.help_with,

@@ -2,47 +2,34 @@
 
 from dataclasses import replace
 
-from bot.commands import Add, Command, Offer, Reminder, When
+from bot.commands import Add, Command, Offer, When
+from bot.language.addressees import addressed
 from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
-from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase
-from bot.language.filters import describe, tags_of
-from bot.language.kinds.values import ahead_of, is_timely, joined_date, lead_time, priority_of, unread_dates
-from bot.language.lexicon import PERIODS
+from bot.language.filters import tags_of
+from bot.language.kinds.timing import of_a_new_todo
+from bot.language.kinds.values import priority_of
 from bot.language.matching.sentence import Span
 
 
 def add(clause: Clause) -> Add:
     reminds = any(not _names_a_place(found.span, clause) for found in clause.all_said("remind"))
-    ahead = ahead_of(clause) if reminds else None
-    dates = [date for date in clause.dates if not (ahead and date.span.start in ahead.span.places)]
-    dates = dates or (_time_to_remind(clause) if reminds else [])
-    listed = clause.says("possessive_day")  # "to tomorrow's list"
-    date, others = joined_date(clause, dates)
-    if date and "clock" in date.parts and clause.words.find("of_the_evening"):  # "dinner friday at 8"
-        date = replace(date, parts={"period": PERIODS["evening"]} | date.parts)
-    unread = [word for word in unread_dates(clause, clause.dates) if not (ahead and word.start in ahead.span.places)]
-    priority, words = priority_of(clause), clause.stretch(TITLE, NAME)
+    timing, priority, words = of_a_new_todo(clause, reminds), priority_of(clause), clause.stretch(TITLE, NAME)
     todo = Add(
         title="",
         description=clause.stretch(NOTE).literal or None,
         priority=priority,
-        when=date.when if date else describe(listed.span).when if listed else None,
+        when=timing.when,
         tags=tuple(dict.fromkeys([*clause.tags, *_closing_tags(words), *_kind_of_item(clause)])),
         remind=reminds,
-        reminders=(Reminder(before=lead_time(clause, ahead)[0]),) if ahead else (),
+        reminders=timing.reminders,
     )
-    if reminds and others and _is_for_the_reminder(others[-1], clause):
-        todo = replace(todo, reminders=(Reminder(others.pop().when.on_day_of(todo.when)),))
-    if reminds and not date and not ahead and (wait := clause.stretch(WHEN).match("by_a_length")):
-        todo, unread = replace(todo, when=When(length(wait).after(clause.words.sentence.local.now))), []
-    if reminds and any(map(is_timely, unread)):
-        todo, unread = replace(todo, when=When(impossible=clause.stretch(WHEN).text)), []
+    if told := clause.says("reminds_others"):
+        todo = addressed(todo, told)
     if not words or words.match("placeholder"):
         return replace(todo, points=bool(words.match("pointer") or clause.says("pointer")))
     # What was taken for a date or a priority, and turned out to be none, goes back into the title.
-    kept = [*(each.span for each in others), *unread, *([] if priority else clause.runs(PRIORITY))]
-    title = _title(clause, kept, cut=[each.span for each in dates if each not in others and not _describes(each)])
+    title = _title(clause, [*timing.kept, *([] if priority else clause.runs(PRIORITY))], timing.cut)
     emoji = clause.words.after(clause.words.without(closing="an_emoji")).text
     if emoji and clause.line.is_a_plain_add and not clause.says("thanks"):
         title = " ".join([title, *(each for each in emoji.split() if each not in title)])
@@ -51,30 +38,8 @@ def add(clause: Clause) -> Add:
 
 def _names_a_place(word: Span, clause: Clause) -> bool:
     """True in "put it in my reminders" and "remind me on my list", which ask for no reminder."""
-    return word.key == "reminders" or bool(clause.words.after(word).prefix("me_on_a_list"))
-
-
-def _time_to_remind(clause: Clause) -> list[Phrase]:
-    """A reminder needs a time, so one that closes its title is meant, unless it is what the task is for."""
-    if times := [date for date in clause.line.dates_within(clause.words) if date.span.suffix("meridiem")]:
-        return times[:1]
-    last = [
-        date
-        for date in clause.line.dates
-        if date.span.stop >= clause.stretch(TITLE, NAME).without(closing="edge").stop > date.span.start
-    ]
-    return [date for date in last if not date.lead.prefix("of_a_thing") and not date.span.match("number")]
-
-
-def _describes(date: Phrase) -> bool:
-    """True for the time in "my 2pm call", which the title needs too."""
-    return date.span.preceding.key in ("my", "our")
-
-
-def _is_for_the_reminder(date: Phrase, clause: Clause) -> bool:
-    """True for the second date in "call Ann friday, with a reminder on thursday"."""
-    first = clause.dates[0].span
-    return bool(date.when.due and clause.words.between(first.stop, date.span.start).find("remind"))
+    is_a_list = word.key == "reminders" and word.preceding.match("before_a_list")
+    return bool(is_a_list or clause.words.after(word).prefix("me_on_a_list"))
 
 
 def bare(clause: Clause) -> Command | None:

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from bot.commands import Change, Command, Delete, Edit, It, Matching, Named, Remark, When
+from bot.commands import Change, Command, Delete, Edit, It, Matching, Named, Remark, Reminder, When
 from bot.language import roles
 from bot.language.clause import FRAME, NAME, WHEN, Clause
 from bot.language.dates.amounts import length
 from bot.language.filters import describe
-from bot.language.kinds import adding
+from bot.language.kinds import absence, adding
 from bot.language.kinds.changing import changed
-from bot.language.kinds.values import ahead_of, lead_time, when_of
+from bot.language.kinds.timing import reminders_of
+from bot.language.kinds.values import when_of
 from todo_mcp.arguments import Filter
 from todo_mcp.length import DEFAULT_SNOOZE, Length
 
@@ -29,6 +30,8 @@ def move(clause: Clause) -> Command | None:
         return None
     of_reminder = bool(clause.words.find("the_reminder")) and not when.repeat
     corrects = bool(clause.says("correction") or clause.says("restates")) and clause.target == It()
+    if clause.says("for_good") and not when.repeat:
+        return changed(clause, Edit(when=when, from_now_on=True))
     change = changed(clause, Edit(when=when, of_reminder=of_reminder, corrects=corrects))
     if change and isinstance(change.target, Matching) and change.target.filter == Filter():
         # In "move everything from friday to monday", the old date says which.
@@ -48,14 +51,18 @@ def remind(clause: Clause) -> Command | None:
     """Words that name no stored todo make a new one."""
     if isinstance(clause.target, Named) and not (clause.matches.todos and clause.matches.sure):
         return adding.add(roles.read_as("add", clause))
-    if ahead := ahead_of(clause):
-        before, clock = lead_time(clause, ahead)
-        return changed(clause, Edit(remind_before=before, remind=clock))
-    when = when_of(clause) or When(missing=True)
-    return changed(clause, Edit(when=when) if when.repeat else Edit(remind=when))
+    when, asked = when_of(clause) or When(missing=True), reminders_of(clause)
+    if when.repeat:
+        return changed(clause, Edit(when=when))
+    first, *others = asked if len(asked) > 1 or (asked and asked[0].before is not None) else [Reminder(when)]
+    edit = Edit(remind=first.at, remind_before=first.before, more_reminders=tuple(others))
+    opening = clause.words.before(clause.stretch(WHEN)) if others else clause.words  # "at 2 and again at 4" replaces
+    return changed(clause, replace(edit, keeps_reminders=bool(opening.find("as_well"))))
 
 
 def snooze(clause: Clause) -> Command | None:
+    if clause.runs(WHEN) and absence.is_about_everything(clause):
+        return absence.away(clause)
     until = _length(clause) or when_of(clause) or DEFAULT_SNOOZE
     return (
         Remark("unclear", "snooze") if isinstance(until, When) and until.repeat else changed(clause, Edit(snooze=until))
@@ -70,7 +77,3 @@ def mute(clause: Clause) -> Command | None:
     if not clause.runs(NAME) and clause.says("todos"):
         return Change(Matching(Filter()), Edit(muted=True))
     return changed(clause, Edit(muted=True))
-
-
-def skip(clause: Clause) -> Command | None:
-    return changed(clause, Edit(skip=True))

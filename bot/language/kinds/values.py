@@ -1,18 +1,41 @@
 """The date and the priority that a clause sets."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from bot.commands import When
 from bot.language.clause import PRIORITY, TITLE, WHEN, Clause
-from bot.language.dates.amounts import length
-from bot.language.dates.scan import Phrase
+from bot.language.dates.scan import Phrase, schedule_in
 from bot.language.filters import priority_in
-from bot.language.lexicon import PERIODS
-from bot.language.matching.sentence import Match, Span
-from todo_mcp.length import Length
+from bot.language.matching.sentence import Span
 from todo_mcp.models import Priority
 
 _DAYS = {"day", "weekday", "stretch", "offset", "month_day"}
+
+
+class Schedule(NamedTuple):
+    when: When
+    stretches: list[Span]
+    unread: list[Span]  # words among them that say nothing of time
+
+
+def schedule_of(clause: Clause, spared: Sequence[Span] = ()) -> Schedule | None:
+    """Its repeat, from all of its dates but those `spared`. If some are not understood, it is impossible."""
+    repeats = [date for date in clause.dates if "repeat" in date.parts]
+    if not repeats:
+        return None
+    places = {at for span in (*clause.runs(WHEN), *(date.span for date in clause.dates)) for at in span.places}
+    places -= {at for span in spared for at in span.places}
+    stretches = clause.words.stretches_of(places)
+    if len(repeats) > 1 and clause.words.between(repeats[0].span.stop, repeats[-1].span.start).find("correction"):
+        stretches, repeats = [repeats[-1].span], repeats[-1:]
+    date, unread = schedule_in(stretches, repeats[0])
+    open_ended = {at for found in clause.words.find_all("open_ended") for at in found.span.places}
+    is_cut_short = any(word.match("limits_a_schedule") for word in unread if word.start not in open_ended)
+    unread = [word for word in unread if not word.match("around_a_date") and word.start not in open_ended]
+    if date.when.impossible or is_cut_short or any(map(is_timely, unread)):
+        return Schedule(When(impossible=" … ".join(each.text for each in stretches)), stretches, [])
+    return Schedule(date.when, clause.words.stretches_of(places - {word.start for word in unread}), unread)
 
 
 def joined_date(clause: Clause, dates: list[Phrase]) -> tuple[Phrase | None, list[Phrase]]:
@@ -33,11 +56,13 @@ def joined_date(clause: Clause, dates: list[Phrase]) -> tuple[Phrase | None, lis
 def _are_two_days(clause: Clause, first: Phrase, second: Phrase) -> bool:
     """True for "this weekend … tuesday", with a title between them."""
     is_parted = any(clause.roles.get(at) == TITLE for at in range(first.span.stop, second.span.start))
-    return is_parted and all(each.parts.keys() & _DAYS and "repeat" not in each.parts for each in (first, second))
+    return is_parted and all(each.parts.keys() & _DAYS for each in (first, second))
 
 
 def when_of(clause: Clause) -> When | None:
     """Words that are meant as a date and can't be read as one come back as impossible, and so get a question."""
+    if schedule := schedule_of(clause):
+        return schedule.when
     date, others = joined_date(clause, clause.dates)
     date = others[-1] if others else date  # "not tomorrow, let's say friday"
     if date and not any(map(is_timely, unread_dates(clause, clause.dates))):
@@ -54,29 +79,6 @@ def unread_dates(clause: Clause, read: list[Phrase]) -> list[Span]:
 
 def is_timely(word: Span) -> bool:
     return bool(word.match("timely"))
-
-
-def ahead_of(clause: Clause) -> Match | None:
-    """As in "an hour before". "A week before the 15th" and "an hour before noon" are dates of their own."""
-    for found in clause.words.find_all("ahead"):
-        after = clause.words.after(found.span)
-        goes_on = any(date.span.start < found.span.stop < date.span.stop for date in clause.dates)
-        is_a_date = (goes_on and not after.prefix("just_a_time")) or (
-            found["same_day"] and after.prefix("function_word")
-        )
-        opens_the_date = clause.roles[found.span.stop - 1] == WHEN and clause.roles.get(found.span.start - 1) != WHEN
-        if opens_the_date and not is_a_date:
-            return found
-    return None
-
-
-def lead_time(clause: Clause, ahead: Match) -> tuple[Length, When | None]:
-    """How long before, and at what time of day if they say."""
-    if ahead["period"]:
-        return Length(days=0 if ahead["same_day"] else 1), When(time_alone=PERIODS[ahead["period"].key])
-    clock = next((date.when for date in clause.dates if date.span.start == ahead.span.stop), None)
-    by = Length() if ahead["same_day"] else length(ahead)
-    return by, replace(clock, due=None) if clock and clock.time_alone and not by.seconds else None
 
 
 def priority_of(clause: Clause) -> Priority | None:

@@ -1,7 +1,7 @@
 """A line of text, and the spans that the grammar picks out of it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -65,7 +65,7 @@ class Span:
     @property
     def mentioned(self) -> str:
         """The id in a span that is one mention."""
-        return self.text.strip("<@>")
+        return self.text.strip("<@#>").partition("|")[0]
 
     @property
     def preceding(self) -> "Span":
@@ -79,6 +79,12 @@ class Span:
 
     def after(self, part: "Span") -> "Span":
         return self.between(part.stop, self.stop)
+
+    def stretches_of(self, places: Collection[int]) -> list["Span"]:
+        """Each unbroken run of those places."""
+        starts = sorted(at for at in places if at - 1 not in places)
+        stops = sorted(at + 1 for at in places if at + 1 not in places)
+        return [self.between(start, stop) for start, stop in zip(starts, stops, strict=True)]
 
     def is_whole_words(self) -> bool:
         """False for the 4 of "4x4" and the Friday of "friday.txt"."""

@@ -11,7 +11,8 @@ _LITERAL = r"""
     (?P<quote>(?<!\w)(?:["“”„][^"“”„\n]+["“”]|['‘][^\s'‘’](?:[^'‘’\n]|(?<=\w)['’](?=\w)){0,300}+['’](?!\w)))
   | (?P<code>`[^`\n]+`)
   | (?P<user><@[A-Z0-9]{2,30}>)
-  | (?P<link><\#[A-Z0-9]{2,30}(?:\|[^<>\n]{0,80})?>|https?://\S*[^\s.,;:!?]|(?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]*\w)
+  | (?P<channel><\#[A-Z0-9]{2,30}(?:\|[^<>\n]{0,80})?>)
+  | (?P<link>https?://\S*[^\s.,;:!?]|(?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]*\w)
   | (?P<emoji>(?<![\w:]):[a-z0-9+][a-z0-9_+'-]{0,60}:(?::skin-tone-\d:)?
       |[\u2600-\u27bf\u2b50\U0001f000-\U0001faff][\u2600-\u27bf\U0001f000-\U0001faff\ufe0f\u200d]*)
 """
@@ -20,6 +21,8 @@ _TOKEN = re.compile(
     + r"""
   | (?P<ticket>\#[A-Z]+-[0-9]+|\#(?=[a-fA-F]*[0-9])(?=[0-9]*[a-fA-F])[0-9a-fA-F]{6}\b)
   | (?P<tag>(?<![\w&/])\#[^\W\d_](?:[\w-]{0,48}[^\W_])?(?![\w-]))
+  | (?P<handle>(?<![\w.])@(?!(?i:noon|midday|midnight|eod)\b)[^\W\d_][\w-]*+)
+  | (?P<zone>\b(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)(?:/[A-Z][\w-]++){1,2})
   | (?P<number>[0-9]+(?:[:./-][0-9]+)*)
   | (?P<short_with>\b[wW]/(?![\w/]))
   | (?P<meridiem>[aApP]\.[mM]\b\.?)
@@ -42,6 +45,7 @@ _NUMBER_SHAPES = {
     "@fraction": re.compile(r"\d/[1-9]"),
     "@hours": re.compile(r"([01]?\d|2[0-3])(:[0-5]\d)?-([01]?\d|2[0-3])(:[0-5]\d)?"),
     "@range": re.compile(r"\d{1,9}-\d{1,9}"),
+    "@dotted": re.compile(r"(0?[1-9]|[12]\d|3[01])\.(0?[1-9]|1[0-2])"),
 }
 # On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.
 _CONTRACTED = {"what", "that", "it", "there", "here", "who", "when", "where", "how", "let"}

@@ -1,0 +1,40 @@
+"""Whom a reminder is for, and whose list a line names."""
+
+from dataclasses import replace
+
+from bot.commands import ME, ROOM, Add
+from bot.language.matching.sentence import LocalTime, Match, Span, read
+
+
+def addressed(todo: Add, found: Match) -> Add:
+    """`found` is a match of <reminds_others>."""
+    if people := found.all("person"):
+        return replace(
+            todo, for_users=tuple(dict.fromkeys(ME if each.key == "me" else each.mentioned for each in people))
+        )
+    return replace(todo, announces_to=found["crowd"].key or ROOM)
+
+
+def channel_named(text: str, local: LocalTime) -> tuple[str, str | None]:
+    """The line without words such as "in #launch", and that channel. In "post it in #launch" they are the task's."""
+    words = read(text, local)
+    if told := words.find("reminds_others"):
+        return text, told["channel"].mentioned or None
+    for place in words.find_all("a_channels_list"):
+        if _is_where_the_todos_are(place, words):
+            rest = words.before(place.span).text, words.after(place.span).without("edge").text
+            return " ".join(filter(None, rest)), place["channel"].mentioned
+    return text, None
+
+
+def _is_where_the_todos_are(place: Match, words: Span) -> bool:
+    before, after = words.before(place.span).without("padding"), words.after(place.span)
+    if place["list"] or before.match("acts_on_a_todo") or before.prefix("question"):
+        return True
+    if not before:
+        return bool(after.prefix("edge"))
+    if before.find("sends") or not place["lead"]:
+        return False
+    if before.prefix("plain_add"):
+        return bool(place["lead"].match("onto"))
+    return bool(before.prefix("acts_on_a_todo") and not before.find("remind"))
