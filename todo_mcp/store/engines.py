@@ -16,8 +16,11 @@ SLOW_WORK = 30  # seconds, for work that grows with the data
 _ABANDONED_AFTER = 10  # seconds of silence from a client, after which Postgres frees its locks
 # A short log is soon reused, and syncing a file that has not grown is a third faster.
 # Opening the file waits for a lock; after that `Database.run` does the waiting, without blocking.
-_PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250; PRAGMA busy_timeout = 0"
+_PRAGMAS = (
+    "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 250; PRAGMA foreign_keys = ON; PRAGMA busy_timeout = 0"
+)
 _SETTINGS = {
+    "DateStyle": "ISO",  # reminders are read as text
     "lock_timeout": f"{PATIENCE}s",
     "statement_timeout": f"{SLOW_WORK}s",
     "idle_in_transaction_session_timeout": f"{_ABANDONED_AFTER}s",

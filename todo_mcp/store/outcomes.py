@@ -6,7 +6,7 @@ from sqlalchemy import update
 
 from todo_mcp.caller import Call
 from todo_mcp.models import RequestOutcome, Status, Todo
-from todo_mcp.store.schedule import schedule
+from todo_mcp.store.schedule import cancel_if_held, schedule
 from todo_mcp.store.tables import delegations, on_list
 
 _OUTCOMES: dict[Status, RequestOutcome] = {"pending": "pending", "completed": "completed", "archived": "declined"}
@@ -24,6 +24,7 @@ def report_outcome(call: Call, old: Todo, new: Todo | None) -> None:
         .returning(delegations.c.id)
     )
     if id := call.db.scalar(statement, call.scope):
+        cancel_if_held(call, "asked", id)
         schedule(replace(call, owner=old.creator), "outcome", {id: call.now})
 
 

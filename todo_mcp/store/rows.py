@@ -1,7 +1,7 @@
 """Todos as rows, and back."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -10,23 +10,44 @@ from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Priority, Todo
 from todo_mcp.repeat import Repeat
+from todo_mcp.rules.reminders import next_of
+from todo_mcp.store import reminders
 from todo_mcp.store.statements import Statement, among
 from todo_mcp.store.tables import LARGEST_ID, on_list, todos
 from todo_mcp.text import fold
 
 RANKS: tuple[Priority, ...] = ("high", "medium", "low")
 UNDATED = 2**62
-_AS_THEY_ARE = ("id", "version", "title", "description", "status", "muted", "creator", "assignee", "source_url")
-_TIMES = ("remind_at", "snoozed_until", "created_at", "completed_at")
+_AS_THEY_ARE = (
+    "id",
+    "version",
+    "title",
+    "description",
+    "status",
+    "muted",
+    "creator",
+    "assignee",
+    "announces_to",
+    "source_url",
+)
+_TIMES = ("snoozed_until", "created_at", "completed_at")
 _TIMES_SHOWN = (*_TIMES, "due_date")
 _NAMES = (*_AS_THEY_ARE, *_TIMES, "rank", "due_day", "due_at", "tags", "repeat")
-COLUMNS = todos.c[_NAMES]
+_FIELDS = (*_NAMES, "reminders")
+COLUMNS = (*todos.c[_NAMES], reminders.JOINED)
+DUE_ORDER = (todos.c.due_order, todos.c.rank, todos.c.id)
+
+# After waiting for a lock, Postgres gives the todo as it is now, but answers subqueries as of before the wait.
+_before = todos.alias()
+_IS_STALE = todos.c.version != (
+    select(_before.c.version).where(*(_before.c[key.name] == key for key in todos.primary_key)).scalar_subquery()
+)
 
 _SOME = select(*COLUMNS).where(on_list(todos), among(todos.c.id, "ids")).order_by(todos.c.id)
 _ONE = select(*COLUMNS).where(on_list(todos), todos.c.id == bindparam("id"))
 # Rows are locked in order of id, so that two bulk changes cannot deadlock.
 _LOAD = {
-    (many, lock): Statement(statement.with_for_update() if lock else statement)
+    (many, lock): Statement(statement.add_columns(_IS_STALE).with_for_update() if lock else statement)
     for many, statement in ((False, _ONE), (True, _SOME))
     for lock in (False, True)
 }
@@ -36,11 +57,9 @@ def to_row(todo: Todo, call: Call) -> dict[str, Any]:
     # On a channel's list, one date must sort in one place, whoever wrote it.
     zone = call.zone if call.owner == call.user or todo.assignee == call.owner else UTC
     due = todo.due_date
-    timed = isinstance(due, datetime)
     return {name: getattr(todo, name) for name in (*_AS_THEY_ARE, *_TIMES)} | {
         "rank": RANKS.index(todo.priority),
-        "due_day": None if timed else due,
-        "due_at": due if timed else None,
+        **due_columns(due),
         "due_order": int(instant(due, zone, time.max).timestamp()) if due else UNDATED,
         "tags": f" {' '.join(todo.tags)} " if todo.tags else "",
         "repeat": todo.repeat and todo.repeat.model_dump_json(),
@@ -48,15 +67,22 @@ def to_row(todo: Todo, call: Call) -> dict[str, Any]:
     }
 
 
-def to_todo(row: Sequence[Any], zone: tzinfo) -> Todo:
+def due_columns(due: date | None) -> dict[str, Any]:
+    return {"due_day": None, "due_at": due} if isinstance(due, datetime) else {"due_day": due, "due_at": None}
+
+
+def to_todo(row: Sequence[Any], call: Call) -> Todo:
     """Empty fields are left out, as there is then less to validate."""
-    fields = {name: value for name, value in zip(_NAMES, row, strict=False) if value}
+    fields = {name: value for name, value in zip(_FIELDS, row, strict=False) if value}
     fields["priority"] = RANKS[fields.pop("rank", 0)]
     if due := fields.pop("due_at", None) or fields.pop("due_day", None):
         fields["due_date"] = due
     for name in _TIMES_SHOWN:
         if isinstance(moment := fields.get(name), datetime):
-            fields[name] = moment.astimezone(zone)
+            fields[name] = moment.astimezone(call.zone)
+    if "reminders" in fields:
+        fields["reminders"] = reminders.split(fields["reminders"], call.zone)
+        fields["remind_at"] = next_of(fields["reminders"], call.now)
     if "tags" in fields:
         fields["tags"] = fields["tags"].split()
     if "repeat" in fields:
@@ -70,7 +96,9 @@ def load(call: Call, ids: Collection[int], *, lock: bool = False) -> dict[int, T
         return {}
     many = len(wanted) > 1
     rows = _LOAD[many, lock].rows(call.db, {**call.scope, **({"ids": str(wanted)} if many else {"id": wanted[0]})})
-    return {row[0]: to_todo(row, call.zone) for row in rows}
+    if lock and any(row[-1] for row in rows):
+        return load(call, wanted)
+    return {row[0]: to_todo(row, call) for row in rows}
 
 
 def possible(ids: Iterable[int]) -> list[int]:

@@ -1,25 +1,44 @@
-"""The table of what is to be said, to whom and when. Rows change in the transaction that gives cause for them."""
+"""The table of what is to be said, to whom and when. Rows change in the transaction that gives cause for them.
+
+A notice that would come while its owner is away is held: `at` becomes the time of their return, and `held_from` keeps
+its own. So no poll meets it meanwhile, and nothing has to run to release it.
+"""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import ClauseElement, bindparam, delete
+from sqlalchemy import ClauseElement, ColumnElement, bindparam, delete, func, literal, or_, select, update
 
 from todo_mcp.caller import Call
 from todo_mcp.models import NoticeKind
 from todo_mcp.store.statements import InsertInto, Statement
-from todo_mcp.store.tables import notices, on_list, parameters
+from todo_mcp.store.tables import Instant, notices, on_list, parameters, people
 
-_CANCEL = Statement(
-    delete(notices).where(on_list(notices), notices.c.kind == bindparam("kind"), notices.c.subject == bindparam("id"))
-)
+_FURTHER_NOTICE = datetime(9000, 1, 1, tzinfo=UTC)
+_RETURN = func.coalesce(people.c.away_until, literal(_FURTHER_NOTICE, Instant))
+_THIS_NOTICE = on_list(notices) & (notices.c.kind == bindparam("kind")) & (notices.c.subject == bindparam("id"))
+_CANCEL = Statement(delete(notices).where(_THIS_NOTICE))
+
+
+def away_at(moment: ColumnElement[datetime]) -> ColumnElement[bool]:
+    """A condition on `people`."""
+    return (people.c.away_since <= moment) & (moment < _RETURN)
 
 
 @Statement
 def _set(insert: InsertInto) -> ClauseElement:
-    new = insert(notices).values(parameters(notices))
+    at = bindparam("at", type_=Instant)
+
+    def if_away(value: ColumnElement[Any]) -> ColumnElement[Any]:
+        owner = (people.c.team == bindparam("team")) & (people.c.user == bindparam("owner"))
+        # Locked, so that a notice can't be held for an absence that is just being ended.
+        return select(value).where(owner, away_at(at)).with_for_update(read=True).scalar_subquery()
+
+    times = {"at": func.coalesce(if_away(_RETURN), at), "held_from": if_away(at)}
+    new = insert(notices).values({**parameters(notices), **times})
     return new.on_conflict_do_update(
-        index_elements=notices.primary_key, set_={"at": new.excluded.at, "attempts": new.excluded.attempts}
+        index_elements=notices.primary_key, set_={name: new.excluded[name] for name in (*times, "attempts")}
     )
 
 
@@ -28,3 +47,25 @@ def schedule(call: Call, kind: NoticeKind, times: Mapping[int, datetime | None],
     row = {"team": call.team, "owner": call.owner, "kind": kind, "attempts": attempts}
     _set.run(call.db, [row | {"subject": subject, "at": at} for subject, at in times.items() if at])
     _CANCEL.run(call.db, [{**call.scope, "kind": kind, "id": subject} for subject, at in times.items() if not at])
+
+
+def cancel_if_held(call: Call, kind: NoticeKind, subject: int) -> bool:
+    held = delete(notices).where(_THIS_NOTICE, notices.c.held_from.is_not(None))
+    return bool(call.db.execute(held, {**call.scope, "kind": kind, "id": subject}).rowcount)
+
+
+def release(call: Call) -> None:
+    """Ends a hold. What fell due meanwhile is due now, and the rest goes back to its own time."""
+    mine = update(notices).where(on_list(notices))
+    call.db.execute(
+        mine.where(notices.c.held_from > call.now).values(at=notices.c.held_from, held_from=None), call.scope
+    )
+    call.db.execute(mine.where(notices.c.held_from.is_not(None)).values(at=call.now, attempts=0), call.scope)
+
+
+def hold(call: Call, since: datetime, until: datetime | None) -> None:
+    """For an absence. One that has begun also holds what is due already."""
+    back = until or _FURTHER_NOTICE
+    has_begun = literal(since.timestamp() <= call.now.timestamp())
+    meanwhile = update(notices).where(on_list(notices), notices.c.at < back, or_(has_begun, notices.c.at >= since))
+    call.db.execute(meanwhile.values(at=back, held_from=func.coalesce(notices.c.held_from, notices.c.at)), call.scope)

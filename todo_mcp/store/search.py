@@ -46,7 +46,7 @@ def similar(call: Call, search: str) -> list[Todo]:
         return []
     narrowing = _narrowing(call, " OR ".join(_trigrams(probes)))
     rows = _most_alike(len(probes), bool(narrowing)).rows(call.db, call.scope | _named(probes) | narrowing)
-    return [to_todo(row, call.zone) for row in rows]
+    return [to_todo(row, call) for row in rows]
 
 
 @lru_cache

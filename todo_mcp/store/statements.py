@@ -131,3 +131,18 @@ def _position(element: _Position, compiler: SQLCompiler, **options: Any) -> str:
 def containing(column: ColumnElement[str], parameter: str) -> ColumnElement[bool]:
     """Quicker than LIKE, and nothing in the text needs escaping."""
     return _Position(column, bindparam(parameter, type_=Text)) > literal_column("0")
+
+
+class _Joined(FunctionElement[str]):
+    inherit_cache = True
+
+
+@compiles(_Joined)
+def _joined(element: _Joined, compiler: SQLCompiler, **options: Any) -> str:
+    name = "group_concat" if compiler.dialect.name == "sqlite" else "string_agg"
+    return f"{name}(CAST({compiler.process(element.clauses, **options)} AS TEXT), ',')"
+
+
+def comma_separated(column: ColumnElement[Any]) -> ColumnElement[str]:
+    """SQLAlchemy's `aggregate_strings` is finished only when it runs, so a `Statement` can't hold it."""
+    return _Joined(column)

@@ -12,9 +12,11 @@ from sqlalchemy import (
     Date,
     DateTime,
     Dialect,
+    ForeignKeyConstraint,
     Index,
     Integer,
     MetaData,
+    PrimaryKeyConstraint,
     SmallInteger,
     Table,
     Text,
@@ -27,7 +29,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 LARGEST_ID = 2**31 - 1
 
 
@@ -72,15 +74,15 @@ todos = Table(
     Column("due_at", Instant),
     Column("due_order", BigInteger, nullable=False),  # one sort key for timed, all-day and undated todos
     Column("tags", Text, nullable=False),  # each between spaces
-    Column("remind_at", Instant),
     Column("snoozed_until", Instant),
     Column("muted", Boolean, nullable=False),
     Column("repeat", Text),  # JSON
     Column("creator", Text, nullable=False),
     Column("assignee", Text),
+    Column("announces_to", Text),
     Column("source_url", Text),
     Column("created_at", Instant, nullable=False),
-    Column("completed_at", Instant),
+    Column("completed_at", Instant),  # of the latest completion
     Column("folded", Text, nullable=False),  # title and description, for search
     Index("todos_in_order", "owner", "team", "status", "due_order", "rank", "id"),
     Index("todos_by_title", "owner", "team", text("lower(title)"), "status"),
@@ -89,6 +91,44 @@ todos = Table(
 for _name, _keys in {"completed_at": ("owner", "team", "completed_at"), "assignee": ("assignee", "team")}.items():
     _filled = text(f"{_name} IS NOT NULL")
     Index(f"todos_by_{_name}", *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
+
+
+def _of_a_todo(name: str) -> list[Column[Any] | ForeignKeyConstraint]:
+    return [
+        Column("owner", Text, nullable=False),
+        Column("team", Text, nullable=False),
+        Column("todo_id", Integer, nullable=False, autoincrement=False),
+        ForeignKeyConstraint(
+            ["owner", "team", "todo_id"],
+            todos.c["owner", "team", "id"].values(),
+            name=f"{name}_of_a_todo",
+            ondelete="CASCADE",
+            onupdate="CASCADE",
+        ),
+    ]
+
+
+reminders = Table(
+    "reminders",
+    metadata,
+    *_of_a_todo("reminders"),
+    Column("at", Instant, nullable=False),
+    PrimaryKeyConstraint("owner", "team", "todo_id", "at"),
+    sqlite_with_rowid=False,
+)
+
+completions = Table(
+    "completions",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    *_of_a_todo("completions"),
+    Column("at", Instant, nullable=False),
+    Column("done_by", Text),
+    Column("due_day", Date),  # the occurrence
+    Column("due_at", Instant),
+    Index("completions_by_todo", "owner", "team", "todo_id", "at"),
+    Index("completions_by_time", "owner", "team", "at"),
+)
 
 # On SQLite, triggers keep this index of `todos.folded` for each list whose last id has reached LONG_LIST; a shorter
 # one is quicker to scan. A row's id is its list's serial times LIST_SPAN plus its own,
@@ -117,6 +157,8 @@ people = Table(
     Column("digest_time", Time, nullable=False),
     Column("digest_days", Text, nullable=False),
     Column("digest_on", Boolean, nullable=False),
+    Column("away_since", Instant),
+    Column("away_until", Instant),
 )
 
 notices = Table(
@@ -128,6 +170,7 @@ notices = Table(
     Column("subject", Integer, primary_key=True, autoincrement=False),  # a todo's or a delegation's id
     Column("at", Instant, nullable=False),
     Column("attempts", Integer, nullable=False),
+    Column("held_from", Instant),  # its own time, if an absence has put it off
     Index("notices_by_time", "team", "at"),
     sqlite_with_rowid=False,
 )
@@ -165,6 +208,10 @@ tokens = Table(
 def on_list(rows: Table) -> ColumnElement[bool]:
     """Limits a statement to one owner's rows. `Call.scope` has the values."""
     return (rows.c.team == bindparam("list_team")) & (rows.c.owner == bindparam("list_owner"))
+
+
+def belongs_to_todo(rows: Table) -> ColumnElement[bool]:
+    return (rows.c.owner == todos.c.owner) & (rows.c.team == todos.c.team) & (rows.c.todo_id == todos.c.id)
 
 
 def parameters(rows: Table, *, keys: bool = True) -> dict[str, BindParameter[Any]]:

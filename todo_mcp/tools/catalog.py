@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, get_type_hints
 
 from todo_mcp.caller import Call
-from todo_mcp.tools import delegations, lists, notices, people, queries, tokens, writes
+from todo_mcp.tools import delegations, history, lists, notices, people, queries, tokens, writes
 from todo_mcp.values import Model
 
 
@@ -33,6 +33,7 @@ PUBLIC = {
     "todos.select": Tool(queries.everything, "reads", "List all matching todos at once, without paging.", slow=True),
     "todos.get": Tool(queries.get, "reads", "Get one todo."),
     "todos.tags": Tool(queries.tags, "reads", "List the tags on pending todos.", slow=True),
+    "todos.history": Tool(history.page, "reads", "List completions, latest first, with each one of a repeating todo."),
     "todos.create": Tool(writes.create, "adds", "Create a todo. A due date with a time also reminds at that time."),
     "todos.update": Tool(writes.update_one, "changes", "Change a todo. Completing a repeating one moves it on."),
     "todos.update_many": Tool(writes.update_many, "changes", "Change several todos: all or none.", slow=True),
@@ -47,6 +48,7 @@ IN_PROCESS = {
     "delegations.list": Tool(delegations.waiting, "reads", "List the caller's pending requests."),
     "delegations.withdraw": Tool(delegations.withdraw, "removes", "Take back a pending request."),
     "people.digest": Tool(people.update_digest, "changes", "Get or change when the caller's digest comes."),
+    "people.away": Tool(people.away, "changes", "Hold all that the caller would be told, or stop holding it."),
     "people.zone": Tool(people.zone, "reads", "Get the caller's stored time zone."),
     "lists.move": Tool(lists.move, "changes", "Give a list to a channel's new id.", slow=True),
     "people.sync": Tool(people.sync, "changes", "Follow a change to the caller's zone or account."),

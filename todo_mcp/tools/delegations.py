@@ -9,12 +9,13 @@ from sqlalchemy import Row, func, insert, select, update
 from todo_mcp.arguments import ById, Delegate, ListDelegations, UpdateTodo
 from todo_mcp.caller import Call
 from todo_mcp.models import Delegation, Delegations, ToolError
+from todo_mcp.store import people
 from todo_mcp.store.rows import load
-from todo_mcp.store.schedule import schedule
+from todo_mcp.store.schedule import cancel_if_held, schedule
 from todo_mcp.store.search import search_words
 from todo_mcp.store.tables import LARGEST_ID, delegations
 from todo_mcp.text import fold
-from todo_mcp.tools import people, writes
+from todo_mcp.tools import writes
 
 
 def to_delegation(row: Row[*tuple[Any, ...]]) -> Delegation:
@@ -41,6 +42,9 @@ def create(call: Call, arguments: Delegate) -> Delegation:
     )
     row = call.db.execute(statement.returning(delegations)).one()
     schedule(theirs, "asked", {row.id: call.now})
+    person = people.find(theirs)
+    if person and people.is_away(person, call.now):
+        return to_delegation(row).model_copy(update={"assignee_away": True, "assignee_back_at": person.away_until})
     return to_delegation(row)
 
 
@@ -66,5 +70,6 @@ def withdraw(call: Call, arguments: ById) -> Delegation:
     if not (withdrawn := call.db.execute(still_pending.returning(delegations)).first()):
         raise ToolError("validation_error", "That request is no longer pending, so it can't be withdrawn.")
     writes.update_one(theirs, UpdateTodo(id=row.todo_id, status="archived"))
-    schedule(theirs, "withdrawn", {row.id: call.now})
+    if not cancel_if_held(theirs, "asked", row.id):  # else they never heard of it
+        schedule(theirs, "withdrawn", {row.id: call.now})
     return to_delegation(withdrawn)

@@ -12,31 +12,41 @@ from datetime import datetime, timedelta
 from typing import Any, get_args
 
 from pydantic import Field
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, bindparam, exists, select
 
-from todo_mcp.arguments import DueNotices, SettleNotices
+from todo_mcp.arguments import DueNotices, SettleNotices, UpdateTodo
 from todo_mcp.caller import Call
-from todo_mcp.models import Count, Inbox, Inboxes, Notice, NoticeKind, Todo
-from todo_mcp.rules import changes
+from todo_mcp.clock import same
+from todo_mcp.models import Count, Delivery, Inbox, Inboxes, Notice, NoticeKind, Todo
+from todo_mcp.rules.reminders import next_reminder, occurrence_of
+from todo_mcp.store import people
 from todo_mcp.store.rows import load
-from todo_mcp.store.schedule import schedule
-from todo_mcp.store.tables import delegations, notices, on_list
-from todo_mcp.tools import people
+from todo_mcp.store.schedule import away_at, schedule
+from todo_mcp.store.tables import Instant, delegations, notices, on_list
+from todo_mcp.store.tables import people as people_table
+from todo_mcp.tools import missed, writes
 from todo_mcp.tools.delegations import to_delegation
 
+Stored = Row[*tuple[Any, ...]]
 log = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 100  # for one recipient
 _LONGEST_BACK_OFF = {"failed": 60, "unreachable": 6 * 3600}  # seconds
 _BAD_DATA = (ValueError, TypeError, LookupError, ArithmeticError)
 _IS_DUE = (notices.c.at <= bindparam("now")) & notices.c.kind.in_(bindparam("kinds"))
+# Nearly all of an absent person's notices are held. This is for one that was still undelivered when they left.
+_IS_AWAY = exists().where(
+    people_table.c.team == notices.c.team,
+    people_table.c.user == notices.c.owner,
+    away_at(bindparam("now", type_=Instant)),
+)
 _RECIPIENTS = (
     select(notices.c.owner)
-    .where(notices.c.team == bindparam("team"), _IS_DUE, notices.c.owner.not_in(bindparam("busy")))
+    .where(notices.c.team == bindparam("team"), _IS_DUE, ~_IS_AWAY, notices.c.owner.not_in(bindparam("busy")))
     .order_by(notices.c.at)
 )
 _WAITING = (
-    select(notices)
+    select(notices, missed.IS_MISSED.label("is_missed"))
     .where(on_list(notices), _IS_DUE)
     .order_by(notices.c.kind != "reminder", notices.c.kind, notices.c.subject)
     .limit(MOST_AT_ONCE)
@@ -92,18 +102,27 @@ def _todos(call: Call, ids: Sequence[int], *, lock: bool = False) -> dict[int, T
 
 
 def _inbox(call: Call, kinds: Sequence[str]) -> Inbox:
-    rows = call.db.execute(_WAITING, {**call.scope, "now": call.now, "kinds": kinds}).all()
+    values, back = {**call.scope, "now": call.now, "kinds": kinds}, None
+    rows = call.db.execute(_WAITING, values).all()
+    if any(row.is_missed for row in rows):
+        with _passing_over(call.owner):
+            back = missed.notice(call)
+    if back:
+        rows = call.db.execute(_WAITING.where(~missed.IS_MISSED), values).all()
     todos = _todos(call, [row.subject for row in rows if row.kind == "reminder"])
-    found, person = [_notice(call, row, todos) for row in rows], None
+    found, person = [*filter(None, [back]), *(_notice(call, row, todos) for row in rows)], None
     with _passing_over(call.owner):
         person = people.find(call)
     return Inbox(recipient=call.owner, timezone=person.timezone if person else None, notices=found)
 
 
-def _notice(call: Call, row: Row[*tuple[Any, ...]], todos: dict[int, Todo | None]) -> Notice:
+def _notice(call: Call, row: Stored, todos: dict[int, Todo | None]) -> Notice:
     which = {"kind": row.kind, "subject": row.subject, "at": row.at}
     if row.kind == "reminder":
-        return Notice(**which, todo=todos.get(row.subject))
+        todo, occurrence = todos.get(row.subject), None
+        with _passing_over(call.owner, row.subject):
+            occurrence = occurrence_of(todo, row.at) if todo else None
+        return Notice(**which, todo=todo, occurrence=occurrence)
     if row.kind != "digest":
         with _passing_over(call.owner, row.subject):
             (request,) = call.db.execute(select(delegations).where(delegations.c.id == row.subject)).all()
@@ -114,18 +133,36 @@ def _notice(call: Call, row: Row[*tuple[Any, ...]], todos: dict[int, Todo | None
 
 def settle(call: Call, arguments: SettleNotices) -> Count:
     call = replace(call, owner=arguments.recipient)
+    count = sum(_settle_missed(call, each.at, arguments.delivery) for each in arguments.notices if each.kind == "back")
     todos = _todos(call, [each.subject for each in arguments.notices if each.kind == "reminder"], lock=True)
     sent = {(each.kind, each.subject, each.at) for each in arguments.notices}
     named = notices.c.subject.in_({each.subject for each in arguments.notices})
     rows = call.db.execute(select(notices).where(on_list(notices), named).with_for_update(), call.scope)
     # One that was rescheduled while it was being posted keeps its new time.
     unchanged = [row for row in rows if (row.kind, row.subject, row.at) in sent]
+    _plan(call, unchanged, todos, arguments.delivery)
+    return Count(count=count + len(unchanged))
+
+
+def _settle_missed(call: Call, at: datetime, delivery: Delivery) -> bool:
+    # The todos first, in the order that their owner's own writes lock.
+    todos = _todos(call, [row.subject for row in missed.rows(call, at) if row.kind == "reminder"], lock=True)
+    if not (rows := missed.rows(call, at, lock=True)):
+        return False
+    if delivery == "delivered":
+        _plan(call, rows, todos, delivery)
+    else:
+        attempts = max(row.attempts for row in rows) + 1
+        missed.put_off(call, at, _retry_at(call, attempts, delivery), attempts)
+    return True
+
+
+def _plan(call: Call, rows: Sequence[Stored], todos: dict[int, Todo | None], delivery: Delivery) -> None:
     plans: dict[tuple[NoticeKind, int], dict[int, datetime | None]] = defaultdict(dict)
-    for row in unchanged:
+    for row in rows:
         is_orphan = row.kind == "reminder" and row.subject not in todos
-        if arguments.delivery != "delivered" and not is_orphan:
-            wait = min(2 ** min(row.attempts + 1, 20), _LONGEST_BACK_OFF[arguments.delivery])
-            plans[row.kind, row.attempts + 1][row.subject] = call.now + timedelta(seconds=wait)
+        if delivery != "delivered" and not is_orphan:
+            plans[row.kind, row.attempts + 1][row.subject] = _retry_at(call, row.attempts + 1, delivery)
             continue
         # If its next time can't be worked out it has none: left due, it would be posted without end.
         following = None
@@ -134,8 +171,19 @@ def settle(call: Call, arguments: SettleNotices) -> Count:
                 people.plan_digest(call, person)
                 continue
             if row.kind == "reminder" and (todo := todos.get(row.subject)):
-                following = changes.next_reminder(todo, call.now)
+                following = next_reminder(_announced(call, todo) if todo.announces_to else todo, call.now)
         plans[row.kind, 0][row.subject] = following
     for (kind, attempts), times in plans.items():
         schedule(call, kind, times, attempts)
-    return Count(count=len(unchanged))
+
+
+def _retry_at(call: Call, attempts: int, delivery: Delivery) -> datetime:
+    return call.now + timedelta(seconds=min(2 ** min(attempts, 20), _LONGEST_BACK_OFF[delivery]))
+
+
+def _announced(call: Call, todo: Todo) -> Todo:
+    """An announcement completes itself, once it has no more to say about its current occurrence."""
+    following = next_reminder(todo, call.now)
+    if following and (not todo.repeat or same(occurrence_of(todo, following), todo.due_date)):
+        return todo
+    return writes.update_one(call, UpdateTodo(id=todo.id, status="completed"))

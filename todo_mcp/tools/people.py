@@ -1,95 +1,73 @@
-"""Each person's time zone and morning digest."""
+"""The caller's own time zone, morning digest and absence."""
 
-from calendar import SATURDAY
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, delete, select, update
+from sqlalchemy import delete, select
 
-from todo_mcp.arguments import Nothing, SyncPerson, UpdatePerson
+from todo_mcp.arguments import Nothing, SetAway, SyncPerson, UpdatePerson
 from todo_mcp.caller import Call
-from todo_mcp.clock import MORNING, at
-from todo_mcp.models import Count, Person, Zone
-from todo_mcp.repeat import Repeat
-from todo_mcp.store.schedule import schedule
-from todo_mcp.store.statements import InsertInto, Statement
-from todo_mcp.store.tables import on_list, parameters, people, todos, tokens
-
-_FIND = Statement(
-    select(*people.c[tuple(Person.model_fields)]).where(
-        people.c.team == bindparam("list_team"), people.c.user == bindparam("list_owner")
-    )
-)
-
-
-@Statement
-def _enrol(insert: InsertInto) -> ClauseElement:
-    return insert(people).values(parameters(people)).on_conflict_do_nothing().returning(people.c.user)
-
-
-def find(call: Call) -> Person | None:
-    """The owner of the list, unless that is a channel or a stranger."""
-    rows = _FIND.rows(call.db, call.scope)
-    return Person(**dict(zip(Person.model_fields, rows[0], strict=True))) if rows else None
+from todo_mcp.clock import MORNING, instant
+from todo_mcp.models import Count, Person, Refusal, ToolError, Zone
+from todo_mcp.rules.series import travelled
+from todo_mcp.store import people, schedule
+from todo_mcp.store.rows import load
+from todo_mcp.store.tables import on_list, todos, tokens
+from todo_mcp.tools import writes
 
 
 def zone(call: Call, _: Nothing) -> Zone:
-    person = find(replace(call, owner=call.user))
+    person = people.find(replace(call, owner=call.user))
     return Zone(timezone=person.timezone if person else None)
-
-
-def enrol(call: Call) -> None:
-    person = Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily", digest_on=True)
-    if _enrol.scalar(call.db, {"team": call.team, "user": call.user, **vars(person)}):
-        plan_digest(call, person)
 
 
 def update_digest(call: Call, arguments: UpdatePerson) -> Person:
     call = replace(call, owner=call.user)
-    enrol(call)
-    person = find(call)
-    assert person
+    person = _enrolled(call)
     if not (changes := arguments.model_dump(exclude_none=True)):
         return person
-    return _save(call, person.model_copy(update={"digest_on": True, "timezone": str(call.zone)} | changes))
+    return people.save(call, _in_callers_zone(call, person), {"digest_on": True} | changes)
+
+
+def away(call: Call, arguments: SetAway) -> Person:
+    """A person has one absence, so this replaces any other."""
+    call = replace(call, owner=call.user)
+    if arguments.back and (arguments.since or arguments.until):
+        raise ToolError("validation_error", "Give either the dates of an absence or `back`.")
+    since = instant(arguments.since or call.now, call.zone)
+    until = instant(arguments.until, call.zone, MORNING) if arguments.until else None
+    if until and until.timestamp() <= call.now.timestamp():
+        raise Refusal("in_the_past", "That time has already passed.")
+    if until and until.timestamp() <= since.timestamp():
+        raise ToolError("validation_error", "An absence must end after it starts.")
+    absence = people.AT_WORK if arguments.back else {"away_since": since, "away_until": until}
+    person = people.save(call, _enrolled(call), {**absence})
+    schedule.release(call)
+    if not arguments.back:
+        schedule.hold(call, since, until)
+    return person
 
 
 def sync(call: Call, arguments: SyncPerson) -> Count:
     """Follows the caller's account: its zone moves the digest and repeats, and its end kills the tokens."""
     if not arguments.active:
         return Count(count=call.db.execute(delete(tokens).where(on_list(tokens)), call.scope).rowcount)
-    person = find(call)
-    if not person or person.timezone == str(call.zone):
-        return Count(count=0)
-    _save(call, person.model_copy(update={"timezone": str(call.zone)}))
-    repeating = select(todos.c.id, todos.c.repeat).where(on_list(todos), todos.c.repeat.is_not(None))
-    for id, stored in call.db.execute(repeating.order_by(todos.c.id).with_for_update(), call.scope).all():
-        rule = Repeat.model_validate_json(stored)
-        if rule.timezone != person.timezone:
-            continue  # "every day at 9 Pacific" stays Pacific
-        rule = rule.model_copy(update={"timezone": str(call.zone)})
-        moved = update(todos).where(on_list(todos), todos.c.id == id).values(repeat=rule.model_dump_json())
-        call.db.execute(moved, call.scope)
-    return Count(count=1)
+    person = people.find(call)
+    return Count(count=int(person is not None and _in_callers_zone(call, person) != person))
 
 
-def plan_digest(call: Call, person: Person) -> None:
-    # By the real clock: a message that arrives late must not plan a digest in the past.
-    schedule(call, "digest", {0: _next_digest(person, datetime.now(UTC))})
-
-
-def _save(call: Call, person: Person) -> Person:
-    this_person: ColumnElement[bool] = (people.c.team == call.team) & (people.c.user == call.user)
-    call.db.execute(update(people).where(this_person).values(vars(person)))
-    plan_digest(call, person)
+def _enrolled(call: Call) -> Person:
+    people.enrol(call)
+    person = people.find(call)
+    assert person
     return person
 
 
-def _next_digest(person: Person, after: datetime) -> datetime | None:
-    if not person.digest_on:
-        return None
-    own = ZoneInfo(person.timezone)
-    days = (after.astimezone(own).date() + timedelta(ahead) for ahead in range(4))
-    mornings = (at(day, person.digest_time, own) for day in days)
-    return next(m for m in mornings if m > after and (person.digest_days == "daily" or m.weekday() < SATURDAY))
+def _in_callers_zone(call: Call, person: Person) -> Person:
+    old, new = ZoneInfo(person.timezone), ZoneInfo(str(call.zone))
+    if old.key == new.key:
+        return person
+    ids = call.db.scalars(select(todos.c.id).where(on_list(todos), todos.c.repeat.is_not(None)), call.scope).all()
+    repeating = load(call, ids, lock=True).values()
+    writes.apply(call, [(todo, travelled(todo, old, new, call.now)) for todo in repeating])
+    return people.save(call, person, {"timezone": new.key})

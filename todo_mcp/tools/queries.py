@@ -11,19 +11,20 @@ from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Assignments, Page, Tags, Todo, ToolError
-from todo_mcp.store import search
-from todo_mcp.store.rows import COLUMNS, RANKS, UNDATED, load, possible, to_todo
+from todo_mcp.store import history, search
+from todo_mcp.store.rows import COLUMNS, DUE_ORDER, RANKS, UNDATED, load, possible, to_todo
 from todo_mcp.store.statements import Statement, among, containing
-from todo_mcp.store.tables import lists, on_list, todos
+from todo_mcp.store.tables import belongs_to_todo, completions, lists, on_list, todos
 
 _ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
 _ORDERS: dict[str, tuple[ColumnElement[Any], ...]] = {
-    "due": (todos.c.due_order, todos.c.rank, todos.c.id),
+    "due": DUE_ORDER,
     "completed": (todos.c.completed_at.desc(), todos.c.id.desc()),
 }
+_IS_A_TASK = todos.c.announces_to.is_(None)
 _PENDING = select(lists.c.pending).where(on_list(lists)).scalar_subquery()
 
-# A search is quicker straight through the rows than in order through an index, which this keeps out of the plan.
+# A search, or a look at the history, is quicker than going in order through an index, which this keeps out of the plan.
 _STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
 
 # Each condition applies when the value that it is named after is given.
@@ -35,14 +36,15 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "tag": containing(todos.c.tags, "tag"),
     "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
     "to_at": or_(todos.c.due_at <= bindparam("to_at"), todos.c.due_day <= bindparam("to_day")),
-    "late_at": or_(todos.c.due_at < bindparam("late_at"), todos.c.due_day < bindparam("today")),
+    "late_at": or_(todos.c.due_at < bindparam("late_at"), todos.c.due_day < bindparam("today")) & _IS_A_TASK,
     "early_at": or_(
-        todos.c.due_at >= bindparam("early_at"), todos.c.due_day >= bindparam("today"), todos.c.due_order == UNDATED
+        todos.c.due_at >= bindparam("early_at"),
+        todos.c.due_day >= bindparam("today"),
+        todos.c.due_order == UNDATED,
+        ~_IS_A_TASK,
     ),
     "lowest": todos.c.due_order >= bindparam("lowest"),
     "highest": todos.c.due_order <= bindparam("highest"),
-    "completed_from": todos.c.completed_at >= bindparam("completed_from"),
-    "completed_to": todos.c.completed_at <= bindparam("completed_to"),
 }
 
 
@@ -68,13 +70,13 @@ def page(call: Call, arguments: ListTodos) -> Page:
     elif len(rows) == arguments.limit or (arguments.offset and not rows):
         total = count.scalar(call.db, call.scope | values)
     similar = search.similar(call, arguments.search) if arguments.search and not total else []
-    return Page(todos=[to_todo(row, call.zone) for row in rows], total=total, similar=similar)
+    return Page(todos=_todos(call, rows, arguments), total=total, similar=similar)
 
 
 def everything(call: Call, arguments: Filter) -> Page:
     values = _values(call, arguments)
     whole, _, _ = _statements(tuple(values), arguments.sort)
-    found = [to_todo(row, call.zone) for row in whole.rows(call.db, call.scope | values)]
+    found = _todos(call, whole.rows(call.db, call.scope | values), arguments)
     return Page(todos=found, total=len(found))
 
 
@@ -88,8 +90,15 @@ def assigned(call: Call, _: Nothing) -> Assignments:
     statement = select(*COLUMNS, todos.c.owner).where(*mine, todos.c.status == "pending").order_by(*_ORDERS["due"])
     by_channel = defaultdict(list)
     for row in call.db.execute(statement):
-        by_channel[row.owner].append(to_todo(row, call.zone))
+        by_channel[row.owner].append(to_todo(row, call))
     return Assignments(by_channel=by_channel)
+
+
+def _todos(call: Call, rows: list[list[Any]], wanted: Filter) -> list[Todo]:
+    found = [to_todo(row, call) for row in rows]
+    if not (wanted.with_history or wanted.completed_from or wanted.completed_to):
+        return found
+    return history.filled(call, found, history.bounds(call, wanted.completed_from, wanted.completed_to))
 
 
 def _values(call: Call, wanted: Filter) -> dict[str, Any]:
@@ -104,10 +113,8 @@ def _values(call: Call, wanted: Filter) -> dict[str, Any]:
         values["tag"] = f" {wanted.tag} "
     if wanted.assigned:
         values["assignee"] = call.user
-    if wanted.completed_from:
-        values["completed_from"] = instant(wanted.completed_from, call.zone)
-    if wanted.completed_to:
-        values["completed_to"] = instant(wanted.completed_to, call.zone, time.max)
+    if wanted.completed_from or wanted.completed_to:
+        values |= history.bounds(call, wanted.completed_from, wanted.completed_to)
     return values | _due_values(call, wanted)
 
 
@@ -141,12 +148,17 @@ def _order(moment: datetime) -> int:
 @lru_cache(maxsize=256)
 def _statements(given: tuple[str, ...], sort: str, all_pending: bool = False) -> tuple[Statement, Statement, Statement]:
     """All rows, one page and the count. Building a statement costs more than running it, so each is built once."""
-    words = search.conditions(given)
-    conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if words else _CONDITIONS
+    words, period, order = search.conditions(given), history.within(given), _ORDERS[sort]
+    conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if words or period else _CONDITIONS
     where = [on_list(todos), *words, *(conditions[name] for name in given if name in conditions)]
-    if sort == "completed":
+    if period:
+        where += [todos.c.id.in_(select(completions.c.todo_id).where(on_list(completions), *period)), _IS_A_TASK]
+    if period and sort == "completed":
+        latest = select(func.max(completions.c.at)).where(belongs_to_todo(completions), *period).scalar_subquery()
+        order = (latest.desc(), todos.c.id.desc())
+    elif sort == "completed":
         where.append(todos.c.completed_at.is_not(None))
-    whole = select(*COLUMNS).where(*where).order_by(*_ORDERS[sort])
+    whole = select(*COLUMNS).where(*where).order_by(*order)
     paged = whole.limit(bindparam("limit")).offset(bindparam("offset"))
     if all_pending:
         paged = paged.add_columns(_PENDING)  # the usual listing's total, without a second trip

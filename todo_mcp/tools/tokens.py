@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, sel
 from todo_mcp.arguments import Nothing, RevokeTokens
 from todo_mcp.caller import Call, Caller
 from todo_mcp.models import Count, Token, Tokens, ToolError
+from todo_mcp.store import people
 from todo_mcp.store.tables import people as people_table
 from todo_mcp.store.tables import tokens
-from todo_mcp.tools import people
 
 MOST_TOKENS = 20
 _OWNER = (

@@ -5,17 +5,19 @@ from datetime import datetime
 
 from sqlalchemy import ClauseElement, bindparam, delete, func, insert, select, update
 
-from todo_mcp.arguments import CreateTodo, DeleteMany, UpdateMany, UpdateTodo, Versioned
+from todo_mcp.arguments import CreateTodo, DeleteMany, Details, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant, same
 from todo_mcp.models import Added, Page, Todo, ToolError, Updated, UpdatedMany
-from todo_mcp.rules import changes
+from todo_mcp.rules import Fields, changes
+from todo_mcp.rules.reminders import next_of, next_reminder
+from todo_mcp.store import people, reminders
 from todo_mcp.store.outcomes import report_outcome
 from todo_mcp.store.rows import load, to_row
 from todo_mcp.store.schedule import schedule
 from todo_mcp.store.statements import InsertInto, Statement
 from todo_mcp.store.tables import lists, on_list, parameters, todos
-from todo_mcp.tools import people
+from todo_mcp.tools import history
 from todo_mcp.tools.queries import not_found
 
 _THIS_TODO = on_list(todos) & (todos.c.id == bindparam("todo_id"))
@@ -28,7 +30,7 @@ _SAME_TITLE = (
     .where(on_list(todos), func.lower(todos.c.title) == func.lower(bindparam("title")), todos.c.status == "pending")
     .limit(1)
 )
-_TIMING = ("status", "due_date", "remind_at", "snoozed_until", "muted", "repeat")
+_TIMING = ("status", "due_date", "reminders", "snoozed_until", "muted", "repeat")
 
 
 @Statement
@@ -40,14 +42,16 @@ def _next_id(insert: InsertInto) -> ClauseElement:
 
 
 def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Added:
-    fields = changes.stated(arguments, call.now)
-    fields |= changes.repeating(fields, None, call.now)
+    _check_audience(arguments, is_personal=call.owner in (call.user, assignee))
+    fields = changes.new_fields(arguments, call.now)
     [(id, twin)] = _next_id.rows(call.db, call.scope | {"title": arguments.title})
     todo = Added(
         id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, duplicate_of=twin, **fields
     )
     _INSERT.run(call.db, [to_row(todo, call) | {"team": call.team, "owner": call.owner}])
-    if reminder := changes.next_reminder(todo, call.now):
+    if todo.reminders:
+        reminders.add(call, [todo])
+    if reminder := next_reminder(todo, call.now):
         schedule(call, "reminder", {id: reminder})
     if id == 1 and call.owner == call.user:
         people.enrol(call)
@@ -71,12 +75,23 @@ def delete_many(call: Call, arguments: DeleteMany) -> Page:
     return Page(todos=deleted, total=len(deleted))
 
 
+def apply(call: Call, edits: Sequence[tuple[Todo, Fields]]) -> None:
+    """For changes that the server works out itself, to todos that are locked."""
+    _save(call, [(todo, _with(call, todo, fields)) for todo, fields in edits])
+
+
 def _update(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
-    pairs = [(todo, _revised(call, todo, each)) for todo, each in zip(_locked(call, wanted), wanted, strict=True)]
+    edits = [(todo, _revised(call, todo, each), each) for todo, each in zip(_locked(call, wanted), wanted, strict=True)]
+    _save(call, [(old, new) for old, new, _ in edits])
+    history.keep(call, [(old, new, each) for old, new, each in edits if new.previous])
+    return [new for _, new, _ in edits]
+
+
+def _save(call: Call, pairs: Sequence[tuple[Todo, Updated]]) -> None:
     if changed := [(old, new) for old, new in pairs if new.previous]:
         _UPDATE.run(call.db, [to_row(new, call) | call.scope | {"todo_id": new.id} for _, new in changed])
+        reminders.save(call, changed)
         _follow_up(call, changed)
-    return [new for _, new in pairs]
 
 
 def _delete(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
@@ -112,29 +127,42 @@ def _revised(call: Call, todo: Todo, arguments: UpdateTodo) -> Updated:
         raise _conflict(todo)
     if "assignee" in arguments.model_fields_set and call.owner == call.user:
         raise ToolError("validation_error", "Only a todo on a channel's list can be assigned.")
-    fields = changes.changed_fields(todo, arguments, call.now)
+    _check_audience(arguments, is_personal=call.owner == call.user)
+    new = _with(call, todo, changes.changed_fields(todo, arguments, call.now))
+    if new.previous and new.status == "pending" and history.is_done(todo, new, arguments):
+        new.previous["undoes_completion"] = True  # a repeat has no status to put back
+    return new
+
+
+def _check_audience(arguments: Details, *, is_personal: bool) -> None:
+    if arguments.announces_to and is_personal:
+        raise ToolError("validation_error", "Only a todo on a channel's list can be an announcement.")
+
+
+def _with(call: Call, todo: Todo, fields: Fields) -> Updated:
     previous = {name: getattr(todo, name) for name in fields}
     if all(same(fields[name], previous[name]) for name in fields):
         return Updated(**vars(todo), previous={})
-    return Updated(**vars(todo) | fields | {"version": todo.version + 1}, previous=previous)
+    derived = {"version": todo.version + 1, "remind_at": next_of(fields.get("reminders", todo.reminders), call.now)}
+    return Updated(**vars(todo) | fields | derived, previous=previous)
 
 
 def _follow_up(call: Call, changed: Sequence[tuple[Todo, Todo | None]]) -> None:
     """`changed` pairs each todo as it was with the todo as it is, or with None if it is deleted."""
-    reminders: dict[int, datetime | None] = {}
+    times: dict[int, datetime | None] = {}
     difference = 0
     for old, new in changed:
         difference += (new is not None and new.status == "pending") - (old.status == "pending")
         retimed = new is None or not all(same(getattr(old, name), getattr(new, name)) for name in _TIMING)
         if retimed and (_may_remind(old) or (new and _may_remind(new))):
-            reminders[old.id] = changes.next_reminder(new, call.now) if new else None
+            times[old.id] = next_reminder(new, call.now) if new else None
         if old.assignee == call.owner:
             report_outcome(call, old, new)
-    if reminders:
-        schedule(call, "reminder", reminders)
+    if times:
+        schedule(call, "reminder", times)
     if difference:
         _RECOUNT.run(call.db, [{**call.scope, "difference": difference}])
 
 
 def _may_remind(todo: Todo) -> bool:
-    return bool(todo.due_date or todo.remind_at or todo.snoozed_until or todo.repeat)
+    return bool(todo.due_date or todo.reminders or todo.snoozed_until or todo.repeat)

@@ -1,0 +1,67 @@
+"""Each person's time zone, morning digest and absence."""
+
+from calendar import SATURDAY
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import ClauseElement, bindparam, select, update
+
+from todo_mcp.caller import Call
+from todo_mcp.clock import MORNING, at
+from todo_mcp.models import Person
+from todo_mcp.store.schedule import schedule
+from todo_mcp.store.statements import InsertInto, Statement
+from todo_mcp.store.tables import parameters, people
+
+AT_WORK = {"away_since": None, "away_until": None}
+OWNS_THE_LIST = (people.c.team == bindparam("list_team")) & (people.c.user == bindparam("list_owner"))
+_FIND = Statement(select(*people.c[tuple(Person.model_fields)]).where(OWNS_THE_LIST))
+
+
+@Statement
+def _enrol(insert: InsertInto) -> ClauseElement:
+    return insert(people).values(parameters(people)).on_conflict_do_nothing().returning(people.c.user)
+
+
+def find(call: Call) -> Person | None:
+    """The owner of the list, unless that is a channel or a stranger. An absence that is over is left out."""
+    if not (rows := _FIND.rows(call.db, call.scope)):
+        return None
+    fields = dict(zip(Person.model_fields, rows[0], strict=True))
+    is_over = fields["away_until"] and fields["away_until"] <= call.now
+    absence = AT_WORK if is_over else {name: fields[name] and fields[name].astimezone(call.zone) for name in AT_WORK}
+    return Person(**fields | absence)
+
+
+def enrol(call: Call) -> None:
+    person = Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily", digest_on=True)
+    if _enrol.scalar(call.db, {"team": call.team, "user": call.user, **vars(person)}):
+        plan_digest(call, person)
+
+
+def save(call: Call, person: Person, changes: dict[str, object]) -> Person:
+    call.db.execute(update(people).where(OWNS_THE_LIST).values(changes), call.scope)
+    plan_digest(call, person := person.model_copy(update=changes))
+    return person
+
+
+def is_away(person: Person, moment: datetime) -> bool:
+    since, until, seconds = person.away_since, person.away_until, moment.timestamp()
+    return since is not None and since.timestamp() <= seconds and (until is None or seconds < until.timestamp())
+
+
+def plan_digest(call: Call, person: Person) -> None:
+    # By the real clock: a message that arrives late must not plan a digest in the past.
+    morning = _next_digest(person, datetime.now(UTC))
+    if morning and is_away(person, morning):
+        morning = person.away_until and _next_digest(person, person.away_until)
+    schedule(call, "digest", {0: morning})
+
+
+def _next_digest(person: Person, after: datetime) -> datetime | None:
+    if not person.digest_on:
+        return None
+    own = ZoneInfo(person.timezone)
+    days = (after.astimezone(own).date() + timedelta(ahead) for ahead in range(4))
+    mornings = (at(day, person.digest_time, own) for day in days)
+    return next(m for m in mornings if m > after and (person.digest_days == "daily" or m.weekday() < SATURDAY))
