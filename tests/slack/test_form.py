@@ -40,7 +40,7 @@ async def test_the_form_keeps_every_part_of_a_rule(ana, todos_of, rule):
     await eventually(lambda: len(ana.inbox) == 2)
     assert await ana.submits(await form_of(ana), repeat=shown(form, "repeat").replace("every", "Every")) is None
     saved = await todos.get(1)
-    assert (saved.repeat, saved.due_date) == (stored.repeat, DUE)
+    assert (saved.repeat, saved.due_date) == (stored.repeat, None)
 
 
 @pytest.mark.parametrize(("rule", "times"), list(zip(RULES, [[10], [9, 20], [15], [], [10]], strict=True)))

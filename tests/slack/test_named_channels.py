@@ -22,7 +22,8 @@ async def test_a_channels_todo_in_a_dm_obeys_only_a_member(slack, ana, todos_of,
     before = await todos.select(Filter())
     slack.members["C1"] = {ana.id} if is_member else set()
     answer = await ana.clicks(shown, button, opens="modal" if button == "Edit" else None)
-    assert (shows if is_member else "couldn't confirm") in answer.text
+    refusal = "if we are both in it" if button == "More" else "couldn't confirm"
+    assert (shows if is_member else refusal) in answer.text
     assert (await todos.select(Filter()) != before) == (is_member and button in ("Done", "Undo"))
     assert not slack.shown["C1"]
 

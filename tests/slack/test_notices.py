@@ -27,6 +27,12 @@ def buttons(shown):
     return [node["text"]["text"] for node in walk(shown.body["blocks"]) if node.get("type") == "button"]
 
 
+async def delivered(todos):
+    """Settles what was due at that time, and leaves it unticked."""
+    [inbox] = await todos.due_notices(1, [], 0)
+    await todos.settle(inbox.recipient, inbox.notices, "delivered")
+
+
 async def settled(todos):
     async with asyncio.timeout(10):
         while await todos.select(Filter(due_to=from_now(minutes=1))):  # noqa: ASYNC110
@@ -37,7 +43,7 @@ async def settled(todos):
 @pytest.mark.parametrize("audience", ["room", "here", "everyone", "S0DESIGN"])
 async def test_an_announcement_pings_only_its_addressee(slack, todos_of, audience, as_text):
     ana, ben = Person(slack, name="ana"), Person(slack, profile={"display_name": "<@U9> Ben"})
-    slack.trouble = lambda method, arguments: as_text and arguments.get("blocks") and "invalid_blocks"
+    slack.trouble = lambda method, arguments: "invalid_blocks" if as_text and arguments.get("blocks") else None
     todo = {"title": f"thank {ben} <!channel> @channel", "due_date": from_now(), "announces_to": audience}
     await todos_of(ana, "C1", hours=1).create(todo)
     posted = await slack.next_in("C1", 0)
@@ -86,6 +92,7 @@ async def test_answers_mean_the_reminders_occurrence_after_a_restart(idle_slack,
     ana, ben, due = Person(idle_slack), Person(idle_slack), from_now()
     todos = todos_of(ana, "C1", days=4)
     await todos.create({"title": "standup", "due_date": due - timedelta(3), "repeat": DAILY})
+    await delivered(todos_of(ana, hours=12))
     async with serving(idle_slack, sqlite_url):
         reminder = await idle_slack.next_in("C1", 0)
     assert "due today" in reminder.text
@@ -103,8 +110,10 @@ async def test_a_batchs_buttons_mean_their_occurrences(idle_slack, sqlite_url, t
     todos = todos_of(ana, days=4)
     for number in range(4):
         await todos.create({"title": f"chore {number}", "due_date": due - timedelta(3), "repeat": DAILY})
+    await delivered(todos_of(ana, hours=12))
     async with serving(idle_slack, sqlite_url):
         batch = await idle_slack.next_in(ana.dm, 0)
+        assert "overdue" not in batch.text
         await ana.says("done 1")
         for beside in ("chore 0", "chore 1"):
             await ana.clicks(batch, "Done", beside)
@@ -142,12 +151,12 @@ async def test_one_message_covers_what_fell_due_while_away(slack, ana, todos_of)
     assert "Marked 'chore 0' as complete" in (await ana.clicks(welcome, "Done")).text
 
 
-async def test_home_sets_a_paused_repeat_apart_and_resumes_it(ana, todos_of):
+async def test_home_shows_a_paused_repeat_and_resumes_it(ana, todos_of):
     earlier = todos_of(ana, days=4)
     await earlier.create({"title": "stretch", "due_date": from_now(days=-3).date(), "repeat": DAILY})
     await earlier.update([{"id": 1, "paused": True}])
     home = await ana.opens_home()
-    assert "Paused  ·  1" in home.text
+    assert "paused · repeats every day" in home.text
     assert "overdue" not in home.text.lower()
-    assert "Paused  ·" not in (await ana.clicks(home, "Resume")).text
+    assert "due to" in (await ana.clicks(home, "Resume")).text
     assert not (await todos_of(ana).get(1)).repeat.paused

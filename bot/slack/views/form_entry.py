@@ -107,17 +107,22 @@ def _read_due(entry: Entry, values: dict[str, str], local: LocalTime) -> None:
 
 def _read_repeat(entry: Entry, values: dict[str, str], local: LocalTime, stored: Repeat | None) -> None:
     """Words that were left alone are not read again, so no part of the stored rule is lost."""
+    assert local.now.tzinfo
+    clock = time.fromisoformat(values["time"]) if values["time"] else None
+    picked = entry.due or on_day(local.now.date(), clock, local.now.tzinfo)
     if stored and "repeat" not in entry.touched:
         entry.repeat = stored
         # Where a day has several occurrences, another time moves only this one.
         if "time" in entry.touched and not _has_several_a_day(stored):
-            entry.repeat = _at(_unanchored(stored), values["time"], entry.due)
+            entry.repeat = _at(_unanchored(stored), picked)
             entry.touched.add("repeat")
     elif rule := (answers.as_date(values["repeat"], local) or When()).repeat:
-        rule = rule if rule.times or rule.window else _at(rule, values["time"], entry.due)
-        entry.repeat = rule.model_copy(update={"paused": True}) if stored and stored.paused else rule
+        entry.repeat = rule if rule.times or rule.window else _at(rule, picked)
     else:
         entry.errors["repeat"] = _RULES["repeat"]
+    if entry.repeat and stored and stored.paused:
+        waits = {"paused": True, "start": entry.repeat.start or stored.start}  # where it stopped
+        entry.repeat = entry.repeat.model_copy(update={"paused": False} if entry.due else waits)
 
 
 def _has_several_a_day(rule: Repeat) -> bool:
@@ -131,11 +136,12 @@ def _unanchored(rule: Repeat) -> Repeat:
     return rule.model_copy(update={"start": None, "start_time": None, "timezone": zone, "also": also})
 
 
-def _at(rule: Repeat, picked: str, due: date | None) -> Repeat:
+def _at(rule: Repeat, picked: date) -> Repeat:
     """The picker is on the person's clock, and a rule may keep another."""
-    if rule.timezone and isinstance(due, datetime):
-        return rule.model_copy(update={"times": (due.astimezone(ZoneInfo(rule.timezone)).time(),)})
-    return rule.model_copy(update={"times": (time.fromisoformat(picked),) if picked else ()})
+    if not isinstance(picked, datetime):
+        return rule.model_copy(update={"times": ()})
+    there = picked.astimezone(ZoneInfo(rule.timezone)) if rule.timezone else picked
+    return rule.model_copy(update={"times": (there.time(),)})
 
 
 def _read_reminders(entry: Entry, words: str, local: LocalTime) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from bot.commands import Action, Back
 from bot.commands.controls import Control, Verb
 from bot.slack.directory import Directory
 from bot.slack.views import blocks, markup
@@ -11,12 +12,13 @@ from bot.slack.views.buttons import Origin, encode_option
 from bot.slack.views.todo_form import option
 from bot.slack.workspace import Json
 from bot.todos import Todos
+from bot.wording import dates
 from bot.wording import todos as wording
-from bot.wording.message import Message
+from bot.wording.message import Button, Message
 from bot.wording.phrases import FIRST_STEPS
 from bot.wording.team import request_row
 from todo_mcp.arguments import Filter
-from todo_mcp.models import Todo
+from todo_mcp.models import Todo, ToolError
 
 ROW_MENU, QUICK_ADD, TAG_FILTER, GO_TO, NEW = "home_row", "home_add", "home_tag", "home_go", "home_new"
 ALL_TAGS = "*"
@@ -34,6 +36,7 @@ _PENDING_MENU: dict[Verb, str] = {
     "tomorrow": "Snooze until tomorrow",
     "delete": "Delete",
 }
+_PAUSED_MENU: dict[Verb, str] = {"resume": "Resume", "edit": "Edit", "delete": "Delete"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ async def home_view(todos: Todos, directory: Directory, origin: Origin, at: Posi
         return await home_view(todos, directory, origin, Position(tag=at.tag), news)  # its last page has emptied
     sections = [section for section in sections if section.total]
     drawn = [_quick_add(), _toolbar(await todos.tags(), at), *blocks.draw(news, origin, most=8)]
+    drawn += await _absence(todos, origin)
     fitting = (n for n in range(_MOST_ROWS, 0, -1) if sum(min(each.total, n) for each in sections) <= _OVERVIEW_ROWS)
     shown = PAGE if at.section else next(fitting)
     for section in sections:
@@ -71,6 +75,21 @@ async def home_view(todos: Todos, directory: Directory, origin: Origin, at: Posi
     elif not sections:
         drawn += [heading(f"Nothing is tagged #{at.tag}")] if at.tag else _first_steps()
     return {"type": "home", "blocks": drawn}
+
+
+async def _absence(todos: Todos, origin: Origin) -> list[Json]:
+    try:
+        person, now = await todos.digest(), todos.now
+    except ToolError:
+        return []  # that tool needs a database that can be written, and the rest of Home does not
+    if not (since := person.away_since):
+        return []
+    until = dates.moment(person.away_until, now) if person.away_until else "further notice"
+    if since > now:
+        text, label = f"You'll be away from {dates.moment(since, now)} until {until}", "Cancel time away"
+    else:
+        text, label = f"You're away until {until}, and your reminders are held", "I'm back"
+    return [heading(text) | {"accessory": blocks.button(Button(label, Action(Back())), origin)}]
 
 
 async def _sections(todos: Todos, directory: Directory, origin: Origin, at: Position) -> list[_Section]:
@@ -119,7 +138,7 @@ async def _channel_sections(todos: Todos, directory: Directory, at: Position, li
 
 def _row(todo: Todo, channel: str | None, now: datetime, section: str) -> list[Json]:
     row = wording.row(todo, channel, now)
-    verbs = _PENDING_MENU
+    verbs = _PAUSED_MENU if todo.repeat and todo.repeat.paused else _PENDING_MENU
     if section == _DONE and todo.status != "pending":
         row.details, verbs = "", _DONE_MENU
     elif section == _DONE:

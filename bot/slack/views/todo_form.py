@@ -1,6 +1,6 @@
 """Modals: the form for a todo, and a reply shown in a window."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from bot.conversation.replies import Reply
 from bot.slack.views import blocks
@@ -12,10 +12,12 @@ from bot.wording.message import count
 from bot.wording.reply import worded
 from todo_mcp.clock import day_of, same, time_of
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, Todo
+from todo_mcp.rules.reminders import counted_from
 
 FORM = "todo_form"
+_A_DAY = 24 * 60  # minutes
 _REMINDERS_HINT = "Separate them with commas. A todo with a time also reminds you then."
-_PAUSED_HINT = "It is paused, and stays so until you resume it."
+_PAUSED_HINT = "It is paused. A due date resumes it."
 
 
 def reply_view(reply: Reply, origin: Origin) -> Json:
@@ -74,13 +76,14 @@ def _input(name: str, label: str, kind: str, **settings: object) -> Json:
 
 
 def shown_values(todo: Todo | None, now: datetime) -> dict[str, str]:
+    """A paused repeat has no date, but keeps its time."""
     assert now.tzinfo
     due = todo.due_date if todo else None
     return {
         "title": todo.title if todo else "",
         "description": (todo.description if todo else "") or "",
         "date": day_of(due, now.tzinfo).isoformat() if due else "",
-        "time": f"{clock:%H:%M}" if (clock := time_of(due, now.tzinfo)) else "",
+        "time": f"{clock:%H:%M}" if (clock := time_of(todo and counted_from(todo), now.tzinfo)) else "",
         "priority": todo.priority if todo else "medium",
         "tags": ", ".join(todo.tags) if todo else "",
         "repeat": dates.rule(todo.repeat) if todo and todo.repeat else "",
@@ -90,16 +93,16 @@ def shown_values(todo: Todo | None, now: datetime) -> dict[str, str]:
 
 def shown_reminders(todo: Todo, now: datetime) -> str:
     """In words that parse back. One that has passed still counts on a repeat, which takes it along."""
-    standing = (at for at in todo.reminders if (todo.repeat or at > now) and not same(at, todo.due_date))
+    standing = (at for at in todo.reminders if (todo.repeat or at > now) and not same(at, counted_from(todo)))
     return ", ".join(_in_words(at.astimezone(now.tzinfo), todo) for at in standing)
 
 
 def _in_words(at: datetime, todo: Todo) -> str:
     assert at.tzinfo
-    due, clock = todo.due_date, dates.clock(at.time())
+    due, clock = counted_from(todo), dates.clock(at.time())
     if isinstance(due, datetime):
         minutes = round((due.timestamp() - at.timestamp()) / 60)
-        if timedelta() < timedelta(minutes=minutes) <= timedelta(days=1):
+        if 0 < minutes <= _A_DAY:
             return f"{count(minutes, 'minute') if minutes % 60 else count(minutes // 60, 'hour')} before"
     if todo.repeat and due and (days := (day_of(due, at.tzinfo) - at.date()).days) >= 0:
         return f"{count(days, 'day')} before at {clock}" if days else f"on the day at {clock}"
