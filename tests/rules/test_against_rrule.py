@@ -79,6 +79,20 @@ def as_instants(todo):
     return {name: in_utc(value) for name, value in todo} | {"reminders": list(map(in_utc, todo.reminders))}
 
 
+@pytest.fixture
+def steps(monkeypatch):
+    """Every step that rrule takes."""
+    steps, walk = [], rrule.rrule.__iter__
+    monkeypatch.setattr(rrule.rrule, "__iter__", lambda rule: (steps.append(each) or each for each in walk(rule)))
+    return steps
+
+
+def test_a_pattern_that_never_comes_does_not_slow_the_others(steps):
+    todo = made(repeat={"frequency": "monthly", "interval": 12, "also": [{"month": 2}]})
+    assert changed(todo, status="completed").due_date == date(2028, 3, 10)
+    assert len(steps) < 20
+
+
 @pytest.mark.parametrize(
     "rule",
     [
@@ -87,9 +101,7 @@ def as_instants(todo):
         {"frequency": "hourly", "interval": 168, "weekdays": [0]},
     ],
 )
-def test_the_search_for_a_day_that_never_comes_gives_up(rule, monkeypatch):
-    steps, walk = [], rrule.rrule.__iter__
-    monkeypatch.setattr(rrule.rrule, "__iter__", lambda rule: (steps.append(each) or each for each in walk(rule)))
+def test_the_search_for_a_day_that_never_comes_gives_up(rule, steps):
     exceptions = [(date(year, 1, 1),) * 2 for year in range(2030, 2999, 20)]
     with pytest.raises(ToolError):
         made(WEDNESDAY, repeat=rule | {"exceptions": exceptions})

@@ -28,7 +28,8 @@ def wall_times(rule: Repeat, start: date, earliest: date) -> Iterator[datetime]:
     """Occurrences from that day on, with intervals counted both ways from `start`. An all-day one is at midnight."""
     last = datetime.combine(rule.until or date(YEARS[-1], 12, 31), rule.until_time or time.max)
     merged = merge(*(_of_pattern(rule, pattern, start, earliest) for pattern in rule.patterns))
-    return takewhile(lambda moment: moment <= last, (moment for moment, _ in groupby(merged)))
+    found = (moment for moment, occurs in takewhile(lambda each: each[0] <= last, merged) if occurs)
+    return (moment for moment, _ in groupby(found))
 
 
 def step(rule: Repeat) -> relativedelta:
@@ -42,7 +43,8 @@ def step(rule: Repeat) -> relativedelta:
     }[rule.frequency] * rule.interval
 
 
-def _of_pattern(rule: Repeat, pattern: Pattern, start: date, earliest: date) -> Iterator[datetime]:
+def _of_pattern(rule: Repeat, pattern: Pattern, start: date, earliest: date) -> Iterator[tuple[datetime, bool]]:
+    """Also gives the places where it looked in vain, so that a rare pattern searches no further than the others."""
     in_vain = 0
     for first, last in _open_stretches(rule, earliest):
         for place, days in _candidates(rule, pattern, start, first):
@@ -50,7 +52,7 @@ def _of_pattern(rule: Repeat, pattern: Pattern, start: date, earliest: date) -> 
                 break
             wanted = [day for day in days if first <= day <= last and day.month in (pattern.months or [day.month])]
             found = [datetime.combine(day, clock) for day in wanted for clock in _times(rule, pattern, start, day)]
-            yield from found
+            yield from [(each, True) for each in found] or [(datetime.combine(place, time.min), False)]
             if (in_vain := 0 if found else in_vain + 1) == _MOST_IN_VAIN:
                 return
 

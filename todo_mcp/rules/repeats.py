@@ -24,7 +24,11 @@ def anchored(rule: Repeat, due: date | None, now: datetime) -> tuple[Repeat, dat
         since = min(now, at(rule.start, time.min, zone_of(filled))) if rule.start else now
         if coming := first_from(filled.model_copy(update={"interval": 1}), since):
             filled = coming[0].model_copy(update={"interval": rule.interval})
-    if found := first_from(filled, now):
+    return first_of(filled, now)
+
+
+def first_of(rule: Repeat, now: datetime) -> tuple[Repeat, date]:
+    if found := first_from(rule, now):
         return found
     raise ToolError("validation_error", "The repeat ends before its first occurrence.")
 

@@ -16,10 +16,9 @@ def begun(rule: Repeat, due: date | None, now: datetime) -> Fields:
     if not due:
         return standing_at(*repeats.anchored(rule, None, now))
     rule = repeats.filled_in(rule, due, now)
-    if rule.is_timed and not isinstance(due, datetime):  # a day alone takes the rule's time on that day
-        found = repeats.first_from(repeats.starting_at(rule, due), now)
-        if found and day_of(found[1], repeats.zone_of(rule)) == due:
-            return standing_at(*found)
+    started, first = repeats.first_of(rule, now)
+    if not isinstance(due, datetime) and day_of(first, repeats.zone_of(rule)) == due:
+        return standing_at(started, first)  # a day alone takes the rule's time on that day
     return standing_at(repeats.starting_at(rule, due), due)
 
 
