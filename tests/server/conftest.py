@@ -1,14 +1,21 @@
+from datetime import datetime
+
 import pytest
 from mcp import Client
 
-from tests.conftest import WEDNESDAY, migrated
+from tests.conftest import NEW_YORK, WEDNESDAY, migrated
 from tests.tasks import in_own_task
 from todo_mcp.store.database import Database
 from todo_mcp.transport.server import build_server, from_meta
 
 
 @pytest.fixture
-async def call(database_url):
+def in_process():
+    return False
+
+
+@pytest.fixture
+async def call(database_url, in_process):
     """Calls a tool as an outside client would, which also checks each result against the tool's schema."""
     database = Database(migrated(database_url))
 
@@ -19,7 +26,7 @@ async def call(database_url):
         assert result.is_error == ("code" in result.structured_content)
         return result.structured_content
 
-    async with in_own_task(Client(build_server(database, from_meta()))) as client:
+    async with in_own_task(Client(build_server(database, from_meta(), in_process=in_process))) as client:
         call.client = client
         yield call
     database.close()
@@ -27,3 +34,25 @@ async def call(database_url):
 
 async def titles(call, **arguments):
     return [todo["title"] for todo in (await call("todos.list", **arguments))["todos"]]
+
+
+def march(day, hour=0, minute=0):
+    return datetime(2027, 3, day, hour, minute, tzinfo=NEW_YORK)
+
+
+async def due(call, now, recipient="U1"):
+    inboxes = (await call("notices.due", recipients=100, digests=100, now=now))["inboxes"]
+    return [notice for inbox in inboxes if inbox["recipient"] == recipient for notice in inbox["notices"]]
+
+
+async def deliver(call, now, recipient="U1", delivery="delivered"):
+    """Settles what is due, and returns it."""
+    notices = await due(call, now, recipient)
+    receipts = [{name: each[name] for name in ("kind", "subject", "at")} for each in notices]
+    settled = await call("notices.settle", recipient=recipient, notices=receipts, delivery=delivery, now=now)
+    assert settled == {"count": len(notices)}
+    return notices
+
+
+def subjects(notices):
+    return [(each["kind"], each["subject"]) for each in notices]

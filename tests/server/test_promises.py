@@ -12,7 +12,7 @@ from bot.todos import AlreadyDone, Todos
 from tests.conftest import NEW_YORK, WEDNESDAY
 from todo_mcp.arguments import MOST_AT_ONCE, Filter
 from todo_mcp.models import Refusal, ToolError
-from todo_mcp.rules.changes import next_reminder
+from todo_mcp.rules.reminders import next_reminder
 
 
 @pytest.fixture

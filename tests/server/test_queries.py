@@ -99,11 +99,14 @@ def test_no_call_reads_other_peoples_rows(sqlite_url):
                 {"status": "all", "sort": "completed"},
                 {"overdue": True},
                 {"ids": [1]},
+                {"status": "all", "completed_from": "2027-01-01", "with_history": True},
             ):
                 run(user, "todos.list", **wanted)
             for tool in ("todos.tags", "todos.assigned", "delegations.list", "tokens.list", "people.sync"):
                 run(user, tool)
             run(user, "todos.update", id=1, status="completed")
+            run(user, "todos.history")
+            run(user, "people.away")
             run(user, "todos.delete", id=1)
             return len(steps)
 
@@ -114,8 +117,9 @@ def test_no_call_reads_other_peoples_rows(sqlite_url):
                 "delegations.create",
                 assignee=f"U{number}y",
                 assignee_timezone="UTC",
-                todo={"title": "milk"},
+                todo={"title": "milk", "remind_at": "2100-01-01"},
             )
+            run(f"U{number}y", "todos.update", id=1, status="completed")
         assert work_of("U2") < alone * 1.2
 
 

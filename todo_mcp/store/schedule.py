@@ -67,5 +67,6 @@ def hold(call: Call, since: datetime, until: datetime | None) -> None:
     """For an absence. One that has begun also holds what is due already."""
     back = until or _FURTHER_NOTICE
     has_begun = literal(since.timestamp() <= call.now.timestamp())
-    meanwhile = update(notices).where(on_list(notices), notices.c.at < back, or_(has_begun, notices.c.at >= since))
-    call.db.execute(meanwhile.values(at=back, held_from=func.coalesce(notices.c.held_from, notices.c.at)), call.scope)
+    own_time = func.coalesce(notices.c.held_from, notices.c.at)
+    meanwhile = update(notices).where(on_list(notices), own_time < back, or_(has_begun, own_time >= since))
+    call.db.execute(meanwhile.values(at=back, held_from=own_time), call.scope)
