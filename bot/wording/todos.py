@@ -123,6 +123,9 @@ def listed(listing: Listed, now: datetime) -> Message:
     ]
     if len(page.todos) < page.total:
         message.append(Line(f"Showing {offset + 1:,} to {offset + len(page.todos):,} of {page.total:,}", "aside"))
+    if channel and listing.elsewhere:  # where a bare id is another list's
+        hint = f'With an id, name the channel: "show #{page.todos[0].id} in {channel_link(channel)}"'
+        message.append(Line(hint, "aside"))
     if listing.next_page:
         more = Action(listing.next_page, not channel, channel=channel if listing.elsewhere else None)
         message.append(Buttons((Button("More", more, shared=bool(channel)),)))

@@ -1,8 +1,10 @@
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 
 import pytest
 
+from bot.commands import Action
 from bot.conversation.agent import Agent
 from bot.conversation.turn import Incoming
 from bot.language.matching.sentence import LocalTime
@@ -21,9 +23,32 @@ def lines(message):
     ]
 
 
+class Workspace:
+    """Stands in for Slack. U1, U2 and U3 are in C1, C2 and CNOBOT, and the bot is in all but the last."""
+
+    async def zone_if_assignable(self, user):
+        return {"U1": "America/New_York", "U2": "Europe/London", "U3": "Asia/Tokyo"}.get(user)
+
+    def encloses_a_message(self):
+        return False
+
+    async def message_pointed_at(self):
+        return None
+
+    def group_id(self, handle):
+        return {"@oncall": "S1"}.get(handle)
+
+    async def has_bot(self, channel):
+        return channel != "CNOBOT"
+
+    async def is_member(self, channel):
+        return channel in ("C1", "C2", "CNOBOT")
+
+
 class Talker:
     def __init__(self, session, user="U1"):
         self.agent, self.user, self.now, self._serial = Agent(session), user, WEDNESDAY, count()
+        self.place = {}  # the channel that they talk in, and the reminder that they answer
 
     @property
     def todos(self):
@@ -32,17 +57,32 @@ class Talker:
     def at(self, local_time):
         self.now = datetime.fromisoformat(local_time).replace(tzinfo=NEW_YORK)
 
+    def _incoming(self, request):
+        around, key = Workspace(), request or f"{self.user}.{next(self._serial)}"
+        known = {"surroundings": around, "is_member": around.is_member, **self.place}
+        return Incoming("T1", self.user, LocalTime(self.now), "chat", key, **known)
+
     async def reply_to(self, text, request=None):
-        incoming = Incoming("T1", self.user, LocalTime(self.now), "chat", request or str(next(self._serial)))
-        return await self.agent.hear(incoming, text)
+        return await self.agent.hear(self._incoming(request), text)
+
+    async def press(self, command, request=None, **aim):
+        return await self.agent.press(self._incoming(request), Action(command, **aim))
+
+    async def does(self, command, request=None, **aim):
+        return lines(worded(await self.press(command, request, **aim)))
 
     async def says(self, text, request=None):
         return lines(worded(await self.reply_to(text, request)))
 
-    async def stored(self):
-        return {todo.id: todo for todo in await self.todos.select(Filter(status="all"))}
+    async def stored(self, channel=None):
+        return {todo.id: todo for todo in await replace(self.todos, channel=channel).select(Filter(status="all"))}
 
 
 @pytest.fixture
 def person(session):
     return Talker(session)
+
+
+@pytest.fixture
+def colleague(session):
+    return Talker(session, "U2")

@@ -41,8 +41,9 @@ async def test_no_run_of_messages_deletes_or_bulk_changes_unconfirmed(person, se
 
 
 async def test_every_example_in_help_works(person):
-    for example in (example for kind, examples in EXAMPLES.items() if kind != "assign" for example in examples):
-        for outcome in (await person.reply_to(example)).outcomes:
+    for example in (example for examples in EXAMPLES.values() for example in examples):
+        typed = example.replace("@someone", "<@U2>").replace("#channel", "<#C1>")
+        for outcome in (await person.reply_to(typed)).outcomes:
             assert not isinstance(outcome, Remark | Note | Failed | NotFound | Offering), example
 
 
