@@ -55,7 +55,7 @@ async def test_a_second_click_on_done_does_not_skip_an_occurrence(ana):
     first, second = await ana.says("list"), await ana.says("list")
     assert "next due tomorrow" in (await ana.clicks(first, "Done")).text
     assert "already done" in (await ana.clicks(first, "Done")).text
-    assert "just modified" in (await ana.clicks(second, "Done")).text
+    assert "already taken care of" in (await ana.clicks(second, "Done")).text
 
 
 async def test_long_lists_page(ana):

@@ -78,12 +78,12 @@ def _input(name: str, label: str, kind: str, **settings: object) -> Json:
 def shown_values(todo: Todo | None, now: datetime) -> dict[str, str]:
     """A paused repeat has no date, but keeps its time."""
     assert now.tzinfo
-    due = todo.due_date if todo else None
+    due, timed = (todo.due_date, counted_from(todo)) if todo else (None, None)
     return {
         "title": todo.title if todo else "",
         "description": (todo.description if todo else "") or "",
         "date": day_of(due, now.tzinfo).isoformat() if due else "",
-        "time": f"{clock:%H:%M}" if (clock := time_of(todo and counted_from(todo), now.tzinfo)) else "",
+        "time": f"{clock:%H:%M}" if (clock := time_of(timed, now.tzinfo)) else "",
         "priority": todo.priority if todo else "medium",
         "tags": ", ".join(todo.tags) if todo else "",
         "repeat": dates.rule(todo.repeat) if todo and todo.repeat else "",
