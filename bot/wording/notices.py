@@ -65,7 +65,7 @@ def announcement(todo: Todo, now: datetime) -> Message:
 
 def welcome_back(missed: Page, now: datetime) -> Message:
     """One message, with as many rows as fit in it."""
-    headline = Line(f"Welcome back. {count(missed.total)} fell due while you were away:")
+    headline = Line(f"While you were away, {count(missed.total)} fell due:")
     rows = [row(todo, None, now, done_button(todo, None)) for todo in missed.todos[:_MOST_WITH_BUTTONS]]
     while not fits([headline, *rows]):
         rows.pop()
