@@ -18,7 +18,7 @@ async def barrier(turn: Turn, channel: str | None) -> NoteKind | None:
 
 
 def to_announce_in(turn: Turn) -> str:
-    if not (channel := turn.action.channel or turn.incoming.channel):
+    if not (channel := turn.action.channel or turn.incoming.channel or turn.incoming.typed_in):
         raise Stop(Note("announce_needs_channel"))
     return channel
 

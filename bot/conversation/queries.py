@@ -91,5 +91,6 @@ async def _with_its_history(turn: Turn, todo: Todo, channel: str | None) -> Todo
 
 
 async def export(turn: Turn, command: Export) -> Outcome:
-    todos = await turn.todos(turn.channel).select(command.filter or Filter(status="all"))
+    wanted = command.filter or Filter(status="all")
+    todos = await turn.todos(turn.channel).select(wanted.model_copy(update={"with_history": True}))
     return Exported(todos, command.format)

@@ -170,7 +170,11 @@ def _titled(turn: Turn, question: Question, text: str, actions: Actions) -> Acti
 
 
 def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
-    when = answers.as_date(text, turn.incoming.local)
+    command, local = question.action.command, turn.incoming.local
+    asked = unsettled_date(command) if isinstance(command, Add | Change) else None
+    # "8am and 8pm" completes "twice a day".
+    completed = answers.as_date(f"{asked.impossible} {text}", local) if asked and asked.impossible else None
+    when = completed if completed and completed.repeat else answers.as_date(text, local)
     if when == When() and not isinstance(question.action.command, Add):
         return []
     return None if when is None else [redated(question.action, when)]

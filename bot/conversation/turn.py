@@ -47,6 +47,7 @@ class Incoming:
     surroundings: Surroundings | None = None
     is_member: Callable[[str], Awaitable[bool]] | None = None
     occurrence: Moment | None = None  # the one that the reminder above this thread was for
+    typed_in: str | None = None  # the channel of a slash command, which otherwise means one's own list
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,7 +43,7 @@ def as_reminders(text: str, local: LocalTime) -> tuple[Reminder, ...] | None:
         if ahead := words.prefix("ahead"):
             span, reminder = lead_time(ahead, words.after(ahead.span))
             found.append(reminder)
-        elif date := date_at_start(words):
+        elif date := date_at_start(words.before(later.span) if (later := words.find("ahead")) else words):
             span = date.span
             found += [Reminder(each.when) for each in date.each()]
         else:

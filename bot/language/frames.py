@@ -7,6 +7,7 @@ from bot.language.kinds import adding
 from bot.language.marks import Line
 from bot.language.matching.sentence import Span
 from bot.language.targets import read_target
+from todo_mcp.models import TITLE_LIMIT
 
 _IN_A_PLAIN_TITLE = ("the", "a", "an", "@int")
 _LEADS_A_DUE_DATE = ("by", "on", "at", "due")
@@ -40,6 +41,8 @@ def _add(line: Line, words: Span) -> Add | None:
 
 def _reminder(line: Line, words: Span, *, is_own: bool) -> Action | None:
     """As Slack's own command has it: whom, then what and when, in either order."""
+    if len(words) > TITLE_LIMIT:
+        return None
     words = words.without("edge", "closing_courtesy")
     dates = [date for date in line.dates_within(words) if not date.span.match("number")]
     what, when = _what_and_when(words, dates)
@@ -58,7 +61,8 @@ def _what_and_when(words: Span, dates: list[Phrase]) -> tuple[Span, list[Phrase]
     if first and last and first != last and not words.after(first[0].span).without("edge").prefix("before_what"):
         first = first if first[0].lead or "repeat" in first[0].parts else []  # "Today the bins go out, every tuesday"
     what = words.between(first[0].span.stop if first else words.start, last[0].span.start if last else words.stop)
-    return what.without("edge"), first + last
+    within = [date for date in dates if len(dates) == 1 and date.lead.key in _LEADS_A_DUE_DATE]
+    return what.without("edge"), first + last or within
 
 
 def _is_a_bare_message(what: Span, line: Line) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.commands import Add, Change, Command, Delete, Inspect, It, Named, Offer, Show, Unsure, target_of
 from bot.language import features, roles, safety
-from bot.language.clause import NAME, TITLE, Clause
+from bot.language.clause import NAME, TITLE, WHEN, Clause
 from bot.language.kinds import BUILDERS, asking
 from bot.language.learned import KINDS
 
@@ -91,12 +91,20 @@ def _chance_needed(reading: Reading) -> float:
 def _is_doubtful(clause: Clause) -> bool:
     """After a plain "add", doubtful words stay in the title. Elsewhere the person is asked."""
     line = clause.line
+    if _is_cut_short(clause):
+        return True
     if line.is_a_plain_add:
         return False
     weighty = [at for at in clause.words.places if line.forms[at].isalnum() and "function_word" not in line.marks[at]]
     weighty = [at for at in weighty if not (clause.says("remind") and line.dated & {at, at - 1})]  # it takes any time
     holds_a_request = clause.stretch(TITLE, NAME).find("second_request")
     return bool(holds_a_request) or any(clause.chances[at] < _FOR_A_ROLE for at in weighty)
+
+
+def _is_cut_short(clause: Clause) -> bool:
+    """Whether a date was taken from the middle of a phrase, as from "we can meet any day | next week"."""
+    title = clause.stretch(TITLE, NAME)
+    return clause.roles.get(title.stop) == WHEN and bool(title.suffix("awaits_a_date"))
 
 
 def _options(ranked: Sequence[Reading]) -> list[Command]:

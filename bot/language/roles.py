@@ -49,8 +49,8 @@ def read_as(kind: str, clause: Clause) -> Clause:
         _keep_doubtful_words(read, chances)
         _cut_plain_details(read)
         _gather_the_schedule(read)
-    elif not read.runs(NAME) and (ids := read.says("ids")):
-        read.roles |= dict.fromkeys(ids.span.places, NAME)
+    elif not read.runs(NAME) and (which := read.says("ids") or (kind not in _ASKS and read.says("them"))):
+        read.roles |= dict.fromkeys(which.span.places, NAME)
     if not any("repeat" in date.parts for date in clause.line.dates_within(words)) or kind in _MOVES:
         _leave_out_old_dates(read, "old_date" if kind in _MOVES else "denied_date")
     return read
@@ -98,7 +98,7 @@ def _keep_doubtful_words(clause: Clause, in_title: dict[int, float]) -> None:
 
 
 def _cut_plain_details(clause: Clause) -> None:
-    """The docs promise these whatever the weights say: "note: …", ", due friday", "p1" and "to my work list"."""
+    """Whatever the weights say: "note: …", ", due friday", "remind me at 8pm", "p1", "to my list"."""
     roles, words = clause.roles, clause.words
     if (heading := words.find("note_heading")) and TITLE in map(roles.get, words.before(heading.span).places):
         roles |= dict.fromkeys(heading.span.places, FRAME) | dict.fromkeys(words.after(heading.span).places, NOTE)
@@ -109,10 +109,15 @@ def _cut_plain_details(clause: Clause) -> None:
             and clause.words.before(date.span).suffix("edge")
         ):
             roles |= dict.fromkeys(date.span.places, WHEN)
+    for date in clause.line.dates_within(words)[:1]:
+        if date.span.suffix("meridiem") and words.before(date.span).suffix("reminder_then"):
+            roles |= dict.fromkeys(date.span.places, WHEN)
     title = clause.stretch(TITLE, NAME)
     level = title.suffix("priority") if clause.line.is_a_plain_add else None
     if level and len(level.span) > 1 and title.before(level.span) and not level.span.preceding.match("function_word"):
         roles |= dict.fromkeys(level.span.places, PRIORITY)
+    if (aside := title.prefix("bracketed_priority")) and title.after(aside.span):
+        roles |= dict.fromkeys(aside.span.places, PRIORITY)
     opening = words.prefix("plain_add") if clause.line.is_a_plain_add and not title else None
     rest = words.between(opening.span.stop, clause.frame[0].stop) if opening and clause.frame else None
     if rest and not (rest.find("todo") or rest.find("placeholder") or rest.find("note") or rest.find("set_off")):
@@ -133,7 +138,7 @@ def _gather_the_schedule(clause: Clause) -> None:
 def _is_surely_a_repeat(date: Phrase, clause: Clause) -> bool:
     """Not in "the weekly report", "saturday mornings market" or "check every day of the log"."""
     after, title = clause.words.after(date.span), clause.stretch(TITLE, NAME)
-    is_plain = date.span.find("every") or (date.lead.key == "on" and clause.says("remind"))
+    is_plain = clause.says("remind") and (date.span.find("every") or date.lead.key == "on")
     has_a_title = title.start < date.span.start or title.stop > date.span.stop
     return "repeat" in date.parts and bool(is_plain and has_a_title and (not after or after.prefix("follows_a_date")))
 

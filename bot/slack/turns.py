@@ -106,6 +106,7 @@ class TurnRunner:
             occurrence=reminder.occurrence if reminder else None,
             surroundings=SlackSurroundings(self.directory, origin.user, message),
             is_member=Membership(self.directory, origin.user, seen_in),
+            typed_in=seen_in if interaction.surface == "command" and seen_in and seen_in[0] != "D" else None,
         )
         return await act(incoming)
 

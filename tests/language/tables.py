@@ -63,7 +63,8 @@ def brief(value):
     """A command in few words: its type, and the fields that are not at their defaults."""
     match value:
         case Action():
-            return brief(value.command) + (" on my list" if value.personal else "")
+            place = f" in {value.channel}" if value.channel else ""
+            return brief(value.command) + (" on my list" if value.personal else place)
         case FollowUp():
             readings = [
                 f"{name}({brief(each)})" for name in ("edit", "target", "question") if (each := getattr(value, name))

@@ -4,7 +4,7 @@ import pytest
 
 from bot.commands import Add
 from bot.language.answers import as_date
-from bot.language.dates import scan
+from bot.language.dates import pieces
 from bot.language.grammar import GRAMMAR
 from bot.language.matching.sentence import LocalTime
 from bot.wording.dates import rule
@@ -30,9 +30,9 @@ def test_a_title_is_kept_whole(title):
 
 
 def test_every_pattern_has_an_example(monkeypatch):
-    used, next_part = set(), scan._next_part
+    used, next_part = set(), pieces.next_part
     monkeypatch.setattr(
-        scan, "_next_part", lambda *a, **k: (step := next_part(*a, **k)) and (used.add(step[0].pattern) or step)
+        pieces, "next_part", lambda *a, **k: (step := next_part(*a, **k)) and (used.add(step[0].pattern) or step)
     )
     for sentence, _ in SENTENCES:
         meaning(sentence)
@@ -81,4 +81,5 @@ def test_a_rule_in_words_reads_back_as_the_same_rule(phrase):
     read_back = as_date(rule(meant), local).repeat
     assert rule(read_back) == rule(meant)
     # The words leave out what the due date shows.
-    assert read_back.model_dump(exclude={"start", "time"}) == meant.model_dump(exclude={"start", "time"})
+    unsaid = {"start", "times"} if len(meant.times) < 2 else {"start"}
+    assert read_back.model_dump(exclude=unsaid) == meant.model_dump(exclude=unsaid)

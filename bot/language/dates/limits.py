@@ -46,14 +46,18 @@ def _day(moment: date, words: Span) -> date:
 def _range(run: Run) -> Run | None:
     """As in "march 15-20" and "between june 1 and june 5"."""
     words = run.rest.without("before_a_stretch")
-    is_one = words.prefix("range_of_days") or words.prefix("first_days") or run.rest.key.startswith("between")
+    is_one = words.prefix("range_of_days") or words.prefix("first_days") or _is_between_days(run.rest)
     if not is_one or run.parts["repeat"].frequency == "yearly" or not (days := _whole_days(run.rest)):
         return None
     return _with(run, days[2], start=days[0], until=days[1])
 
 
+def _is_between_days(words: Span) -> bool:
+    return words.key.startswith("between") and "clock" not in run_at_start(words).parts
+
+
 def _whole_days(words: Span) -> tuple[date, date, Span] | None:
-    days = stretch_at_start(words) if "clock" not in run_at_start(words).parts else None
+    days = stretch_at_start(words)
     if not (days and days.until) or isinstance(days.until, datetime):
         return None
     return _day(days.since or words.sentence.local.now, words), days.until - DAY, days.rest
@@ -73,6 +77,8 @@ def _start(run: Run) -> Run | None:
 
 def _end(run: Run) -> Run | None:
     rule, words = run.parts["repeat"], run.rest
+    if never := words.prefix("open_ended"):
+        return replace(run, rest=words.after(never.span))
     if (lasting := words.prefix("lasting")) and (rule.is_within_a_day or not length(lasting).seconds):
         if 0 < length(lasting).seconds <= 60 * rule.interval * (60 if rule.frequency == "hourly" else 1):
             return None  # "every hour for 5 minutes" says how long it takes

@@ -111,6 +111,8 @@ def _fits(piece: Match, new: Parts, parts: Parts, joint: Span, rest: Span) -> bo
         return not (after.prefix("number") and not after.prefix("exact_time"))  # "chapter 3 March 20"
     if piece["half_of_day"]:
         return bool(parts) and "clock" not in parts  # "tomorrow pm"
+    if "weekday" in new and parts.keys() >= {"day", "clock"} and joint.key == ",":
+        return False  # "tomorrow 9am, friday 4pm"
     if "weekday" in new and "day" in parts and joint.find("by"):
         return False  # "read USA Today by monday"
     if "year" in new:

@@ -113,6 +113,11 @@ def _every_weekday(found: Match, today: date) -> Parts | None:
     return {"repeat": rule, "period": PERIODS["night"]} if "night" in found["workdays"].key else {"repeat": rule}
 
 
+@part
+def _every_few_working_days(found: Match, today: date) -> Parts:
+    raise ValueError("a rule counts days or weeks, and not working days")
+
+
 def _in_which_months(found: Match, is_at_the_end: bool) -> dict[str, object]:
     if found["month"] or found["year"]:
         months = months_in(found) or (12 if is_at_the_end else 1,)

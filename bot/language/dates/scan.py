@@ -9,7 +9,7 @@ from typing import cast
 from bot.commands import When
 from bot.language.dates.limits import limited
 from bot.language.dates.parts import Parts
-from bot.language.dates.pieces import MOST_JOINTS, NAMES_THE_DAY, Run, combined, run_at_start
+from bot.language.dates.pieces import MOST_JOINTS, NAMES_THE_DAY, Run, combined, next_part, run_at_start
 from bot.language.dates.resolve import resolve
 from bot.language.dates.schedule import cadence_of, rule_from
 from bot.language.matching.sentence import Match, Span
@@ -175,9 +175,14 @@ def _stands_apart(other: Run, joint: Match, last: Parts, repeats: bool) -> bool:
     return bool(is_set_off or repeats)
 
 
+def _is_a_repeat(piece: Match, words: Span) -> bool:
+    step = next_part(words.between(piece.span.start, words.stop), {}, joints=0, once=False)
+    return bool(step and "repeat" in step[1])
+
+
 def schedule_in(stretches: Sequence[Span], repeat: Phrase) -> tuple[Phrase, list[Span]]:
     """One repeat from all the places where a sentence speaks of it, and the words there that can't be read."""
-    pieces = (piece for piece in repeat.pieces if "repeat" in run_at_start(piece.span, joints=0).parts)
+    pieces = (piece for piece in repeat.pieces if _is_a_repeat(piece, repeat.span))
     start = next(pieces, repeat.pieces[0]).span.start
     own = next(each for each in stretches if start in each.places)
     others = [own.between(own.start, start), *(each for each in stretches if each is not own)]

@@ -64,6 +64,7 @@ def _time_to_remind(clause: Clause) -> list[Phrase]:
         return times[:1]
     end = clause.stretch(TITLE, NAME).without(closing="edge").stop
     last = [date for date in clause.line.dates if date.span.stop >= end > date.span.start]
+    last = [date for date in last if date.pieces[0].name != "whole_month"]
     return [date for date in last if not date.lead.prefix("of_a_thing") and not date.span.match("number")]
 
 
@@ -112,7 +113,8 @@ def lead_time(ahead: Match, after: Span) -> tuple[Span, Reminder]:
         return ahead.span, Reminder(
             When(time_alone=PERIODS[ahead["period"].key]), Length(days=0 if ahead["same_day"] else 1)
         )
-    by, clock = Length() if ahead["same_day"] else length(ahead), date_at_start(after)
+    by, said = Length() if ahead["same_day"] else length(ahead), after.prefix("just_a_time")
+    clock = date_at_start(said.span if said else after)
     if by.seconds or not (clock and clock.when.time_alone):
         return ahead.span, Reminder(before=by)
     return after.between(ahead.span.start, clock.span.stop), Reminder(replace(clock.when, due=None), by)

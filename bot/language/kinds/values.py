@@ -30,9 +30,8 @@ def schedule_of(clause: Clause, spared: Sequence[Span] = ()) -> Schedule | None:
     if len(repeats) > 1 and clause.words.between(repeats[0].span.stop, repeats[-1].span.start).find("correction"):
         stretches, repeats = [repeats[-1].span], repeats[-1:]
     date, unread = schedule_in(stretches, repeats[0])
-    open_ended = {at for found in clause.words.find_all("open_ended") for at in found.span.places}
-    is_cut_short = any(word.match("limits_a_schedule") for word in unread if word.start not in open_ended)
-    unread = [word for word in unread if not word.match("around_a_date") and word.start not in open_ended]
+    is_cut_short = any(word.match("limits_a_schedule") for word in unread)
+    unread = [word for word in unread if not word.match("around_a_date")]
     if date.when.impossible or is_cut_short or any(map(is_timely, unread)):
         return Schedule(When(impossible=" … ".join(each.text for each in stretches)), stretches, [])
     return Schedule(date.when, clause.words.stretches_of(places - {word.start for word in unread}), unread)
