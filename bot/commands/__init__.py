@@ -119,9 +119,10 @@ class Add:
     remind: bool = False
     reminders: tuple[Reminder, ...] = ()  # those at other times than `when`
     source_url: str | None = None
-    for_users: tuple[str, ...] = ()  # each gets a request
+    for_users: tuple[str, ...] = ()  # its doers, who get one each: in a channel as assignees, else as requests
+    steps: tuple["Add", ...] = ()
     announces_to: str | None = None  # ROOM, "@here", "@channel", "@everyone" or a group's @handle
-    points: bool = False  # "add this"
+    points: bool = False  # "add this", or with a title, "look at this"
     maybe_when: When | None = field(default=None, compare=False)  # a date in the title, to offer as the due date
 
     def merged(self, other: "Add") -> "Add":
@@ -192,6 +193,12 @@ class Change:
 
 
 @dataclass(frozen=True)
+class AddSteps:
+    target: Target  # their parent
+    steps: tuple[Add, ...]
+
+
+@dataclass(frozen=True)
 class Delete:
     target: Target
     or_mute: bool = False  # they spoke of its reminder, so the prompt also offers to stop only that
@@ -202,6 +209,7 @@ class Show:
     filter: Filter = field(default_factory=Filter)
     offset: int = 0
     topic: str | None = None  # "work tasks": a tag if there is one, else a search
+    by_owner: bool = False  # "who has what", "who's late"
 
 
 @dataclass(frozen=True)
@@ -270,6 +278,24 @@ class Tokens:
 @dataclass(frozen=True)
 class Waiting:
     offset: int = 0
+    person: str | None = None
+    overdue: bool = False
+
+
+@dataclass(frozen=True)
+class Nudge:
+    """Asks after something that another person is to do: a request, or in a channel an assigned todo."""
+
+    person: str | None = None
+    about: int | str = ""  # a request's id, or words of a title
+    otherwise: Add | None = None  # to offer, if nothing like it was asked of them
+
+
+@dataclass(frozen=True)
+class MoveRequest:
+    when: When
+    person: str | None = None
+    about: int | str = ""
 
 
 @dataclass(frozen=True)
@@ -334,6 +360,7 @@ class Remark:
 Command = (
     Add
     | Change
+    | AddSteps
     | Delete
     | Show
     | Inspect
@@ -346,6 +373,8 @@ Command = (
     | Export
     | Tokens
     | Waiting
+    | Nudge
+    | MoveRequest
     | More
     | Answer
     | Offer
@@ -356,7 +385,7 @@ Command = (
 
 
 def target_of(command: Command) -> Target | None:
-    return command.target if isinstance(command, Change | Delete | Inspect | Instead) else None
+    return command.target if isinstance(command, Change | AddSteps | Delete | Inspect | Instead) else None
 
 
 @dataclass(frozen=True)

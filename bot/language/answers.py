@@ -33,7 +33,8 @@ def as_date(text: str, local: LocalTime) -> When | None:
     words = _words(text, local)
     if words.match("no_date"):
         return When()
-    return phrase.when if (phrase := whole_date(words.without("lead_in", "suits"))) else None
+    phrase = whole_date(read(" ".join(text.split()), local)) or whole_date(words.without("lead_in", "suits"))
+    return phrase.when if phrase else None
 
 
 def as_reminders(text: str, local: LocalTime) -> tuple[Reminder, ...] | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.commands import Add, Change, Command, Delete, Inspect, It, Named, Offer, Show, Unsure, target_of
 from bot.language import features, roles, safety
-from bot.language.clause import NAME, TITLE, WHEN, Clause
+from bot.language.clause import NAME, TITLE, Clause
 from bot.language.kinds import BUILDERS, asking
 from bot.language.learned import KINDS
 
@@ -103,8 +103,8 @@ def _is_doubtful(clause: Clause) -> bool:
 
 def _is_cut_short(clause: Clause) -> bool:
     """Whether a date was taken from the middle of a phrase, as from "we can meet any day | next week"."""
-    title = clause.stretch(TITLE, NAME)
-    return clause.roles.get(title.stop) == WHEN and bool(title.suffix("awaits_a_date"))
+    before = [clause.words.before(date.span) for date in clause.dates]
+    return any(clause.roles.get(each.stop - 1) == TITLE and each.suffix("awaits_a_date") for each in before)
 
 
 def _options(ranked: Sequence[Reading]) -> list[Command]:

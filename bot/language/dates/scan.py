@@ -91,6 +91,8 @@ def dates_in(span: Span) -> Iterator[Phrase]:
                     break  # "put the beans on in ten minutes"
                 if word.span.match("roughly") and span.between(start, span.stop).prefix("opens_a_repeat"):
                     break  # "walk around hourly"
+                if word.span.match("starting") and word.span.preceding.key in ("is", "are"):
+                    break  # "school is starting monday"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
         if phrase and not _starts_with_a_count(phrase):
