@@ -91,20 +91,12 @@ def _chance_needed(reading: Reading) -> float:
 def _is_doubtful(clause: Clause) -> bool:
     """After a plain "add", doubtful words stay in the title. Elsewhere the person is asked."""
     line = clause.line
-    if _is_cut_short(clause):
-        return True
     if line.is_a_plain_add:
         return False
     weighty = [at for at in clause.words.places if line.forms[at].isalnum() and "function_word" not in line.marks[at]]
     weighty = [at for at in weighty if not (clause.says("remind") and line.dated & {at, at - 1})]  # it takes any time
     holds_a_request = clause.stretch(TITLE, NAME).find("second_request")
     return bool(holds_a_request) or any(clause.chances[at] < _FOR_A_ROLE for at in weighty)
-
-
-def _is_cut_short(clause: Clause) -> bool:
-    """Whether a date was taken from the middle of a phrase, as from "we can meet any day | next week"."""
-    before = [clause.words.before(date.span) for date in clause.dates]
-    return any(clause.roles.get(each.stop - 1) == TITLE and each.suffix("awaits_a_date") for each in before)
 
 
 def _options(ranked: Sequence[Reading]) -> list[Command]:

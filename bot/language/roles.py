@@ -110,7 +110,7 @@ def _cut_plain_details(clause: Clause) -> None:
         ):
             roles |= dict.fromkeys(date.span.places, WHEN)
     for date in clause.line.dates_within(words)[:1]:
-        if date.span.suffix("meridiem") and words.before(date.span).suffix("reminder_then"):
+        if ("repeat" in date.parts or date.span.suffix("meridiem")) and words.before(date.span).suffix("reminder_then"):
             roles |= dict.fromkeys(date.span.places, WHEN)
     title = clause.stretch(TITLE, NAME)
     level = title.suffix("priority") if clause.line.is_a_plain_add else None
@@ -120,7 +120,8 @@ def _cut_plain_details(clause: Clause) -> None:
         roles |= dict.fromkeys(aside.span.places, PRIORITY)
     opening = words.prefix("plain_add") if clause.line.is_a_plain_add and not title else None
     rest = words.between(opening.span.stop, clause.frame[0].stop) if opening and clause.frame else None
-    if rest and not (rest.find("todo") or rest.find("placeholder") or rest.find("note") or rest.find("set_off")):
+    is_vague = rest and " " in rest.text and rest.find("placeholder")
+    if rest and not (is_vague or rest.find("todo") or rest.find("note") or rest.find("set_off")):
         roles |= dict.fromkeys(rest.places, TITLE)  # however unlike a task it looks
     if (place := title.suffix("onto_a_todo_list")) and place.span.start > title.start:
         roles |= dict.fromkeys(place.span.places, FRAME)

@@ -77,6 +77,8 @@ def _fits_a_repeat(piece: Match, new: Parts, parts: Parts, after: Span) -> bool 
         return bool(rule) or len(piece.all("weekday")) > 2  # "monday and wednesday" may be just the coming two
     if piece.name == "numeric_date" and rule and rule.is_within_a_day and piece.span.match("hour_range"):
         return False
+    if piece.all("day")[1:] and after.between(after.start - 1, after.stop).prefix("a_count"):
+        return False  # "on the 16th, 6 times"
     if piece["spread"]:
         return not after or bool(after.prefix("follows_a_date"))  # not "the 1st and 15th floors"
     if piece["adverb"] and rule:

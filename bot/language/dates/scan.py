@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import cast
 
+from dateutil.relativedelta import relativedelta
+
 from bot.commands import When
 from bot.language.dates.limits import limited
 from bot.language.dates.parts import Parts
 from bot.language.dates.pieces import MOST_JOINTS, NAMES_THE_DAY, Run, combined, next_part, run_at_start
+from bot.language.dates.repeats import months_in
 from bot.language.dates.resolve import resolve
 from bot.language.dates.schedule import cadence_of, rule_from
 from bot.language.matching.sentence import Match, Span
@@ -91,11 +94,9 @@ def dates_in(span: Span) -> Iterator[Phrase]:
                     break  # "put the beans on in ten minutes"
                 if word.span.match("roughly") and span.between(start, span.stop).prefix("opens_a_repeat"):
                     break  # "walk around hourly"
-                if word.span.match("starting") and word.span.preceding.key in ("is", "are"):
-                    break  # "school is starting monday"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
-        if phrase and not _starts_with_a_count(phrase):
+        if phrase and not _starts_with_a_count(phrase) and not span.before(phrase.span).suffix("awaits_a_date", 3):
             yield phrase
             at = reached = phrase.span.stop
         else:
@@ -142,6 +143,8 @@ def _with_another(run: Run) -> Run | None:
         return None
     rule = run.parts.get("repeat")
     other = _group(run.rest.after(joint.span), run.parts)
+    if rule and not other.pieces and (month := other.rest.prefix("month_list")) and "day" in groups[-1]:
+        return _in_more_months(run, month)
     if not (other.pieces and (rule or _says_it_again(groups[-1], other.parts))):
         return None
     if not _stands_apart(other, joint, groups[-1], bool(rule)):
@@ -150,6 +153,14 @@ def _with_another(run: Run) -> Run | None:
     if not rule and "repeat" in other.parts:
         parts["repeat"] = cadence_of(other.parts["repeat"])
     return Run(run.pieces + other.pieces, parts | {"impossible": True} if joint["either"] else parts, other.rest)
+
+
+def _in_more_months(run: Run, found: Match) -> Run:
+    """As in "on the 15th of January, April and June"."""
+    groups = run.parts.get("more", ())
+    day = (groups[-1] if groups else run.parts)["day"]
+    more = (Parts(day=day + relativedelta(month=month)) for month in months_in(found))
+    return Run(run.pieces, run.parts | {"more": (*groups, *more)}, run.rest.after(found.span))
 
 
 def _says_it_again(first: Parts, second: Parts) -> bool:

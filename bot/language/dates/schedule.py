@@ -89,18 +89,25 @@ def _cadence(groups: list[Parts]) -> Repeat:
 
 def _patterns(groups: list[Parts], rule: Repeat) -> list[Fields]:
     chunks, latest = [_Chunk()], cast(Fields, {})
+    settled = [at for each in groups if "clock" in each and each["clock"].settled for at in times_named(each)]
     for group in groups:
         days = _days(group, rule, latest)
         if days and chunks[-1].days and chunks[-1].times:
             chunks.append(_Chunk())
         chunks[-1].days += [latest := days] if days else []
-        # In "at 7 and 7", the second is the evening.
-        chunks[-1].times += [each for each in times_named(group) if each not in chunks[-1].times][:1]
+        taken = [*chunks[-1].times, *(settled if "clock" in group and not group["clock"].settled else ())]
+        chunks[-1].times += [each for each in _either_half(group) if each not in taken][:1]
     patterns: list[Fields] = []
     for chunk in chunks:
         for days in chunk.days or [{}]:
             _put(patterns, days | {"times": tuple(chunk.times or chunks[0].times)})
     return patterns
+
+
+def _either_half(group: Parts) -> list[time]:
+    """The likelier first. The other is meant where that one is taken: "at 7 and 7", "at 6:30 and 18:30"."""
+    times, clock = times_named(group), group.get("clock")
+    return [*times, time(clock.hour % 12, clock.minute)] if clock and not clock.settled else times
 
 
 def _days(group: Parts, rule: Repeat, before: Fields) -> Fields:
@@ -140,6 +147,8 @@ def _first_and_last(groups: list[Parts], rule: Repeat, now: datetime) -> Fields:
     stretch = next((each["stretch"] for each in groups if "stretch" in each), None)
     if stretch and not parts.get("starts") and rule.frequency != "yearly":  # "every monday in april"
         start, until = start or max(stretch[0], today), until or stretch[1]
+    elif "month_day" in parts and rule.weekdays and not parts.get("starts"):
+        raise ValueError("a rule is by weekdays or by days of the month")  # "every friday the 13th"
     elif not start and _names_its_start(parts, rule):
         start = day_named(parts, now)
         is_for_one_day = rule.is_within_a_day and not (parts.get("starts") or until)  # "every hour tomorrow"

@@ -27,8 +27,13 @@ def of_a_new_todo(clause: Clause, reminds: bool) -> Timing:
     leads = lead_times(clause) if reminds else []
     spans, reminders = [span for span, _ in leads], tuple(reminder for _, reminder in leads)
     if schedule := schedule_of(clause, spans):
-        return Timing(schedule.when, reminders, schedule.stretches, schedule.unread)
-    timing = _one_off(clause, reminds, {at for span in spans for at in span.places})
+        timing = Timing(schedule.when, (), schedule.stretches, schedule.unread)
+    else:
+        timing = _one_off(clause, reminds, {at for span in spans for at in span.places})
+    for number, date in enumerate(timing.cut):
+        word = date.between(date.start, date.start + 1)
+        if clause.roles.get(date.start - 1) == TITLE and date.between(date.start - 1, word.stop).match("is_due"):
+            timing.cut[number], timing.kept = date.after(word), [*timing.kept, word]  # not just "rent is"
     return replace(timing, reminders=reminders + timing.reminders)
 
 
