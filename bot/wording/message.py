@@ -1,10 +1,13 @@
 """A message, before any surface draws it. All of its text is literal: none of it is markup."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 from bot.commands import Action
 from bot.commands.controls import Control
+
+QUIET_MENTION = re.compile(r"<~@([UW][A-Z0-9]{0,30})>")
 
 
 @dataclass(slots=True)
@@ -20,7 +23,7 @@ class Button:
 @dataclass(slots=True)
 class Line:
     text: str
-    style: Literal["plain", "aside", "code"] = "plain"
+    style: Literal["plain", "aside", "code", "heading"] = "plain"
     link: str | None = None  # to the message that a todo came from
     announces_to: str | None = None  # on an announcement's first line: the only ones that it may ping
 
@@ -33,6 +36,7 @@ class Row:
     button: Button | None = None
     link: str | None = None
     late: bool = False
+    indented: bool = False  # a step, under its parent
 
 
 @dataclass(slots=True)
@@ -63,3 +67,11 @@ def channel_link(channel: str) -> str:
 
 def mention(user: str) -> str:
     return f"<@{user}>"
+
+
+def quiet_mention(user: str) -> str:
+    """Names a person without notifying them. Slack draws this marker as their plain name, and the terminal as it is.
+
+    `QUIET_MENTION` finds it, with their id as its group.
+    """
+    return f"<~@{user}>"
