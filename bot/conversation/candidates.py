@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.commands import Named
-from bot.conversation.turn import Candidates, Turn
+from bot.conversation.turn import Candidates, Turn, with_assigned
 from bot.language import names, words
 from bot.todos import Todos
 from todo_mcp.arguments import Filter
@@ -11,7 +11,7 @@ from todo_mcp.models import Todo
 
 
 async def fetch(turn: Turn, todos: Todos, search: str) -> list[Todo]:
-    page = await todos.page(wanted := Filter(search=search))
+    page = await todos.page(wanted := with_assigned(Filter(search=search), todos.channel))
     found = page.todos if page.total == len(page.todos) else await todos.select(wanted)
     similar = sorted(page.similar, key=lambda todo: todo.id)
     turn.candidates = Candidates(todos.channel, set(search.split()), found or similar, bool(page.total))
@@ -28,5 +28,6 @@ async def for_name(turn: Turn, todos: Todos, name: Named) -> Sequence[Todo]:
 async def matching(turn: Turn, todos: Todos, name: Named, *, finished_first: bool = False) -> names.Matches:
     found = await for_name(turn, todos, name)
     if finished_first and turn.candidates and turn.candidates.only_pending:
-        found = await todos.select(Filter(search=words.search_text(name.undated or name.name), status="all"))
+        wanted = Filter(search=words.search_text(name.undated or name.name), status="all")
+        found = await todos.select(with_assigned(wanted, todos.channel))
     return names.among(found, name, turn.now, finished_first=finished_first)

@@ -2,45 +2,74 @@
 
 from dataclasses import replace
 
-from bot.commands import Export, Inspect, More, Named, Show, Waiting
-from bot.conversation import team
+from bot.commands import ME, Export, Inspect, More, Named, Show, Waiting
+from bot.conversation import arranging, team
 from bot.conversation.context import Listing
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Exported, Inspected, Listed, Note, Outcome
-from bot.conversation.turn import Turn, refs
+from bot.conversation.turn import Turn, place, refs, with_assigned
 from bot.language import names, words
 from todo_mcp.arguments import PAGE_SIZE, Filter
 from todo_mcp.models import TAG_LIMIT, Page, Todo
 
 
 async def show(turn: Turn, command: Show) -> Outcome:
-    if command.filter.completed_from or command.filter.completed_to:
-        command = replace(command, filter=command.filter.model_copy(update={"with_history": True}))
+    wanted, channel = command.filter, turn.channel
+    if wanted.assignee in (ME, turn.incoming.user):
+        command = _with(command, assignee=None, assigned=True)
+    elif not channel and (wanted.assignee or command.by_owner):
+        # Of other people's lists, they may know only what they have asked for.
+        return await team.waiting(turn, Waiting(person=wanted.assignee, overdue=bool(wanted.overdue)))
+    command = _in_full(command, channel)
+    reading, page = await _first_found(turn, command)
+    if command.offset and not page.todos:
+        return Note("no_more")
+    next_page = _remember(turn, reading, page, channel)
+    if page.total == 1 or reading.filter.search:
+        turn.refer_to(page.todos, channel)
+    if reading.filter.search and not command.offset:  # in their words, not by its roots
+        reading = _with(reading, search=command.filter.search or command.topic or "")
+    return Listed(page, reading, channel, next_page, turn.is_elsewhere(channel))
+
+
+def _in_full(command: Show, channel: str | None) -> Show:
+    """With what the answer needs: when things were finished and, in a channel, whose they are."""
+    wanted = command.filter
+    in_a_period = bool(wanted.completed_from or wanted.completed_to)
+    finished = in_a_period or wanted.status == "completed"
+    if in_a_period or (channel and finished):
+        command = _with(command, with_history=True)
+    has_one_owner = wanted.assignee or wanted.assigned or wanted.unassigned
+    if not channel or has_one_owner or not (command.by_owner or wanted.overdue or finished):
+        return replace(command, by_owner=False)
+    return replace(_with(command, sort="assignee") if wanted.sort == "due" else command, by_owner=True)
+
+
+async def _first_found(turn: Turn, command: Show) -> tuple[Show, Page]:
     for reading in _readings(command):
         window = {"offset": reading.offset} if reading.offset else {}
-        page = await turn.todos(turn.channel).page(reading.filter, **window)
+        page = await turn.todos(turn.channel).page(with_assigned(reading.filter, turn.channel), **window)
         if page.total:
             break
     else:
         reading = command if command.filter.tag else reading
-        if loosely := _loosely_named(turn, command, page.similar):
-            page = await turn.todos(turn.channel).page(loosely)
-    if command.offset and not page.todos:
-        return Note("no_more")
-    shown, reached = refs(page.todos, turn.channel), reading.offset + len(page.todos)
+        page = await _loosely_named(turn, command, page.similar) or page
+    return reading, page.model_copy(update={"todos": arranging.arranged(page.todos, command.by_owner)})
+
+
+def _remember(turn: Turn, reading: Show, page: Page, channel: str | None) -> Show | None:
+    """Makes it the listing that positions, "them" and "more" mean. Returns its next page."""
+    shown, reached = refs(page.todos, channel), reading.offset + len(page.todos)
     next_page = replace(reading, offset=reached) if reached < page.total else None
     whole = shown if page.total == len(shown) else reading
-    turn.context.last_listed_todos = Listing(turn.now, turn.channel, shown, whole, next_page)
-    if page.total == 1 or reading.filter.search:
-        turn.refer_to(page.todos, turn.channel)
-    if reading.filter.search and not command.offset:  # in their words, not by its roots
-        reading = _with(reading, search=command.filter.search or command.topic or "")
-    return Listed(page, reading, turn.channel, next_page, turn.is_elsewhere(turn.channel))
+    turn.context.last_listed_todos = Listing(turn.now, channel, shown, whole, next_page)
+    return next_page
 
 
 def _readings(command: Show) -> list[Show]:
     """The filters to try, until one finds something."""
     search, topic = command.filter.search or command.topic, command.topic
+    command = replace(command, topic=None)
     if not search:
         others = words.in_other_number(command.filter.tag) if command.filter.tag else []
         return [command, *(_with(command, tag=tag) for tag in others)]
@@ -51,15 +80,20 @@ def _readings(command: Show) -> list[Show]:
     return [*tagged, _with(command, search=roots if len(roots) > 2 else search)]
 
 
-def _loosely_named(turn: Turn, command: Show, similar: list[Todo]) -> Filter | None:
+async def _loosely_named(turn: Turn, command: Show, similar: list[Todo]) -> Page | None:
     """Where no todo has all of the words, those that a command would take them to name."""
     matches = names.among(similar, Named(command.filter.search or command.topic or ""), turn.now)
-    ids = tuple(todo.id for todo in matches.todos if matches.sure)
-    return command.filter.model_copy(update={"search": None, "ids": ids}) if ids and not command.offset else None
+    if command.offset or not (matches.todos and matches.sure):
+        return None
+    named = {place(todo, turn.channel) for todo in matches.todos}
+    wanted = _with(command, search=None, ids=tuple({id for _, id in named})).filter
+    found = await turn.todos(turn.channel).select(with_assigned(wanted, turn.channel))
+    todos = [todo for todo in found if place(todo, turn.channel) in named][:PAGE_SIZE]
+    return Page(todos=todos, total=len(todos))
 
 
-def _with(command: Show, **fields: str) -> Show:
-    return Show(command.filter.model_copy(update=fields), command.offset)
+def _with(command: Show, **fields: object) -> Show:
+    return replace(command, filter=command.filter.model_copy(update=fields))
 
 
 async def more(turn: Turn, _: More) -> Outcome:
@@ -76,15 +110,25 @@ async def inspect(turn: Turn, command: Inspect) -> Outcome:
     todos = await fetched(turn, found)
     turn.refer_to(todos, found.channel)
     if len(todos) == 1:
-        return Inspected(await _with_its_history(turn, todos[0], found.channel), found.channel)
-    shown = refs(todos[:PAGE_SIZE], found.channel)
-    turn.context.last_listed_todos = Listing(turn.now, found.channel, shown, found.refs)
-    page = Page(todos=list(todos[: len(shown)]), total=len(todos))
+        outcome = Inspected(await _with_its_history(turn, todos[0], found.channel), found.channel)
+        return await _with_its_steps(turn, outcome) if todos[0].steps else outcome
+    page = Page(todos=arranging.nested(todos[:PAGE_SIZE]), total=len(todos))
+    turn.context.last_listed_todos = Listing(turn.now, found.channel, refs(page.todos, found.channel), found.refs)
     return Listed(page, Show(), found.channel, elsewhere=turn.is_elsewhere(found.channel))
 
 
+async def _with_its_steps(turn: Turn, parent: Inspected) -> Listed:
+    """Says the parent, and returns the listing that follows it."""
+    channel, steps = parent.channel, Show(Filter(status="all", parent=parent.todo.id))
+    page = await turn.todos(channel).page(steps.filter)
+    if turn.elsewhere:
+        turn.reply.elsewhere[len(turn.reply.outcomes)] = turn.elsewhere
+    turn.reply.outcomes.append(parent)
+    return Listed(page, steps, channel, _remember(turn, steps, page, channel), turn.is_elsewhere(channel))
+
+
 async def _with_its_history(turn: Turn, todo: Todo, channel: str | None) -> Todo:
-    if not (todo.repeat and todo.completed_at):
+    if not (todo.completed_at and (todo.repeat or channel)):
         return todo
     page = await turn.todos(channel).page(Filter(status="all", ids=(todo.id,), with_history=True))
     return next(iter(page.todos), todo)

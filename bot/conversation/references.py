@@ -8,6 +8,7 @@ from bot.commands import (
     Command,
     Exactly,
     Ids,
+    Inspect,
     It,
     Matching,
     Named,
@@ -20,7 +21,7 @@ from bot.conversation import candidates
 from bot.conversation.clarifying import choose, not_found, retargeted, which_list, which_todo
 from bot.conversation.context import Listing
 from bot.conversation.replies import Asking, Listed, Note
-from bot.conversation.turn import Stop, Turn, refs
+from bot.conversation.turn import Stop, Turn, located, place, refs, with_assigned
 from bot.language import names, words
 from todo_mcp.arguments import MOST_IDS, Filter
 from todo_mcp.models import Page, Todo
@@ -29,20 +30,36 @@ from todo_mcp.values import Moment
 
 @dataclass(frozen=True)
 class Found:
-    channel: str | None
+    channel: str | None  # None too if they are on several lists; each ref, and each todo, then names its own
     refs: tuple[Ref, ...]
     todos: Sequence[Todo] | None = None  # if finding them fetched them
     sure: bool = True
 
     @classmethod
     def of(cls, todos: Sequence[Todo], channel: str | None, sure: bool = True) -> "Found":
-        return cls(channel, refs(todos, channel), todos, sure)
+        found = cls.at(refs(todos, channel))
+        is_one_list_of_several = found.channel and any(todo.channel for todo in todos)
+        return replace(found, todos=located(todos, None) if is_one_list_of_several else todos, sure=sure)
+
+    @classmethod
+    def at(cls, refs: tuple[Ref, ...]) -> "Found":
+        lists = {ref.channel for ref in refs}
+        return cls(lists.pop() if len(lists) == 1 else None, refs)
 
 
 async def resolve(turn: Turn, target: Target) -> Found:
+    found = await _resolved(turn, target)
+    lists = {ref.channel for ref in found.refs}
+    turn.spans_lists |= len(lists) > 1
+    for channel in lists:
+        turn.speaks_of(channel)
+    return found
+
+
+async def _resolved(turn: Turn, target: Target) -> Found:
     match target:
         case Exactly():
-            return Found(target.refs[0].channel, target.refs)
+            return Found.at(target.refs)
         case Ids():
             return _by_id(turn, target)
         case Positions():
@@ -78,10 +95,14 @@ async def fetched(turn: Turn, found: Found) -> Sequence[Todo]:
 
 
 async def surviving(turn: Turn, wanted: Sequence[Ref]) -> list[Todo]:
-    ids = tuple(ref.id for ref in wanted)
-    query = Filter(status="all", ids=ids if len(ids) <= MOST_IDS else None)
-    todos = {todo.id: todo for todo in await turn.todos(wanted[0].channel).select(query)}
-    return [todos[id] for id in ids if id in todos]
+    lists = dict.fromkeys(ref.channel for ref in wanted)
+    turn.spans_lists |= len(lists) > 1
+    found: dict[tuple[str | None, int], Todo] = {}
+    for channel in lists:
+        ids = tuple(ref.id for ref in wanted if ref.channel == channel)
+        todos = await turn.todos(channel).select(Filter(status="all", ids=ids if len(ids) <= MOST_IDS else None))
+        found |= {place(todo, channel): todo for todo in (located(todos, channel) if len(lists) > 1 else todos)}
+    return [found[ref.channel, ref.id] for ref in wanted if (ref.channel, ref.id) in found]
 
 
 def _could_mean_own_list(turn: Turn) -> bool:
@@ -119,7 +140,7 @@ def _by_position(turn: Turn, target: Positions) -> Found:
     listing = _listing(turn)
     if not all(-len(listing.shown) <= index < len(listing.shown) for index in target.indexes):
         raise Stop(Note("no_such_position"))
-    return Found(listing.channel, tuple(dict.fromkeys(listing.shown[index] for index in target.indexes)))
+    return Found.at(tuple(dict.fromkeys(listing.shown[index] for index in target.indexes)))
 
 
 async def _it(turn: Turn) -> Found:
@@ -145,7 +166,7 @@ def is_reopening(command: Command) -> bool:
 
 
 async def _by_name(turn: Turn, name: Named) -> Found:
-    if _could_mean_own_list(turn) and (await candidates.matching(turn, turn.unshown_todos(None), name)).todos:
+    if _could_mean_own_list(turn) and await _names_other_work(turn, name):
         if (await candidates.matching(turn, turn.unshown_todos(turn.channel), name)).todos:
             raise which_list(turn, turn.action, turn.action)
         turn.action = replace(turn.action, personal=True)
@@ -160,6 +181,12 @@ async def _by_name(turn: Turn, name: Named) -> Found:
     raise Stop(not_found(turn, name.name, names.similar(near, name)))
 
 
+async def _names_other_work(turn: Turn, name: Named) -> bool:
+    """Whether it fits any of their work that is not on this channel's list."""
+    matches = await candidates.matching(turn, turn.unshown_todos(None), name)
+    return any(todo.channel != turn.channel for todo in matches.todos)
+
+
 async def _matching(turn: Turn, name: Named) -> names.Matches:
     reopens = is_reopening(turn.action.command)
     return await candidates.matching(turn, turn.todos(turn.channel), name, finished_first=reopens)
@@ -168,7 +195,7 @@ async def _matching(turn: Turn, name: Named) -> names.Matches:
 async def _without_choosing(turn: Turn, part: Target) -> Found:
     """For one part of a target. The answer to "which one?" would take the place of the whole target."""
     try:
-        return await resolve(turn, part)
+        return await _resolved(turn, part)
     except Stop as stop:
         if isinstance(stop.outcome, Asking) and stop.outcome.question.kind == "which_list":
             raise
@@ -177,7 +204,7 @@ async def _without_choosing(turn: Turn, part: Target) -> Found:
 
 async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
     """Reads "milk and eggs" as two todos, if each part names exactly one."""
-    found: dict[int, Todo] = {}
+    found: dict[tuple[str | None, int], Todo] = {}
     for part in parts:
         if isinstance(part, Named):
             todos = (await _matching(turn, part)).todos
@@ -187,7 +214,7 @@ async def _each_part(turn: Turn, parts: Sequence[Target]) -> Found | None:
             return None
         if len(todos) != 1:
             return None
-        found[todos[0].id] = todos[0]
+        found[place(todos[0], turn.channel)] = todos[0]
     return Found.of(list(found.values()), turn.channel, sure=False)
 
 
@@ -199,16 +226,14 @@ async def _in_bulk(turn: Turn, target: Matching) -> Found:
         if is_reopening(turn.action.command) and "status" not in wanted.model_fields_set:
             wanted = wanted.model_copy(update={"status": "completed"})
         channel, todos = turn.channel, await _passing(turn, wanted)
+        # "Everything" said of one's own list must not change what a team shares.
+        if any(todo.channel for todo in todos) and target.count != 1 and not isinstance(turn.action.command, Inspect):
+            todos, wanted = [todo for todo in todos if not todo.channel], wanted.model_copy(update={"my_work": False})
     else:
-        listing = _listing(turn)
-        channel, whole = listing.channel, listing.whole
-        if isinstance(whole, Show):
-            todos = await turn.todos(channel).select(whole.filter)
-        else:
-            todos = await surviving(turn, whole) if whole else []
+        channel, todos = await _last_listed(turn)
     for exception in target.excluding:
         spared = await _spared(turn, exception, todos, channel)
-        todos = [todo for todo in todos if todo.id not in spared]
+        todos = [todo for todo in todos if place(todo, channel) not in spared]
     if not todos:
         turn.refer_to([], None)
         nothing = Listed(
@@ -222,9 +247,17 @@ async def _in_bulk(turn: Turn, target: Matching) -> Found:
     return Found.of(todos, channel)
 
 
+async def _last_listed(turn: Turn) -> tuple[str | None, list[Todo]]:
+    listing = _listing(turn)
+    channel, whole = listing.channel, listing.whole
+    if isinstance(whole, Show):
+        return channel, await turn.todos(channel).select(with_assigned(whole.filter, channel))
+    return Found.at(whole).channel if whole else channel, await surviving(turn, whole)
+
+
 async def _passing(turn: Turn, wanted: Filter) -> list[Todo]:
     """A bulk change reaches whole words of titles or else a tag, never a mere substring."""
-    todos = turn.todos(turn.channel)
+    todos, wanted = turn.todos(turn.channel), with_assigned(wanted, turn.channel)
     if not (name := wanted.search):
         return await todos.select(wanted)
     found = await todos.select(wanted.model_copy(update={"search": words.search_text(name)}))
@@ -235,16 +268,25 @@ async def _passing(turn: Turn, wanted: Filter) -> list[Todo]:
     ]
 
 
-async def _spared(turn: Turn, exception: Target, todos: Sequence[Todo], channel: str | None) -> set[int]:
+async def _spared(
+    turn: Turn, exception: Target, todos: Sequence[Todo], channel: str | None
+) -> set[tuple[str | None, int]]:
     """An exception that matches nothing stops the change, which would otherwise take what it meant to spare."""
     if not isinstance(exception, Named):
         whole = replace(exception, count=None) if isinstance(exception, Matching) else exception
-        if (found := await _without_choosing(turn, whole)).channel != channel:
+        if isinstance(whole, Matching) and whole.filter and channel == turn.channel:
+            if passing := await _passing(turn, whole.filter):  # sparing reaches all of their work
+                return {place(todo, channel) for todo in passing}
+        found = await _without_choosing(turn, whole)
+        spared = {place(todo, found.channel) for todo in await fetched(turn, found)}
+        lists, places = {each[0] for each in spared}, {place(todo, channel) for todo in todos}
+        may_mean_a_namesake = {id for _, id in spared - places} & {id for _, id in places}
+        if may_mean_a_namesake or not lists <= {channel, *(each[0] for each in places)}:
             raise Stop(not_found(turn))
-        return {todo.id for todo in await fetched(turn, found)}
+        return spared
     matches = names.among(todos, exception, turn.now)
     if matches.share == 1 or (matches.todos and not exception.parts):
-        return {todo.id for todo in matches.todos}
+        return {place(todo, channel) for todo in matches.todos}
     if not exception.parts:
         raise Stop(not_found(turn, exception.name))
-    return {id for part in exception.parts for id in await _spared(turn, part, todos, channel)}
+    return {each for part in exception.parts for each in await _spared(turn, part, todos, channel)}

@@ -13,6 +13,7 @@ from bot.conversation.context import Question, QuestionKind, Reference, SessionC
 from bot.conversation.replies import Outcome, Reply
 from bot.language.matching.sentence import LocalTime
 from bot.todos import Todos
+from todo_mcp.arguments import Filter
 from todo_mcp.caller import MOST_KEYS
 from todo_mcp.models import Todo
 from todo_mcp.values import Moment
@@ -52,7 +53,7 @@ class Incoming:
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """The todos that a search by some of a message's words found."""
+    """The todos that a search by some of a message's words found. With no channel, it searched all of one's work."""
 
     channel: str | None
     words: set[str]
@@ -77,7 +78,8 @@ class Turn:
     undoable: Undoable | None = None
     from_an_old_button: bool = False  # its conversation is gone, so its ids may be from before a restore
     candidates: Candidates | None = None
-    elsewhere: str | None = None  # another channel, if the current action has used its list
+    spans_lists: bool = False  # the current action's todos are on several
+    _elsewhere: str | None = None
     _uses: Counter[str] = field(default_factory=Counter)  # of each place in the message, by a write
 
     @property
@@ -89,22 +91,30 @@ class Turn:
         """The list that the current action names, or that its place implies."""
         return self.action.channel or (None if self.action.personal else self.incoming.channel)
 
+    @property
+    def elsewhere(self) -> str | None:
+        """Another channel, if the current action is about its list alone."""
+        return None if self.spans_lists else self._elsewhere
+
     def is_elsewhere(self, channel: str | None) -> bool:
         return channel not in (None, self.incoming.channel)
 
     def begin(self, action: Action) -> None:
-        self.action, self.elsewhere = action, None
+        self.action, self._elsewhere, self.spans_lists = action, None, False
         self.reply.private |= self.is_elsewhere(action.channel) if action.channel else bool(action.personal)
 
     def todos(self, channel: str | None) -> Todos:
-        """A list that the reply will speak of. Any but this channel's makes it private, so no path can leak it."""
+        self.speaks_of(channel)
+        return self.unshown_todos(channel)
+
+    def speaks_of(self, channel: str | None) -> None:
+        """Any list but this channel's makes the reply private, so no path can leak it."""
         if channel is None:
             self.reply.private = self.context.showed_own_list = True
         elif self.is_elsewhere(channel):
-            self.reply.private, self.elsewhere = True, channel
+            self.reply.private, self._elsewhere = True, channel
         else:
             self.context.showed_channel_list = True
-        return self.unshown_todos(channel)
 
     def unshown_todos(self, channel: str | None) -> Todos:
         """Only for deciding which list is meant."""
@@ -129,9 +139,12 @@ class Turn:
 
     def saw(self, todos: Sequence[Todo], channel: str | None) -> None:
         """Keeps the candidates true after a write, for the message's later clauses."""
-        if self.candidates and self.candidates.channel == channel:
-            ids = {todo.id for todo in todos}
-            self.candidates.todos[:] = [*(todo for todo in self.candidates.todos if todo.id not in ids), *todos]
+        if not (known := self.candidates) or known.channel not in (channel, None):
+            return
+        written = {place(todo, channel) for todo in todos}
+        if known.channel != channel:
+            todos = located([todo for todo in todos if todo.assignee == self.incoming.user], channel)
+        known.todos[:] = [*(todo for todo in known.todos if place(todo, known.channel) not in written), *todos]
 
     def remember(self, reversals: Sequence[Reversal]) -> None:
         """Adds to what undo would revert. Two changes to one todo become one."""
@@ -155,4 +168,20 @@ class Turn:
 
 
 def refs(todos: Sequence[Todo], channel: str | None) -> tuple[Ref, ...]:
-    return tuple(Ref(todo.id, todo.version, channel, todo.created_at) for todo in todos)
+    """`channel` is the list of those that don't name their own."""
+    return tuple(Ref(todo.id, todo.version, todo.channel or channel, todo.created_at) for todo in todos)
+
+
+def place(todo: Todo, channel: str | None) -> tuple[str | None, int]:
+    """What tells todos apart, since each list counts its ids from 1."""
+    return todo.channel or channel, todo.id
+
+
+def located(todos: Sequence[Todo], channel: str | None) -> list[Todo]:
+    """Naming their list, so that they can stand among those of another."""
+    return [todo.model_copy(update={"channel": channel}) for todo in todos]
+
+
+def with_assigned(wanted: Filter, channel: str | None) -> Filter:
+    """A look at one's own list also covers what channels have assigned to one."""
+    return wanted if channel or wanted.parent else wanted.model_copy(update={"my_work": True})

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from bot.commands import Action
 from bot.commands.controls import Control, Verb
+from bot.conversation import arranging
 from bot.conversation.replies import Inspected, Listed
 from bot.wording import dates
-from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, joined, mention
+from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, joined, quiet_mention
 from todo_mcp.arguments import Filter
 from todo_mcp.clock import is_overdue, same
 from todo_mcp.models import Page, Todo
@@ -33,6 +34,8 @@ def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
         said.append(f"{_standing(todo, now)} {dates.moment(todo.remind_at, now, in_full=in_full)}")
     if todo.repeat:
         said.append(f"repeats {dates.rule(todo.repeat)}")
+    if todo.steps:
+        said.append(f"{todo.steps.done:,}/{count(todo.steps.total, 'step')}")
     if in_full and todo.status == "pending":
         said += _reminders(todo, now)
         said += [_AUDIENCES.get(todo.announces_to, "pings the group")] if todo.announces_to else []
@@ -71,29 +74,74 @@ def reminders_at(times: Sequence[datetime], now: datetime) -> str:
 def people(todo: Todo, channel: str | None) -> list[str]:
     if not todo.assignee:
         return []
-    return [f"assigned to {mention(todo.assignee)}" if channel else f"from {mention(todo.creator)}"]
+    return [f"assigned to {quiet_mention(todo.assignee)}" if channel else f"from {quiet_mention(todo.creator)}"]
 
 
 def control(label: str, verb: Verb, todo: Todo, channel: str | None) -> Button:
-    return Button(label, Control.on(todo, channel, verb), shared=bool(channel))
+    return Button(label, Control.on(todo, todo.channel or channel, verb), shared=bool(channel))
 
 
 def done_button(todo: Todo, channel: str | None) -> Button | None:
     return control("Done", "complete", todo, channel) if todo.status == "pending" and not todo.announces_to else None
 
 
-def row(todo: Todo, channel: str | None, now: datetime, button: Button | None = None) -> Row:
-    facts = " · ".join(_history(todo, channel, now) + details(todo, now) + people(todo, channel))
-    return Row(todo.id, todo.title, facts, button, todo.source_url, facts.startswith(_LATE))
+def number(todo: Todo) -> str:
+    """Among todos of several lists, a channel's is written as a command would name it."""
+    return f"#{todo.id} in {channel_link(todo.channel)}" if todo.channel else f"#{todo.id}"
+
+
+def row(
+    todo: Todo,
+    channel: str | None,
+    now: datetime,
+    button: Button | None = None,
+    *,
+    under_parent: bool = False,
+    under_owner: bool = False,
+) -> Row:
+    history, said = _history(todo, todo.channel or channel, now), details(todo, now)
+    facts = history + [each for each in said if not (history and each == "completed")]
+    if todo.channel:  # its id stays out of the margin, where it would pass for one of the reader's own
+        facts.append(number(todo))
+    elif not under_owner:
+        facts += people(todo, channel)
+    if todo.parent and not under_parent:
+        facts.append(f"step of #{todo.parent}{' there' if todo.channel else ''}")
+    text, id = " · ".join(facts), None if todo.channel else todo.id
+    return Row(id, todo.title, text, button, todo.source_url, text.startswith(_LATE), under_parent)
+
+
+def rows(todos: Sequence[Todo], channel: str | None, now: datetime, *, under_owner: bool = False) -> Message:
+    """With a Done button each, and steps under their parents."""
+    return [
+        row(
+            todo,
+            channel,
+            now,
+            done_button(todo, channel),
+            under_parent=arranging.is_under_its_parent(todo, todos),
+            under_owner=under_owner,
+        )
+        for todo in arranging.nested(todos)
+    ]
+
+
+def by_owner(todos: Sequence[Todo], channel: str | None, now: datetime) -> Message:
+    """A heading for each owner, who is not notified, and their todos under it."""
+    message: Message = []
+    for owner, theirs in arranging.owned(todos).items():
+        message.append(Line(quiet_mention(owner) if owner else "Unassigned", "heading"))
+        message += rows(theirs, channel, now, under_owner=True)
+    return message
 
 
 def _history(todo: Todo, channel: str | None, now: datetime) -> list[str]:
-    """When a repeat was done, if the query asked. The latest come first."""
-    if not todo.completions or not (todo.repeat or todo.completions[1:]):
+    """When a repeat or a channel's todo was done, if the query asked. The latest come first."""
+    if not todo.completions or not (todo.repeat or todo.completions[1:] or (channel and todo.status == "completed")):
         return []
     latest = sorted(todo.completions, key=lambda each: each.at, reverse=True)
     times = [
-        dates.moment(each.at, now) + (f" by {mention(each.by)}" if channel and each.by else "")
+        dates.moment(each.at, now) + (f" by {quiet_mention(each.by)}" if channel and each.by else "")
         for each in latest[:_MOST_COMPLETIONS]
     ]
     earlier = [f"{len(latest) - _MOST_COMPLETIONS:,} earlier"] if latest[_MOST_COMPLETIONS:] else []
@@ -108,19 +156,27 @@ def _in_all(page: Page) -> str:
     return f", {times:,} times {'in all' if len(page.todos) == page.total else 'on this page'}"
 
 
+def _headline(listing: Listed, now: datetime) -> str:
+    total, wanted = listing.page.total, listing.show.filter
+    said = [f"You have {count(total) if total else 'no todos'}", *_kind(wanted, now)]
+    if listing.channel:
+        said.append(f"in {channel_link(listing.channel) if listing.elsewhere else 'this channel'}")
+    elif "my_work" in wanted.model_fields_set and not wanted.my_work:
+        said.append("on your own list")
+    return " ".join(said)
+
+
 def listed(listing: Listed, now: datetime) -> Message:
     page, offset, channel = listing.page, listing.show.offset, listing.channel
-    headline = " ".join(
-        [f"You have {count(page.total) if page.total else 'no todos'}", *_kind(listing.show.filter, now)]
-    )
-    if channel:
-        headline += f" in {channel_link(channel) if listing.elsewhere else 'this channel'}"
     if not page.total:
-        return [Line(f"{headline}.")]
-    message: Message = [
-        Line(f"{headline}{_in_all(page)}:"),
-        *(row(todo, channel, now, done_button(todo, channel)) for todo in page.todos),
-    ]
+        return [Line(f"{_headline(listing, now)}.")]
+    if parent := listing.show.filter.parent:
+        message: Message = [Line(f"Steps of #{parent}:")]
+        message += [row(step, channel, now, done_button(step, channel), under_parent=True) for step in page.todos]
+    else:
+        is_grouped = listing.show.by_owner and any(arranging.owned(page.todos))
+        message = [Line(f"{_headline(listing, now)}{_in_all(page)}:")]
+        message += (by_owner if is_grouped else rows)(page.todos, channel, now)
     if len(page.todos) < page.total:
         message.append(Line(f"Showing {offset + 1:,} to {offset + len(page.todos):,} of {page.total:,}", "aside"))
     if channel and listing.elsewhere:  # where a bare id is another list's
@@ -141,6 +197,8 @@ def _kind(wanted: Filter, now: datetime) -> list[str]:
         "with no due date": wanted.dated is False,
         f"with {wanted.priority} priority": wanted.priority,
         "assigned to you": wanted.assigned,
+        f"assigned to {quiet_mention(wanted.assignee or '')}": wanted.assignee,
+        "with no owner": wanted.unassigned,
         f"tagged #{wanted.tag}": wanted.tag,
         f"matching '{wanted.search}'": wanted.search,
     }
@@ -159,7 +217,7 @@ def inspected(outcome: Inspected, now: datetime) -> Message:
     todo, channel = outcome.todo, outcome.channel
     state = {"pending": "not done yet", "completed": "done", "archived": "archived"}[todo.status]
     facts = [f"#{todo.id}", *(["pending"] if todo.status == "pending" else []), *details(todo, now, in_full=True)]
-    facts += people(todo, channel)
+    facts += people(todo, channel) + ([f"step of #{todo.parent}"] if todo.parent else [])
     if history := _history(todo, channel, now):
         facts += history
     elif todo.completed_at:

@@ -13,14 +13,14 @@ def calls(session, monkeypatch):
     ("said", "expected"),
     [
         (["Add buy groceries"], [("todos.create", {"title": "buy groceries"})]),
-        (["Show my tasks"], [("todos.list", {})]),
+        (["Show my tasks"], [("todos.list", {"my_work": True})]),
         (["Mark task 3 as done"], [("todos.update", {"id": 3, "status": "completed"})]),
-        (["Delete the milk task"], [("todos.list", {"search": "milk"})]),
+        (["Delete the milk task"], [("todos.list", {"search": "milk", "my_work": True})]),
         (
             ["Delete the milk task", "yes"],
-            [("todos.list", {"search": "milk"}), ("todos.delete", {"id": 2, "expected_version": 1})],
+            [("todos.list", {"search": "milk", "my_work": True}), ("todos.delete", {"id": 2, "expected_version": 1})],
         ),
-        (["What's urgent?"], [("todos.list", {"priority": "high"})]),
+        (["What's urgent?"], [("todos.list", {"priority": "high", "my_work": True})]),
     ],
 )
 async def test_a_sentence_makes_exactly_these_calls(person, calls, said, expected):
