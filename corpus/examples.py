@@ -98,5 +98,9 @@ def _pieces(part: str) -> list[tuple[str, str]]:
 
 
 def _as_slack_sends(text: str) -> str:
-    text = re.sub(r"(?<![\w.])@(?!here\b|channel\b|everyone\b)([a-zA-Z]{2,20})\b(?!-)", lambda found: f"<@U{found[1].upper()}>", text)
+    text = re.sub(
+        r"(?<![\w.])@(?!here\b|channel\b|everyone\b)([a-zA-Z]{2,20})\b(?!-)",
+        lambda found: f"<@U{found[1].upper()}>",
+        text,
+    )
     return re.sub(r"#:([\w-]+)", r"<#C1|\1>", text)

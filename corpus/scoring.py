@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import Add, Change, Command, Delete, FollowUp, Inspect, Named, Offer, Remark, Show, Unsure, target_of
+from bot.commands import (
+    Add,
+    AddSteps,
+    Change,
+    Command,
+    Delete,
+    FollowUp,
+    Inspect,
+    Named,
+    Offer,
+    Remark,
+    Show,
+    Unsure,
+    target_of,
+)
 from bot.language import names, words
 from bot.language.kinds import BUILDERS
 from bot.language.parser import read_message, understand
@@ -61,6 +75,12 @@ def _effect(command: Command | None, example: Example, ids: set[int] | None = No
             return "offer", _effect(command.adds[0], example)
         case Add():
             return "add", words.stems(command.title), command.when, command.priority, command.tags, command.for_users
+        case AddSteps():
+            return (
+                "steps",
+                _effect(Inspect(command.target), example, ids),
+                [_effect(each, example) for each in command.steps],
+            )
         case Show():
             return (
                 "show",

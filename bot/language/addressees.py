@@ -1,4 +1,4 @@
-"""Whom a reminder is for, and whose list a line names."""
+"""Who is to do a todo or be reminded of it, and whose list a line names."""
 
 from dataclasses import replace
 
@@ -8,11 +8,29 @@ from bot.language.matching.sentence import LocalTime, Match, Span, read
 
 def addressed(todo: Add, found: Match) -> Add:
     """`found` is a match of <reminds_others>."""
-    if people := found.all("person"):
-        return replace(
-            todo, for_users=tuple(dict.fromkeys(ME if each.key == "me" else each.mentioned for each in people))
-        )
+    if people := doers_in(found):
+        return replace(todo, for_users=tuple(dict.fromkeys(people)))
     return replace(todo, announces_to=found["crowd"].key or ROOM)
+
+
+def doers_in(found: Match) -> list[str]:
+    return [each.mentioned if each.match("person") else ME for each in found.all("person")]
+
+
+def doer_phrases(words: Span) -> list[Match]:
+    """Those that plainly name who is to do a task: "@ana to …", "… - @ben", "owner: @chen"."""
+    task = words.without("before_a_task")
+    opening = task.prefix("opening_doer")
+    if opening and (task.after(opening.span).prefix("is_about_them") or not task.after(opening.span)):
+        opening = None
+    closing = [each for each in task.find_all("closing_doer") if each.span.start > task.start]
+    return [*filter(None, [opening]), *(each for each in closing if each["labelled"] or _stands_alone(each, task))]
+
+
+def _stands_alone(doer: Match, task: Span) -> bool:
+    """False in "thank Jo, @ana and @ben" and "call Jo - @ana has the number"."""
+    after, before = task.after(doer.span), task.before(doer.span)
+    return (not after or bool(after.prefix("after_a_doer"))) and not before.suffix("person")
 
 
 def channel_named(text: str, local: LocalTime) -> tuple[str, str | None]:

@@ -3,9 +3,10 @@
 from bot.commands import Add, Reminder, Target, When
 from bot.language.dates.scan import date_at_start, whole_date
 from bot.language.filters import priority_in
+from bot.language.kinds.adding import new_todo
 from bot.language.kinds.timing import lead_time
 from bot.language.matching.sentence import LocalTime, Span, read
-from bot.language.parser import BULLET, new_todo
+from bot.language.parser import BULLET
 from bot.language.targets import read_target
 
 

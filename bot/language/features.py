@@ -12,7 +12,16 @@ from bot.language.marks import Line, command_cue, tense
 from bot.language.matching.sentence import Span
 
 _LONGEST = 60  # tokens; more of a pasted text says nothing new
-_READ_ALIKE = {"bare": "add", "restore": "reopen", "archive": "delete", "also": "instead", "again": "show"}
+_READ_ALIKE = {
+    "bare": "add",
+    "volunteer": "add",
+    "restore": "reopen",
+    "archive": "delete",
+    "also": "instead",
+    "again": "show",
+    "pause": "skip",
+    "extend": "move",
+}
 
 
 def of_tokens(line: Line, clause: Span) -> list[Features]:

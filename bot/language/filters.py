@@ -25,6 +25,7 @@ _FLAGS = {
     "undated": {"dated": False},
     "upcoming": {"overdue": False, "dated": True},
     "assigned": {"assigned": True},
+    "unassigned": {"unassigned": True},
 }
 
 
@@ -133,6 +134,8 @@ def _fields(word: Match) -> Fields:
         fields |= flags if label in word else {}
     if priority := priority_in(word):
         fields["priority"] = priority
+    if word["person"]:
+        fields["assignee"] = word["person"].mentioned
     return fields | ({"tag": word["tag"].key.lstrip("#")} if word["tag"] else {})
 
 

@@ -16,7 +16,7 @@ _LEADS_A_DUE_DATE = ("by", "on", "at", "due")
 def sure_action(line: Line) -> Action | None:
     """For "add send the invoice on friday", "show my tasks", "done 3" and "done" with words of a stored title."""
     if told := line.words.prefix("reminds_others") or line.words.prefix("reminds_me"):
-        return _reminder(line, line.words.after(told.span), is_own="me" in told)
+        return _reminder(line, line.words.after(told.span), is_own="me" in told, chases="chases" in told)
     if not (frame := line.words.prefix("sure_frame")):
         return None
     rest = line.words.after(frame.span)
@@ -39,14 +39,14 @@ def _add(line: Line, words: Span) -> Add | None:
     return Add(title.literal, when=date.when if date else None) if are_plain and is_a_title else None
 
 
-def _reminder(line: Line, words: Span, *, is_own: bool) -> Action | None:
+def _reminder(line: Line, words: Span, *, is_own: bool, chases: bool) -> Action | None:
     """As Slack's own command has it: whom, then what and when, in either order."""
-    if len(words) > TITLE_LIMIT:
+    if len(words) > TITLE_LIMIT or not (is_own or chases or line.is_a_plain_add):
         return None
     words = words.without("edge", "closing_courtesy")
     dates = [date for date in line.dates_within(words) if not date.span.match("number")]
     what, when = _what_and_when(words, dates)
-    is_plain = _is_a_bare_message(what, line) and when if is_own else line.is_a_plain_add and (when or not dates)
+    is_plain = _is_a_bare_message(what, line) and when if is_own else when or not (dates or chases)
     what = what.after(word.span) if (word := what.prefix("before_what")) and len(what) > len(word.span) else what
     if not is_plain or what.find("of_another_request") or what.suffix("of_a_schedule") or what.suffix("date_lead"):
         return None

@@ -9,26 +9,24 @@ from functools import partial
 from bot.commands import (
     Action,
     Add,
+    AddSteps,
     Answer,
     Change,
     Command,
-    Delete,
-    Edit,
     FollowUp,
     It,
-    Matching,
     Offer,
     Remark,
     Unsure,
 )
-from bot.language import frames, roles, splitting, words
-from bot.language.addressees import channel_named
+from bot.language import frames, outline, roles, splitting, words
+from bot.language.addressees import channel_named, doer_phrases
 from bot.language.clause import TITLE, Clause
-from bot.language.kinds import adding, follow_ups
+from bot.language.kinds import follow_ups
+from bot.language.kinds.adding import new_todo
 from bot.language.marks import Line, marked
 from bot.language.matching.sentence import LocalTime, Span
 from bot.language.ranking import Reading, choose, readings
-from bot.language.targets import read_target
 from todo_mcp.models import TITLE_LIMIT, Todo
 
 MESSAGE_LIMIT = 12_000
@@ -54,6 +52,7 @@ class Choice:
 class Message:
     texts: list[str]  # its lines, without bullets
     bulleted: list[bool]
+    indents: list[int]
     local: LocalTime
     refusal: Remark | None = None
     lines: list[Line] = field(default_factory=list)
@@ -77,15 +76,16 @@ class Message:
 
 def read_message(text: str, local: LocalTime) -> Message:
     if len(text) > MESSAGE_LIMIT:
-        return Message([], [], local, Remark("too_long"))
+        return Message([], [], [], local, Remark("too_long"))
     text = text.replace("\x00", "").encode(errors="replace").decode()  # no database stores either, or half a character
     lines = [line for line in text.splitlines() if line.strip()] or [""]
     if len(lines) > ACTION_LIMIT + 1:
-        return Message([], [], local, Remark("too_many"))
+        return Message([], [], [], local, Remark("too_many"))
     texts = [BULLET.sub("", line, count=1) for line in lines]
     bulleted = [line != text for line, text in zip(lines, texts, strict=True)]
     bare = [found[1] if (found := _IN_CODE.fullmatch(text)) else text for text in texts]
-    return Message(texts, bulleted, local, lines=[_marked(text, local) for text in bare])
+    indents = [len(line) - len(line.lstrip()) for line in map(str.expandtabs, lines)]
+    return Message(texts, bulleted, indents, local, lines=[_marked(text, local) for text in bare])
 
 
 def _marked(text: str, local: LocalTime) -> Line:
@@ -109,35 +109,45 @@ def understand(message: Message, todos: Sequence[Todo] = ()) -> list[Action]:
     return _tidied(actions) if len(actions) <= ACTION_LIMIT else [Action(Remark("too_many"))]
 
 
-def new_todo(text: str, local: LocalTime) -> Add:
-    """Words that are known to be a todo, such as a line under "add:", read as if that verb stood before them."""
-    line = marked(text, local)
-    line = line if line.words.prefix("plain_add") else marked(f"add {text}", local)
-    return adding.add(roles.read_as("add", roles.tagged(line, line.words)))
-
-
 def _lines(message: Message) -> list[Action]:
     actions: list[Action] = []
     heading: Action | None = None
-    has_bullets = any(message.bulleted)
+    depth = 0  # of the last line that was no step
     for number, line in enumerate(message.lines):
-        if message.bulleted[number] and not line.words:
+        is_bulleted, text = message.bulleted[number], message.texts[number]
+        if is_bulleted and not line.words:
             continue
-        if heading and (message.bulleted[number] or not has_bullets):
-            actions += [
-                replace(each, places=(str(number),), channel=heading.channel)
-                for each in _item(heading, line, message.texts[number])
-            ]
+        is_an_item = heading is not None and (is_bulleted or not any(message.bulleted))
+        is_a_step = (is_bulleted and message.indents[number] > depth) or (is_an_item and _awaits_steps(heading))
+        if is_a_step and actions and (parent := outline.with_step(actions[-1], new_todo(text, message.local))):
+            actions[-1] = parent
+            continue
+        depth = message.indents[number]
+        if heading and is_an_item:
+            item = outline.item(heading, line, text)
+            actions += [replace(item, places=(str(number),))] if item else []
             continue
         found = [_on(line.channel, each) for each in _line(line, number, message)]
-        is_above_bullets = any(message.bulleted[number + 1 : number + 2]) and not message.bulleted[number]
-        if number + 1 < len(message.lines) and (heading := _as_heading(found[-1], line, is_above_bullets)):
-            actions += [each for each in found[:-1] if not isinstance(each.command, Offer)]
-        elif actions and (detailed := _with_detail(actions[-1], found)):
+        if heading := _heading(found[-1], number, message):
+            actions += [each for each in found[:-1] if not isinstance(each.command, Offer | Unsure | Remark)]
+            actions += [heading] if _awaits_steps(heading) else []
+        elif actions and (detailed := outline.with_detail(actions[-1], found)):
             actions[-1] = detailed
         else:
             actions += found
     return actions or [heading if heading and isinstance(heading.command, Add) else Action(Remark("unclear"))]
+
+
+def _awaits_steps(heading: Action | None) -> bool:
+    return heading is not None and isinstance(heading.command, AddSteps)
+
+
+def _heading(action: Action, number: int, message: Message) -> Action | None:
+    if not (below := message.lines[number + 1 :]):
+        return None
+    is_above_bullets = message.bulleted[number + 1] and not message.bulleted[number]
+    has_owners = any(doer_phrases(line.words) for line in below)
+    return outline.as_heading(action, message.lines[number], is_above_bullets, has_owners)
 
 
 def _on(channel: str | None, action: Action) -> Action:
@@ -244,49 +254,6 @@ def _is_personal(choice: Choice, choices: Sequence[Choice]) -> bool | None:
     holds_for_all = any(not each.clause.says("remind") for each in personal)
     is_reminded = any(each in personal and each.clause.target == It() for each in following)
     return choice in personal or holds_for_all or is_reminded or _is_a_reminder(choice.command) or None
-
-
-def _with_detail(above: Action, found: list[Action]) -> Action | None:
-    """A line such as "due friday" belongs to the todo above it."""
-    match above.command, found:
-        case Add() as todo, [Action(FollowUp(tone="plain", edit=Edit() as edit))]:
-            return replace(above, command=todo.merged(Add("", None, edit.priority, edit.when, edit.add_tags)))
-    return None
-
-
-def _as_heading(action: Action, line: Line, is_above_bullets: bool) -> Action | None:
-    """A line such as "add these to my shopping list:", whose verb and details the lines below it share."""
-    words, command = line.words, action.command
-    is_set_off = words.key.endswith(":") or is_above_bullets
-    if not (is_set_off or (isinstance(command, Add) and not command.title)):
-        return None
-    if isinstance(command, Change | Delete) and not words.find("add") and not words.find("need"):
-        is_open = command.target == It() or isinstance(command.target, Matching) or words.key.endswith(":")
-        if is_open and (
-            isinstance(command, Delete) or command.edit.status or words.find("move") or words.find("change")
-        ):
-            return action
-    if isinstance(command, Add) and command.title and line.is_a_plain_add and not words.key.endswith(":"):
-        return None
-    shared = command if isinstance(command, Add) else new_todo(words.text, words.sentence.local)
-    topic = shared.title if words.prefix("add") and words.between(1, 2).match("task_verb") else None
-    shared = replace(shared, title="", description=shared.description or topic, points=False, maybe_when=None)
-    is_meant = (
-        isinstance(command, Add) or shared.when or any(words.find(cue) for cue in ("add", "need", "todos", "todo"))
-    )
-    return Action(shared if is_meant else Offer(()), action.personal, channel=action.channel)
-
-
-def _item(heading: Action, line: Line, text: str) -> list[Action]:
-    words = line.words.without("padding", "padding")
-    if not words:
-        return []
-    if isinstance(heading.command, Change | Delete):
-        target, personal = read_target(words), True if words.find("mine") else heading.personal
-        return [Action(replace(heading.command, target=target), personal, words.text)] if target else []
-    todo = new_todo(text, words.sentence.local)
-    command = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))
-    return [Action(command, heading.personal or todo.remind or None, words.text)]
 
 
 def _tidied(actions: list[Action]) -> list[Action]:

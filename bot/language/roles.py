@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from bot.language import features
+from bot.language.addressees import doer_phrases
 from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
 from bot.language.dates.scan import Phrase
 from bot.language.kinds.values import is_timely
@@ -18,7 +19,7 @@ _IN_DOUBT = 0.35  # from this chance, a word beside a title stays in it
 _BEYOND_DOUBT = 0.9  # after a plain "add", it takes this chance to leave a word out
 _AT_ALL = 0.03
 _FRACTIONS = ("1/2", "1/3", "2/3", "1/4", "3/4", "1/8", "3/8", "5/8", "7/8", "24/7")
-_ADDS = ("add", "bare")
+_ADDS = ("add", "bare", "ask", "volunteer")
 _ASKS = ("show", "again")
 _MOVES = ("move", "remind", "snooze")
 
@@ -49,6 +50,7 @@ def read_as(kind: str, clause: Clause) -> Clause:
         _keep_doubtful_words(read, chances)
         _cut_plain_details(read)
         _gather_the_schedule(read)
+        _cut_doers(read)
     elif not read.runs(NAME) and (which := read.says("ids") or (kind not in _ASKS and read.says("them"))):
         read.roles |= dict.fromkeys(which.span.places, NAME)
     if not any("repeat" in date.parts for date in clause.line.dates_within(words)) or kind in _MOVES:
@@ -125,6 +127,17 @@ def _cut_plain_details(clause: Clause) -> None:
         roles |= dict.fromkeys(rest.places, TITLE)  # however unlike a task it looks
     if (place := title.suffix("onto_a_todo_list")) and place.span.start > title.start:
         roles |= dict.fromkeys(place.span.places, FRAME)
+
+
+def _cut_doers(clause: Clause) -> None:
+    """Also the words before an opening one, such as "action:"."""
+    for found in doer_phrases(clause.words):
+        is_first = found.span.start == clause.words.without("before_a_task").start
+        said = clause.words.between(clause.words.start if is_first else found.span.start, found.span.stop)
+        clause.roles |= {at: FRAME for at in said.places if at not in clause.line.dated}
+        after = clause.words.after(said).without("edge")
+        if is_first and after.prefix("task_verb") and clause.roles[after.start] == FRAME:
+            clause.roles[after.start] = TITLE
 
 
 def _gather_the_schedule(clause: Clause) -> None:

@@ -3,35 +3,41 @@
 from dataclasses import replace
 
 from bot.commands import (
+    ME,
     Add,
+    AddSteps,
     Away,
     Back,
     Change,
     Command,
     Delete,
     Digest,
-    Edit,
     Export,
     It,
+    MoveRequest,
     Named,
+    Nudge,
     Offer,
     Remark,
     Tokens,
     Undo,
     Withdraw,
 )
+from bot.language.addressees import doer_phrases
 from bot.language.clause import FRAME, NAME, TITLE, Clause
 from bot.language.marks import tense
 from bot.language.matching.sentence import Span
 
 _STRAY_WORDS = 1
+_ONLY_BY_NAME = (Withdraw, Tokens, Digest, Export, Away, Back, AddSteps, Nudge)
+_WRITES = (Add, Offer, Change, Delete, Withdraw, Tokens, Undo, Away, Back, AddSteps, Nudge, MoveRequest)
 
 
 def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Command | None, str]:
     """The command, or what must take its place if anything can, and the rule that says so."""
-    if isinstance(command, Withdraw | Tokens | Digest | Export | Away | Back) and not _is_named(command, clause):
+    if isinstance(command, _ONLY_BY_NAME) and not _is_named(command, clause):
         return None, "a setting or a request changes only where it is named"
-    if not isinstance(command, Add | Offer | Change | Delete | Withdraw | Tokens | Undo | Away | Back):
+    if not isinstance(command, _WRITES):
         return command, ""
     part = _commanding_part(clause)
     if _is_negated(command, clause, part):
@@ -40,9 +46,7 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Comma
         return None, "a question never writes"
     if not isinstance(command, Add | Offer) and _is_hypothetical(clause):
         return Remark("negation"), "a hypothetical never writes"
-    if clause.says("only_speaks_to") or (
-        _reaches_someone(command) and not (clause.says("hand_over") or clause.says("reminds_others"))
-    ):
+    if _reaches_someone(command) and (clause.says("only_speaks_to") or not _says_who(clause)):
         return None, "reaching another person needs words that say so"
     if isinstance(command, Add) and command.title and not (is_inherited or _means_to_add(command, clause)):
         return Offer((command,)), "words with no command are only offered"
@@ -127,8 +131,11 @@ def _is_hypothetical(clause: Clause) -> bool:
     return bool(opening.prefix("condition")) and not opening.prefix("polite_if")
 
 
+def _says_who(clause: Clause) -> bool:
+    return bool(clause.says("gives_work") or doer_phrases(clause.words))
+
+
 def _reaches_someone(command: Command) -> bool:
-    match command:
-        case Add(for_users=(_, *_)) | Change(edit=Edit(assignee=str())):
-            return True
-    return False
+    if isinstance(command, Change):
+        return command.edit.assignee not in (None, ME)
+    return isinstance(command, Add) and bool(set(command.for_users) - {ME})

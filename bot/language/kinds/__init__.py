@@ -5,14 +5,18 @@ The kinds are the corpus's labels.
 
 from collections.abc import Callable
 
-from bot.commands import Back, Command, More, Remark, Undo, Waiting
+from bot.commands import Back, Command, More, Remark, Undo
 from bot.language.clause import Clause
-from bot.language.kinds import absence, adding, asking, changing, follow_ups, scheduling
+from bot.language.kinds import absence, adding, asking, changing, follow_ups, scheduling, teaming
 
 BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
     "add": adding.add,
     "bare": adding.bare,
-    "ask": adding.ask,
+    "ask": teaming.ask,
+    "volunteer": teaming.volunteer,
+    "steps": teaming.steps,
+    "nudge": teaming.nudge,
+    "extend": teaming.extend,
     "complete": changing.complete,
     "reopen": changing.reopen,
     "restore": changing.restore,
@@ -25,7 +29,7 @@ BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
     "tag": changing.tag,
     "untag": changing.untag,
     "clear": changing.clear,
-    "assign": changing.assign,
+    "assign": teaming.assign,
     "move": scheduling.move,
     "remind": scheduling.remind,
     "snooze": scheduling.snooze,
@@ -49,6 +53,6 @@ BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
     "again": follow_ups.again,
     "undo": lambda clause: Remark("unclear", "undo") if "@int" in clause.line.forms else Undo(),
     "more": lambda clause: More(),
-    "waiting": lambda clause: Waiting(),
+    "waiting": teaming.waiting,
     "nothing": lambda clause: Remark("negation"),
 }

@@ -3,17 +3,21 @@
 from dataclasses import replace
 
 from bot.commands import Add, Command, Offer, When
-from bot.language.addressees import addressed
+from bot.language import roles
+from bot.language.addressees import addressed, doer_phrases, doers_in
 from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
 from bot.language.dates.scan import Phrase
 from bot.language.filters import tags_of
 from bot.language.kinds.timing import of_a_new_todo
 from bot.language.kinds.values import priority_of
-from bot.language.matching.sentence import Span
+from bot.language.marks import marked
+from bot.language.matching.sentence import LocalTime, Span
 
 
 def add(clause: Clause) -> Add:
-    reminds = any(not _names_a_place(found.span, clause) for found in clause.all_said("remind"))
+    told = clause.says("reminds_others")
+    reminds = bool(told) or any(not _names_a_place(found.span, clause) for found in clause.all_said("remind"))
+    doers = [found for found in doer_phrases(clause.words) if clause.roles[found.span.stop - 1] == FRAME]
     timing, priority, words = of_a_new_todo(clause, reminds), priority_of(clause), clause.stretch(TITLE, NAME)
     todo = Add(
         title="",
@@ -23,8 +27,9 @@ def add(clause: Clause) -> Add:
         tags=tuple(dict.fromkeys([*clause.tags, *_closing_tags(words), *_kind_of_item(clause)])),
         remind=reminds,
         reminders=timing.reminders,
+        for_users=tuple(dict.fromkeys(person for found in doers for person in doers_in(found))),
     )
-    if told := clause.says("reminds_others"):
+    if told:
         todo = addressed(todo, told)
     if not words or words.match("placeholder"):
         return replace(todo, points=bool(words.match("pointer") or clause.says("pointer")))
@@ -33,7 +38,8 @@ def add(clause: Clause) -> Add:
     emoji = clause.words.after(clause.words.without(closing="an_emoji")).text
     if emoji and clause.line.is_a_plain_add and not clause.says("thanks"):
         title = " ".join([title, *(each for each in emoji.split() if each not in title)])
-    return replace(todo, title=title, maybe_when=None if todo.when else _date_in_the_title(clause, words))
+    maybe_when = None if todo.when else _date_in_the_title(clause, words)
+    return replace(todo, title=title, maybe_when=maybe_when, points=bool(words.suffix("this_message")))
 
 
 def _names_a_place(word: Span, clause: Clause) -> bool:
@@ -47,9 +53,11 @@ def bare(clause: Clause) -> Command | None:
     return Offer((todo,)) if todo.title else None
 
 
-def ask(clause: Clause) -> Command | None:
-    people = tuple(dict.fromkeys(each.span.mentioned for each in clause.all_said("person")))
-    return replace(add(clause), for_users=people) if people else None
+def new_todo(text: str, local: LocalTime) -> Add:
+    """Words that are known to be a todo, such as a line under "add:", read as if that verb stood before them."""
+    line = marked(text, local)
+    line = line if line.words.prefix("plain_add") else marked(f"add {text}", local)
+    return add(roles.read_as("add", roles.tagged(line, line.words)))
 
 
 def _kind_of_item(clause: Clause) -> list[str]:
@@ -61,14 +69,14 @@ def _closing_tags(words: Span) -> list[str]:
 
 
 def _title(clause: Clause, kept: list[Span], cut: list[Span]) -> str:
-    roles = dict(clause.roles)
-    roles |= {at: FRAME for at in roles if roles[at] == WHEN}
-    roles |= {at: TITLE for part in kept for at in part.places} | {
-        at: WHEN for part in cut for at in part.places if at in roles
+    parts = dict(clause.roles)
+    parts |= {at: FRAME for at in parts if parts[at] == WHEN}
+    parts |= {at: TITLE for part in kept for at in part.places} | {
+        at: WHEN for part in cut for at in part.places if at in parts
     }
     pieces: list[Span] = []
     is_cut = True
-    for at, role in roles.items():
+    for at, role in parts.items():
         if role in (TITLE, NAME):
             # Frame words between two parts of a title are its own, unless they go with what is cut there.
             start = at if is_cut else pieces.pop().start
@@ -77,18 +85,18 @@ def _title(clause: Clause, kept: list[Span], cut: list[Span]) -> str:
         elif role != FRAME or clause.words.between(at, at + 1).match("a_tag") or "@list" in clause.line.marks[at]:
             is_cut = True
     pieces = [
-        _whole(piece.without("a_closing_bracket").without("edge", "edge").without(closing="a_tag"), roles)
+        _whole(piece.without("a_closing_bracket").without("edge", "edge").without(closing="a_tag"), parts)
         for piece in pieces
     ]
     return " ".join(piece.literal for piece in pieces if piece)
 
 
-def _whole(piece: Span, roles: dict[int, str]) -> Span:
+def _whole(piece: Span, parts: dict[int, str]) -> Span:
     """With the rest of a word that it starts or ends in the middle of, such as "10-K"."""
     tokens, start, stop = piece.sentence.tokens, piece.start, piece.stop
 
     def continues(at: int, left: int) -> bool:
-        if roles.get(at) != FRAME or piece.sentence.text[tokens[left].end : tokens[left + 1].start].isspace():
+        if parts.get(at) != FRAME or piece.sentence.text[tokens[left].end : tokens[left + 1].start].isspace():
             return False
         return not piece.between(at, at + 1).match("edge") or not _ends_a_word(piece.between(at, at + 1))
 

@@ -8,6 +8,7 @@ from bot.language.clause import NAME, TITLE, WHEN, Clause
 from bot.language.dates.amounts import number
 from bot.language.dates.scan import Phrase
 from bot.language.filters import describe
+from bot.language.kinds.teaming import request_named
 from todo_mcp.models import DigestDays
 
 _MIDDAY = 12
@@ -31,8 +32,6 @@ _TOPICS = ("assign", "undo", "digest", "export", "priority", "repeat")
 
 
 def show(clause: Clause) -> Command | None:
-    if clause.says("person") or clause.words.find("someones"):
-        return Remark("not_yours")
     topic = [word for word in describe(clause.words).unread if _is_a_topic(word.start, clause)]
     described, date = describe(clause.words, ignoring=topic), clause.stretch(WHEN)
     if date.find("unread_date") and not described.fields.keys() & {
@@ -43,7 +42,7 @@ def show(clause: Clause) -> Command | None:
     }:
         return Remark("unread_date", date.without("around_a_date").text)  # ignoring it would answer another question
     if not topic:
-        return Show(described.filter())
+        return Show(described.filter(), by_owner=bool(clause.says("by_owner")) and "assignee" not in described.fields)
     signs = clause.words.after(topic[-1]).prefix("a_plus")  # "C++"
     words = clause.words.between(topic[0].start, (signs.span if signs else topic[-1]).stop).literal
     if clause.words.after(topic[-1]).prefix("todos") or clause.words.key == f"show {words.lower()}":
@@ -82,10 +81,7 @@ def chat(clause: Clause) -> Command:
 
 
 def withdraw(clause: Clause) -> Command:
-    name = clause.target.name if isinstance(clause.target, Named) else ""
-    return Withdraw(
-        " ".join(word for word in name.split() if word.lower() not in ("request", "ask") and "<@" not in word)
-    )
+    return Withdraw(request_named(clause))
 
 
 def digest(clause: Clause) -> Command:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.commands import ME, Change, Command, Delete, Edit, It, Matching, Named
+from bot.commands import Change, Command, Delete, Edit, It, Matching, Named
 from bot.language.clause import NAME, NOTE, TITLE, Clause
 from bot.language.dates.scan import dates_in
 from bot.language.filters import describe, priority_in, tags_of
@@ -130,10 +130,3 @@ def clear(clause: Clause) -> Command | None:
     said = [found for found in clause.words.find_all("field") if clause.roles[found.span.start] != NAME]
     field = next((field for field in _CLEARED if any(field in found for found in said)), None)
     return changed(clause, _CLEARED[field]) if field else None
-
-
-def assign(clause: Clause) -> Command | None:
-    people = list(clause.all_said("person"))
-    if clause.says("unassigns"):
-        return changed(clause, Edit(clear=("assignee",)))
-    return changed(clause, Edit(assignee=people[-1].span.mentioned if people else ME))

@@ -58,6 +58,8 @@ def fragment(words: Span) -> Command | None:
 def _detail(words: Span) -> Edit | None:
     if date := whole_date(words):
         return Edit(when=date.when, corrects=True)
+    if owner := words.match("just_an_owner"):
+        return Edit(assignee=owner["person"].mentioned)
     if level := words.match("priority"):
         return Edit(priority=priority_in(level))
     return Edit(add_tags=tuple(tags_of(words))) if words and not words.without("a_tag") else None

@@ -1,0 +1,77 @@
+"""Messages of several lines: a heading, the items under it, and the steps under those."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.commands import Action, Add, AddSteps, Change, Delete, Edit, FollowUp, It, Matching, Offer
+from bot.language.kinds.adding import new_todo
+from bot.language.marks import Line
+from bot.language.targets import read_target
+
+
+def with_detail(above: Action, found: Sequence[Action]) -> Action | None:
+    """A line such as "due friday" belongs to the todo above it."""
+    match above.command, found:
+        case Add() as todo, [Action(FollowUp(tone="plain", edit=Edit() as edit))]:
+            doers = (edit.assignee,) if edit.assignee else ()
+            detail = Add("", None, edit.priority, edit.when, edit.add_tags, for_users=doers)
+            return replace(above, command=todo.merged(detail))
+    return None
+
+
+def with_step(above: Action, step: Add) -> Action | None:
+    match above.command:
+        case Add() | AddSteps() as parent if isinstance(parent, AddSteps) or parent.title:
+            return replace(above, command=replace(parent, steps=(*parent.steps, step)))
+        case Offer([todo]):
+            return replace(above, command=Offer((replace(todo, steps=(*todo.steps, step)),)))
+    return None
+
+
+def as_heading(action: Action, line: Line, is_above_bullets: bool, has_owners: bool) -> Action | None:
+    """A line such as "add these to my shopping list:", whose verb and details the lines below it share."""
+    words, command = line.words, action.command
+    has_a_colon = words.key.endswith(":")
+    if isinstance(command, AddSteps):
+        return None if command.steps else action
+    if not (has_a_colon or is_above_bullets or (isinstance(command, Add) and not command.title)):
+        return None
+    if _changes_its_items(action, line):
+        return action
+    if isinstance(command, Add) and command.title and line.is_a_plain_add and not has_a_colon:
+        return None
+    shared = command if isinstance(command, Add) else new_todo(words.text, words.sentence.local)
+    topic = shared.title if words.prefix("add") and words.between(1, 2).match("task_verb") else None
+    shared = replace(shared, title="", description=shared.description or topic, points=False, maybe_when=None)
+    if words.find("of_a_meeting") and not words.find("sets_all_dates"):
+        shared = replace(shared, when=None)  # the meeting's own date
+    is_meant = isinstance(command, Add) or shared.when or has_owners or words.find("heads_todos")
+    return Action(shared if is_meant else Offer(()), action.personal, channel=action.channel)
+
+
+def _changes_its_items(action: Action, line: Line) -> bool:
+    words, command = line.words, action.command
+    if (
+        not isinstance(command, Change | Delete)
+        or words.find("add")
+        or words.find("need")
+        or words.find("of_a_meeting")
+    ):
+        return False
+    is_open = command.target == It() or isinstance(command.target, Matching) or words.key.endswith(":")
+    is_plain = isinstance(command, Delete) or command.edit.status or command.edit.assignee
+    return is_open and bool(is_plain or words.find("move") or words.find("change"))
+
+
+def item(heading: Action, line: Line, text: str) -> Action | None:
+    words = line.words.without("padding", "padding")
+    if not words:
+        return None
+    if isinstance(heading.command, Change | Delete):
+        target, personal = read_target(words), True if words.find("mine") else heading.personal
+        command = replace(heading.command, target=target) if target else None
+        return Action(command, personal, words.text, channel=heading.channel) if command else None
+    todo = new_todo(text, words.sentence.local)
+    added = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))
+    is_own = todo.remind and not (todo.for_users or todo.announces_to)
+    return Action(added, heading.personal or is_own or None, words.text, channel=heading.channel)
