@@ -9,7 +9,7 @@ from mcp import ClientSession
 from pydantic_core import to_jsonable_python
 
 from todo_mcp import models
-from todo_mcp.arguments import Filter
+from todo_mcp.arguments import Filter, Move
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY
 from todo_mcp.models import Failure, Page, Refusal, Todo, ToolError, Updated
 from todo_mcp.values import Model
@@ -28,7 +28,7 @@ class NotAMember(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Todos:
-    """One list, as one person sees it at one moment. Each method is one tool call."""
+    """One list, as one person sees it at one moment. Each method is one tool call, as a rule."""
 
     session: ClientSession
     team: str
@@ -40,10 +40,10 @@ class Todos:
     is_member: Callable[[str], Awaitable[bool]] | None = None  # asked before each call on a channel's list
 
     async def page(self, wanted: Filter, **window: int) -> Page:
-        return await self._call("todos.list", Page, wanted.model_dump(exclude_defaults=True) | window)
+        return await self._query("todos.list", wanted.model_dump(exclude_defaults=True) | window)
 
     async def select(self, wanted: Filter) -> list[Todo]:
-        return (await self._call("todos.select", Page, wanted.model_dump(exclude_defaults=True))).todos
+        return (await self._query("todos.select", wanted.model_dump(exclude_defaults=True))).todos
 
     async def get(self, id: int) -> Todo:
         return await self._call("todos.get", Todo, {"id": id})
@@ -56,6 +56,19 @@ class Todos:
         found = (await self._call("todos.assigned", models.Assignments, {})).by_channel
         return {channel: todos for channel, todos in found.items() if await self._may_use(channel)}
 
+    async def channels(self) -> list[models.ChannelWork]:
+        """Where the person created or is assigned a pending todo, and is still a member."""
+        found = (await self._call("lists.channels", models.Channels, {})).channels
+        denied = await self._denied([each.channel for each in found])
+        return [each for each in found if each.channel not in denied]
+
+    async def create_many(self, todos: Sequence[Fields]) -> list[Todo]:
+        """Each may have `steps`, which follow it in the result."""
+        return (await self._write("todos.create_many", models.AddedMany, {"todos": todos})).todos
+
+    async def nudge_assignee(self, id: int) -> Todo:
+        return await self._write("todos.nudge", Todo, {"id": id})
+
     async def create(self, fields: Fields) -> models.Added:
         return await self._write("todos.create", models.Added, fields)
 
@@ -64,13 +77,13 @@ class Todos:
             return [await self._write("todos.update", Updated, changes[0])]
         return (await self._write("todos.update_many", models.UpdatedMany, {"todos": changes})).todos
 
-    async def delete(self, which: Sequence[Fields]) -> list[Todo]:
+    async def delete(self, which: Sequence[Fields]) -> list[models.Deleted]:
         if len(which) == 1:
-            return [await self._write("todos.delete", Todo, which[0])]
-        return (await self._write("todos.delete_many", Page, {"todos": which})).todos
+            return [await self._write("todos.delete", models.Deleted, which[0])]
+        return (await self._write("todos.delete_many", models.DeletedMany, {"todos": which})).todos
 
-    async def delegate(self, assignee: str, zone: str, todo: Fields) -> models.Delegation:
-        arguments = {"assignee": assignee, "assignee_timezone": zone, "todo": todo}
+    async def delegate(self, assignee: str, zone: str, todo: Fields, *, reminds: bool = False) -> models.Delegation:
+        arguments = {"assignee": assignee, "assignee_timezone": zone, "todo": todo, "reminds": reminds}
         return await self._write("delegations.create", models.Delegation, arguments)
 
     async def waiting(self, **arguments: object) -> models.Delegations:
@@ -78,6 +91,19 @@ class Todos:
 
     async def withdraw(self, id: int) -> models.Delegation:
         return await self._write("delegations.withdraw", models.Delegation, {"id": id})
+
+    async def nudge(self, id: int) -> models.Delegation:
+        return await self._write("delegations.nudge", models.Delegation, {"id": id})
+
+    async def move_request(self, id: int, move: Move | Fields) -> models.Delegation:
+        return await self._write("delegations.move", models.Delegation, {"id": id, "move": move})
+
+    async def hand_over(self, fields: Fields) -> models.Delegation:
+        return await self._write("delegations.hand_over", models.Delegation, fields)
+
+    async def person(self) -> models.Person:
+        """The digest and absence of the list's owner, which may be a channel. Nothing is written."""
+        return await self._call("people.get", models.Person, {})
 
     async def digest(self, **changes: object) -> models.Person:
         return await self._write("people.digest", models.Person, changes)
@@ -99,7 +125,7 @@ class Todos:
         return (await self._call("notices.due", models.Inboxes, arguments)).inboxes
 
     async def settle(self, recipient: str, notices: Sequence[models.Notice], delivery: models.Delivery) -> None:
-        receipts = [{"kind": each.kind, "subject": each.subject, "at": each.at} for each in notices]
+        receipts = [each.model_dump(include={"kind", "subject", "at", "channel"}) for each in notices]
         arguments = {"recipient": recipient, "notices": receipts, "delivery": delivery}
         await self._write("notices.settle", models.Count, arguments)
 
@@ -111,6 +137,17 @@ class Todos:
 
     async def revoke_tokens(self, id: int | None) -> int:
         return (await self._write("tokens.revoke", models.Count, {"id": id})).count
+
+    async def _query(self, tool: str, arguments: Fields) -> Page:
+        """Asks again without any channel that the result draws on and the person is not in."""
+        page = await self._call(tool, Page, arguments)
+        while denied := await self._denied(list(page.channels)):
+            arguments |= {"except_channels": [*arguments.get("except_channels", ()), *denied]}
+            page = await self._call(tool, Page, arguments)
+        return page
+
+    async def _denied(self, channels: Sequence[str]) -> list[str]:
+        return [channel for channel in channels if not await self._may_use(channel)]
 
     async def _may_use(self, channel: str) -> bool:
         return not self.is_member or await self.is_member(channel)

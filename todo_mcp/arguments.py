@@ -1,9 +1,10 @@
 """What each tool accepts. Field descriptions are the documentation that MCP clients see."""
 
 import datetime as dt
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, AwareDatetime, Field, StrictBool, StrictInt, StringConstraints
+from pydantic import AfterValidator, AwareDatetime, Field, StrictBool, StrictInt, StringConstraints, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from todo_mcp.length import Length
 from todo_mcp.models import (
@@ -68,9 +69,16 @@ class Filter(Model):
     overdue: StrictBool | None = None
     dated: StrictBool | None = Field(None, description="Whether the todo has a due date")
     assigned: StrictBool = Field(False, description="Only todos that were given to the caller")
+    assignee: Name | None = Field(None, description="Only todos that are assigned to this person")
+    unassigned: StrictBool = Field(False, description="Only todos that are assigned to nobody")
+    parent: StrictInt | None = Field(None, description="Only the steps of this todo")
+    my_work: SkipJsonSchema[StrictBool] = False  # with what channels have assigned to the caller; in process only
+    except_channels: SkipJsonSchema[tuple[Name, ...]] = ()
     completed_from: GivenMoment | None = Field(None, description="With status `all`, includes repeating todos")
     completed_to: GivenMoment | None = None
-    sort: Literal["due", "completed"] = Field("due", description="Soonest due first, or latest completed first")
+    sort: Literal["due", "completed", "assignee"] = Field(
+        "due", description="Soonest due first, latest completed first, or by assignee with the unassigned last"
+    )
     with_history: StrictBool = Field(False, description="Give each todo's `completions`")
 
 
@@ -119,10 +127,27 @@ class Details(Model):
     )
     repeat: Repeat | None = None
     source_url: Link | None = None
+    parent: StrictInt | None = Field(None, description="Makes it a step of that todo, which must not be a step itself")
+    assignee: Name | None = Field(None, description="On a channel's list only")
+    assignee_timezone: ZoneName | None = Field(None, description="Starts the digest of an assignee who is new here")
 
 
 class CreateTodo(Details):
     title: Title
+
+
+class CreateWithSteps(CreateTodo):
+    steps: list[CreateTodo] = Field([], max_length=MOST_AT_ONCE, fail_fast=True)
+
+
+class CreateMany(Model):
+    todos: list[CreateWithSteps] = Field(max_length=MOST_AT_ONCE, fail_fast=True)
+
+    @model_validator(mode="after")
+    def _not_too_many(self) -> Self:
+        if sum(1 + len(each.steps) for each in self.todos) > MOST_AT_ONCE:
+            raise ValueError(f"up to {MOST_AT_ONCE} todos can be created at once, steps included")
+        return self
 
 
 class Move(Model):
@@ -145,7 +170,6 @@ class UpdateTodo(Details, Versioned):
     remove_tags: TagList = ()
     snoozed_until: GivenMoment | None = Field(None, description="Hold reminders until then, and remind once more")
     muted: StrictBool = Field(False, description="Never remind. Setting a reminder or a snooze ends it")
-    assignee: Name | None = Field(None, description="On a channel's list only")
     completed_at: GivenMoment | None = Field(None, description="When it was done, if not now")
     append_description: Text | None = Field(None, description="A line to add to the description")
     replace_in_title: tuple[Title, Title] | None = Field(None, description="Old words, and new ones in their place")
@@ -181,9 +205,28 @@ class Delegate(Model):
     assignee: Name
     assignee_timezone: ZoneName
     todo: CreateTodo
+    reminds: StrictBool = Field(False, description="It was said as a reminder")
+
+    @model_validator(mode="after")
+    def _stands_alone(self) -> Self:
+        if self.todo.parent is not None:  # the answer would tell the asker what is on the other's list
+            raise ValueError("a request can't be a step")
+        return self
+
+
+class MoveDelegation(ById):
+    move: Move
+
+
+class HandOver(Versioned):
+    assignee: Name
+    assignee_timezone: ZoneName
+    due_date: GivenMoment | None = Field(None, description="Left out, the todo's own")
 
 
 class ListDelegations(Model):
+    assignee: Name | None = None
+    overdue: StrictBool | None = None
     search: Text | None = None
     limit: Limit = PAGE_SIZE
     offset: Offset = 0
@@ -214,6 +257,7 @@ class Receipt(Model):
     kind: NoticeKind
     subject: StrictInt
     at: AwareDatetime
+    channel: Name | None = None
 
 
 class SettleNotices(Model):

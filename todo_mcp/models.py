@@ -18,7 +18,9 @@ Status = Literal["pending", "completed", "archived"]
 Priority = Literal["low", "medium", "high"]
 DigestDays = Literal["daily", "weekdays"]
 RequestOutcome = Literal["pending", "completed", "declined", "withdrawn"]
-NoticeKind = Literal["reminder", "digest", "asked", "withdrawn", "outcome", "back"]
+RequestNews = Literal["asked", "withdrawn", "outcome", "moved", "overdue", "nudged", "redated"]
+AssignmentNews = Literal["assigned", "unassigned", "nudged_here"]
+NoticeKind = Literal["reminder", "digest", "back", RequestNews, AssignmentNews]
 Delivery = Literal["delivered", "failed", "unreachable"]
 Reason = Literal[
     "finished_never_reminds",
@@ -32,6 +34,8 @@ Reason = Literal[
     "no_such_occurrence",
     "several_in_rule",
     "too_many_reminders",
+    "nudged_recently",
+    "steps_one_level",
 ]
 ErrorCode = Literal["not_found", "validation_error", "conflict", "unavailable", "unconfirmed", "internal"]
 
@@ -44,6 +48,13 @@ class Completion(Model):
     at: dt.datetime
     by: str | None = None
     occurrence: Moment | None = Field(None, description="The due date that it was done for")
+
+
+class Progress(Model):
+    """Archived steps count in neither."""
+
+    done: int
+    total: int
 
 
 class Todo(Model):
@@ -67,6 +78,9 @@ class Todo(Model):
     created_at: dt.datetime
     completed_at: dt.datetime | None = None
     completions: tuple[Completion, ...] = Field((), exclude_if=_is_empty, description="Only if a query asks for them")
+    parent: int | None = Field(None, exclude_if=_is_empty, description="The todo that this is a step of")
+    steps: Progress | None = Field(None, exclude_if=_is_empty, description="Only if it has any")
+    channel: str | None = Field(None, exclude_if=_is_empty, description="Its list, where a result spans several")
 
 
 class Added(Todo):
@@ -77,11 +91,18 @@ class Updated(Todo):
     previous: dict[str, Any] = Field(description="Pass these to todos.update to undo. Empty if nothing changed")
 
 
+class Deleted(Todo):
+    deleted_steps: list[int] = Field([], exclude_if=_is_empty, description="The steps that went with it")
+
+
 class Page(Model):
     todos: list[Todo]
     total: int
     similar: list[Todo] = Field(
         [], exclude_if=_is_empty, description="If a search found nothing: todos of any status with some of its words"
+    )
+    channels: dict[str, int] = Field(
+        {}, exclude_if=_is_empty, description="Each channel that the result draws on, with its share of `total`"
     )
 
 
@@ -97,6 +118,26 @@ class History(Model):
 
 class UpdatedMany(Model):
     todos: list[Updated]
+
+
+class AddedMany(Model):
+    todos: list[Todo] = Field(description="In the order given, each followed by its steps")
+
+
+class DeletedMany(Model):
+    todos: list[Deleted]
+    total: int
+
+
+class ChannelWork(Model):
+    channel: str
+    pending: int  # on the whole list
+    assigned: int  # of those, to the caller
+    created: int  # of those, by the caller
+
+
+class Channels(Model):
+    channels: list[ChannelWork]
 
 
 class Tags(Model):
@@ -116,6 +157,7 @@ class Delegation(Model):
     title: str
     due_date: Moment | None = None
     outcome: RequestOutcome
+    reminds: bool = False  # it was said as a reminder
     assignee_away: bool = False
     assignee_back_at: dt.datetime | None = None
 
@@ -140,6 +182,8 @@ class Notice(Model):
     kind: NoticeKind
     subject: int
     at: dt.datetime
+    channel: str | None = Field(None, exclude_if=_is_empty, description="The subject's list, if not the recipient's")
+    by: str | None = Field(None, exclude_if=_is_empty, description="Who assigned, unassigned or nudged")
     todo: Todo | None = None
     delegation: Delegation | None = None
     occurrence: Moment | None = Field(None, description="The occurrence that a reminder is for")

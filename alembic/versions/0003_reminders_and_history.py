@@ -1,7 +1,7 @@
-"""Several reminders on a todo, a history of completions, announcements and absences."""
+"""Several reminders on a todo, a history of completions, announcements, absences, steps and news for assignees."""
 
 import json
-import sqlite3
+from functools import reduce
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,12 +9,18 @@ from alembic import op
 revision = "0003"
 down_revision = "0002"
 
-DROPS_COLUMNS_SAFELY = (3, 35, 5)  # earlier releases of SQLite can corrupt the file
 OWNER = 'people.team = todos.team AND people."user" = todos.owner'
 NEW_COLUMNS = {
-    "todos": {"announces_to": sa.Text},
+    "todos": {"announces_to": sa.Text, "parent": sa.Integer, "nudged_at": sa.DateTime, "had_steps": sa.Boolean},
     "people": {"away_since": sa.DateTime, "away_until": sa.DateTime},
-    "notices": {"held_from": sa.DateTime},
+    "notices": {"held_from": sa.DateTime, "actor": sa.Text},
+    "delegations": {"nudged_at": sa.DateTime},
+}
+WITHOUT_ROWID = {"sqlite_with_rowid": False}
+# A list could only grow one todo at a time, and can now leap past the length at which its search index starts.
+LEAPS = {
+    "WHEN new.last_id = 1000": "WHEN old.last_id < 1000 AND new.last_id >= 1000",
+    "WHEN new.id >= 1000": "WHEN (SELECT last_id FROM lists WHERE team = new.team AND owner = new.owner) >= 1000",
 }
 
 
@@ -36,9 +42,58 @@ def upgrade() -> None:
     for table, columns in NEW_COLUMNS.items():
         for name, kind in columns.items():
             op.add_column(table, sa.Column(name, kind))
+    op.add_column("delegations", sa.Column("reminds", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.execute(
+        "CREATE TEMPORARY TABLE old_reminders AS "
+        "SELECT owner, team, id, remind_at FROM todos WHERE remind_at IS NOT NULL"
+    )
+    reshape_todos()  # before any table refers to it, as SQLite makes a new one and drops the old
     move_reminders()
+    key_notices_by_channel()
     start_histories()
     mark_named_zones()
+
+
+def reshape_todos() -> None:
+    db, triggers = op.get_bind(), []
+    if db.dialect.name == "sqlite":
+        triggers = db.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").all()
+    for name, _ in triggers:
+        op.execute(f'DROP TRIGGER "{name}"')
+    for name in ("title", "assignee", "completed_at"):  # a copy of the table would not keep them as they are
+        op.drop_index(f"todos_by_{name}")
+    with op.batch_alter_table("todos", table_kwargs=WITHOUT_ROWID) as todos:
+        todos.drop_column("remind_at")
+        todos.create_foreign_key(
+            "steps_of_a_todo", "todos", ["owner", "team", "parent"], ["owner", "team", "id"], ondelete="CASCADE"
+        )
+    op.create_index("todos_by_title", "todos", ["owner", "team", sa.text("lower(title)"), "status"])
+    for name, keys, condition in (
+        ("completed_at", ["owner", "team", "completed_at"], "completed_at IS NOT NULL"),
+        ("assignee", ["assignee", "team", "status"], "assignee IS NOT NULL"),
+        ("parent", ["owner", "team", "parent", "status"], "parent IS NOT NULL"),
+        ("creator", ["creator", "team", "status"], "creator != owner"),
+    ):
+        where = sa.text(condition)
+        op.create_index(f"todos_by_{name}", "todos", keys, sqlite_where=where, postgresql_where=where)
+    for _, sql in triggers:
+        db.exec_driver_sql(reduce(lambda text, leap: text.replace(*leap), LEAPS.items(), sql))
+
+
+def key_notices_by_channel() -> None:
+    """Whoever is already assigned a channel's todo gets a copy of its next reminder."""
+    op.add_column("notices", sa.Column("channel", sa.Text, nullable=False, server_default=""))
+    old_key = sa.inspect(op.get_bind()).get_pk_constraint("notices")["name"] or "pk_notices"
+    named = {"pk": "pk_%(table_name)s"}
+    with op.batch_alter_table("notices", table_kwargs=WITHOUT_ROWID, naming_convention=named) as notices:
+        notices.drop_constraint(old_key, type_="primary")
+        notices.create_primary_key("notices_pkey", ["team", "owner", "kind", "subject", "channel"])
+    op.execute(
+        "INSERT INTO notices (team, owner, kind, subject, channel, at, attempts) "
+        "SELECT todos.team, assignee, kind, subject, todos.owner, at, 0 FROM notices JOIN todos "
+        "ON todos.owner = notices.owner AND todos.team = notices.team AND id = subject "
+        "WHERE kind = 'reminder' AND assignee != todos.owner"
+    )
 
 
 def move_reminders() -> None:
@@ -49,13 +104,8 @@ def move_reminders() -> None:
         sa.PrimaryKeyConstraint("owner", "team", "todo_id", "at"),
         sqlite_with_rowid=False,
     )
-    op.execute(
-        "INSERT INTO reminders (owner, team, todo_id, at) "
-        "SELECT owner, team, id, remind_at FROM todos WHERE remind_at IS NOT NULL"
-    )
-    # In place, as copying the table would lose the triggers that keep SQLite's search index.
-    if op.get_bind().dialect.name != "sqlite" or sqlite3.sqlite_version_info >= DROPS_COLUMNS_SAFELY:
-        op.execute("ALTER TABLE todos DROP COLUMN remind_at")
+    op.execute("INSERT INTO reminders (owner, team, todo_id, at) SELECT * FROM old_reminders")
+    op.drop_table("old_reminders")
 
 
 def start_histories() -> None:

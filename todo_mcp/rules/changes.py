@@ -7,7 +7,7 @@ from todo_mcp.clock import MORNING, instant, same
 from todo_mcp.models import MOST_TAGS, Todo, ToolError
 from todo_mcp.rules import Fields, adjustments, progress, reminders, repeats, series
 
-_STATED = Todo.model_fields.keys() - {"id", "reminders", "remind_at"}
+_STATED = Todo.model_fields.keys() - {"id", "reminders", "remind_at", "steps"}
 
 
 def new_fields(arguments: CreateTodo, now: datetime) -> Fields:

@@ -1,4 +1,4 @@
-"""Each person's time zone, morning digest and absence."""
+"""Each person's time zone, morning digest and absence. A channel that has set a digest has a row too."""
 
 from calendar import SATURDAY
 from datetime import UTC, datetime, timedelta
@@ -24,7 +24,7 @@ def _enrol(insert: InsertInto) -> ClauseElement:
 
 
 def find(call: Call) -> Person | None:
-    """The owner of the list, unless that is a channel or a stranger. An absence that is over is left out."""
+    """The owner of the list, unless that is a stranger. An absence that is over is left out."""
     if not (rows := _FIND.rows(call.db, call.scope)):
         return None
     fields = dict(zip(Person.model_fields, rows[0], strict=True))
@@ -33,9 +33,14 @@ def find(call: Call) -> Person | None:
     return Person(**fields | absence)
 
 
+def at_first(call: Call) -> Person:
+    """A channel has no digest until someone asks for one."""
+    return Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily", digest_on=call.owner == call.user)
+
+
 def enrol(call: Call) -> None:
-    person = Person(timezone=str(call.zone), digest_time=MORNING, digest_days="daily", digest_on=True)
-    if _enrol.scalar(call.db, {"team": call.team, "user": call.user, **vars(person)}):
+    person = at_first(call)
+    if _enrol.scalar(call.db, {"team": call.team, "user": call.owner, **vars(person)}):
         plan_digest(call, person)
 
 

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, date, datetime, time
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import ColumnElement, bindparam, case, func, or_, select
 
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
-from todo_mcp.models import Priority, Todo
+from todo_mcp.models import Priority, Status, Todo
 from todo_mcp.repeat import Repeat
 from todo_mcp.rules.reminders import next_of
 from todo_mcp.store import reminders
@@ -29,12 +29,22 @@ _AS_THEY_ARE = (
     "assignee",
     "announces_to",
     "source_url",
+    "parent",
 )
 _TIMES = ("snoozed_until", "created_at", "completed_at")
 _TIMES_SHOWN = (*_TIMES, "due_date")
 _NAMES = (*_AS_THEY_ARE, *_TIMES, "rank", "due_day", "due_at", "tags", "repeat")
-_FIELDS = (*_NAMES, "reminders")
-COLUMNS = (*todos.c[_NAMES], reminders.JOINED)
+_FIELDS = (*_NAMES, "reminders", "steps", "steps_done")
+_step = todos.alias("step")
+
+
+def _steps(*statuses: Status) -> ColumnElement[int]:
+    own = (_step.c.owner == todos.c.owner, _step.c.team == todos.c.team, _step.c.parent == todos.c.id)
+    counted = or_(*(_step.c.status.concat("") == status for status in statuses))  # not by status's index
+    return case((todos.c.had_steps, select(func.count()).where(*own, counted).scalar_subquery()))
+
+
+COLUMNS = (*todos.c[_NAMES], reminders.JOINED, _steps("pending", "completed"), _steps("completed"))
 DUE_ORDER = (todos.c.due_order, todos.c.rank, todos.c.id)
 
 # After waiting for a lock, Postgres gives the todo as it is now, but answers subqueries as of before the wait.
@@ -83,6 +93,8 @@ def to_todo(row: Sequence[Any], call: Call) -> Todo:
     if "reminders" in fields:
         fields["reminders"] = reminders.split(fields["reminders"], call.zone)
         fields["remind_at"] = next_of(fields["reminders"], call.now)
+    if "steps" in fields:
+        fields["steps"] = {"done": fields.pop("steps_done", 0), "total": fields["steps"]}
     if "tags" in fields:
         fields["tags"] = fields["tags"].split()
     if "repeat" in fields:

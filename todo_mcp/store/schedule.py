@@ -4,11 +4,11 @@ A notice that would come while its owner is away is held: `at` becomes the time 
 its own. So no poll meets it meanwhile, and nothing has to run to release it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ClauseElement, ColumnElement, bindparam, delete, func, literal, or_, select, update
+from sqlalchemy import ClauseElement, ColumnElement, and_, bindparam, delete, func, literal, or_, select, update
 
 from todo_mcp.caller import Call
 from todo_mcp.models import NoticeKind
@@ -17,7 +17,9 @@ from todo_mcp.store.tables import Instant, notices, on_list, parameters, people
 
 _FURTHER_NOTICE = datetime(9000, 1, 1, tzinfo=UTC)
 _RETURN = func.coalesce(people.c.away_until, literal(_FURTHER_NOTICE, Instant))
-_THIS_NOTICE = on_list(notices) & (notices.c.kind == bindparam("kind")) & (notices.c.subject == bindparam("id"))
+_THIS_NOTICE = and_(
+    on_list(notices), *(each == bindparam(each.name) for each in notices.c["kind", "subject", "channel"])
+)
 _CANCEL = Statement(delete(notices).where(_THIS_NOTICE))
 
 
@@ -37,21 +39,36 @@ def _set(insert: InsertInto) -> ClauseElement:
 
     times = {"at": func.coalesce(if_away(_RETURN), at), "held_from": if_away(at)}
     new = insert(notices).values({**parameters(notices), **times})
-    return new.on_conflict_do_update(
-        index_elements=notices.primary_key, set_={name: new.excluded[name] for name in (*times, "attempts")}
-    )
+    replaced = {name: new.excluded[name] for name in (*times, "attempts", "actor")}
+    return new.on_conflict_do_update(index_elements=notices.primary_key, set_=replaced)
 
 
-def schedule(call: Call, kind: NoticeKind, times: Mapping[int, datetime | None], attempts: int = 0) -> None:
+class Plan(NamedTuple):
+    """When someone is to hear about a subject. None means never."""
+
+    owner: str
+    kind: NoticeKind
+    subject: int
+    at: datetime | None
+    channel: str = ""
+    actor: str | None = None
+    attempts: int = 0
+
+
+def plan(call: Call, plans: Sequence[Plan]) -> None:
+    _set.run(call.db, [each._asdict() | {"team": call.team} for each in plans if each.at])
+    never = [each._asdict() | {"list_team": call.team, "list_owner": each.owner} for each in plans if not each.at]
+    _CANCEL.run(call.db, never)
+
+
+def schedule(call: Call, kind: NoticeKind, times: Mapping[int, datetime | None]) -> None:
     """Sets when the list's owner hears about each subject. None means never."""
-    row = {"team": call.team, "owner": call.owner, "kind": kind, "attempts": attempts}
-    _set.run(call.db, [row | {"subject": subject, "at": at} for subject, at in times.items() if at])
-    _CANCEL.run(call.db, [{**call.scope, "kind": kind, "id": subject} for subject, at in times.items() if not at])
+    plan(call, [Plan(call.owner, kind, subject, at) for subject, at in times.items()])
 
 
 def cancel_if_held(call: Call, kind: NoticeKind, subject: int) -> bool:
     held = delete(notices).where(_THIS_NOTICE, notices.c.held_from.is_not(None))
-    return bool(call.db.execute(held, {**call.scope, "kind": kind, "id": subject}).rowcount)
+    return bool(call.db.execute(held, {**call.scope, "kind": kind, "subject": subject, "channel": ""}).rowcount)
 
 
 def release(call: Call) -> None:

@@ -1,5 +1,6 @@
 """The schema as it is now. Each change here needs a migration in `alembic/versions`."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
@@ -25,6 +26,7 @@ from sqlalchemy import (
     UniqueConstraint,
     bindparam,
     column,
+    false,
     table,
     text,
 )
@@ -84,13 +86,28 @@ todos = Table(
     Column("created_at", Instant, nullable=False),
     Column("completed_at", Instant),  # of the latest completion
     Column("folded", Text, nullable=False),  # title and description, for search
+    Column("parent", Integer),
+    Column("nudged_at", Instant),
+    Column("had_steps", Boolean),  # so that a listing counts steps only where there may be some
+    ForeignKeyConstraint(
+        ["owner", "team", "parent"],
+        ["todos.owner", "todos.team", "todos.id"],
+        name="steps_of_a_todo",
+        ondelete="CASCADE",
+    ),
     Index("todos_in_order", "owner", "team", "status", "due_order", "rank", "id"),
     Index("todos_by_title", "owner", "team", text("lower(title)"), "status"),
     sqlite_with_rowid=False,
 )
-for _name, _keys in {"completed_at": ("owner", "team", "completed_at"), "assignee": ("assignee", "team")}.items():
+for _name, _keys in {
+    "completed_at": ("owner", "team", "completed_at"),
+    "assignee": ("assignee", "team", "status"),
+    "parent": ("owner", "team", "parent", "status"),
+}.items():
     _filled = text(f"{_name} IS NOT NULL")
     Index(f"todos_by_{_name}", *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
+FOR_OTHERS = text("creator != owner")  # which leaves the todos that people add for themselves out of the index
+Index("todos_by_creator", *todos.c["creator", "team", "status"], sqlite_where=FOR_OTHERS, postgresql_where=FOR_OTHERS)
 
 
 def _of_a_todo(name: str) -> list[Column[Any] | ForeignKeyConstraint]:
@@ -168,6 +185,8 @@ notices = Table(
     Column("owner", Text, primary_key=True),  # who is to be told
     Column("kind", Text, primary_key=True),
     Column("subject", Integer, primary_key=True, autoincrement=False),  # a todo's or a delegation's id
+    Column("channel", Text, primary_key=True, server_default=""),  # the subject's list, if that is not the owner's
+    Column("actor", Text),  # who gave cause for it
     Column("at", Instant, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("held_from", Instant),  # its own time, if an absence has put it off
@@ -187,6 +206,8 @@ delegations = Table(
     Column("folded", Text, nullable=False),
     Column("due_date", Text),
     Column("outcome", Text, nullable=False),
+    Column("nudged_at", Instant),
+    Column("reminds", Boolean, nullable=False, server_default=false()),  # it was said as a reminder
     Index("delegations_by_asker", "team", "asker", "outcome"),
     Index("delegations_by_todo", "team", "owner", "todo_id", unique=True),
 )
@@ -214,6 +235,6 @@ def belongs_to_todo(rows: Table) -> ColumnElement[bool]:
     return (rows.c.owner == todos.c.owner) & (rows.c.team == todos.c.team) & (rows.c.todo_id == todos.c.id)
 
 
-def parameters(rows: Table, *, keys: bool = True) -> dict[str, BindParameter[Any]]:
+def parameters(rows: Table, *, but: Collection[str] = ()) -> dict[str, BindParameter[Any]]:
     """Each column's value, from a parameter of the same name."""
-    return {each.name: bindparam(each.name) for each in rows.c if keys or not each.primary_key}
+    return {each.name: bindparam(each.name) for each in rows.c if each.name not in but}

@@ -21,7 +21,7 @@ from todo_mcp.models import Count, Delivery, Inbox, Inboxes, Notice, NoticeKind,
 from todo_mcp.rules.reminders import next_reminder, occurrence_of
 from todo_mcp.store import people
 from todo_mcp.store.rows import load
-from todo_mcp.store.schedule import away_at, schedule
+from todo_mcp.store.schedule import Plan, away_at, plan
 from todo_mcp.store.tables import Instant, delegations, notices, on_list
 from todo_mcp.store.tables import people as people_table
 from todo_mcp.tools import missed, writes
@@ -174,7 +174,7 @@ def _plan(call: Call, rows: Sequence[Stored], todos: dict[int, Todo | None], del
                 following = next_reminder(_announced(call, todo) if todo.announces_to else todo, call.now)
         plans[row.kind, 0][row.subject] = following
     for (kind, attempts), times in plans.items():
-        schedule(call, kind, times, attempts)
+        plan(call, [Plan(call.owner, kind, id, at, attempts=attempts) for id, at in times.items()])
 
 
 def _retry_at(call: Call, attempts: int, delivery: Delivery) -> datetime:

@@ -1,4 +1,4 @@
-"""The caller's own time zone, morning digest and absence."""
+"""The caller's own time zone, morning digest and absence, and a channel's digest."""
 
 from dataclasses import replace
 from zoneinfo import ZoneInfo
@@ -21,12 +21,21 @@ def zone(call: Call, _: Nothing) -> Zone:
     return Zone(timezone=person.timezone if person else None)
 
 
+def get(call: Call, _: Nothing) -> Person:
+    return people.find(call) or people.at_first(call)
+
+
 def update_digest(call: Call, arguments: UpdatePerson) -> Person:
-    call = replace(call, owner=call.user)
-    person = _enrolled(call)
+    """A channel's digest keeps the zone of whoever last gave it a time, or else first set it."""
+    person = _enrolled(call) if call.owner == call.user else get(call, Nothing())
     if not (changes := arguments.model_dump(exclude_none=True)):
         return person
-    return people.save(call, _in_callers_zone(call, person), {"digest_on": True} | changes)
+    if call.owner == call.user:
+        person = _in_callers_zone(call, person)
+    else:
+        people.enrol(call)
+        changes |= {"timezone": str(call.zone)} if "digest_time" in changes else {}
+    return people.save(call, person, {"digest_on": True} | changes)
 
 
 def away(call: Call, arguments: SetAway) -> Person:
@@ -52,7 +61,7 @@ def sync(call: Call, arguments: SyncPerson) -> Count:
     """Follows the caller's account: its zone moves the digest and repeats, and its end kills the tokens."""
     if not arguments.active:
         return Count(count=call.db.execute(delete(tokens).where(on_list(tokens)), call.scope).rowcount)
-    person = people.find(call)
+    person = people.find(call := replace(call, owner=call.user))
     return Count(count=int(person is not None and _in_callers_zone(call, person) != person))
 
 

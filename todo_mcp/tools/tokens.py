@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select
 
@@ -23,7 +24,7 @@ _OWNER = (
 def issue(call: Call, nothing: Nothing) -> Token:
     if len(own(call, nothing).tokens) >= MOST_TOKENS:
         raise ToolError("validation_error", f"You can have up to {MOST_TOKENS} tokens. Revoke one first.")
-    people.enrol(call)
+    people.enrol(replace(call, owner=call.user))
     secret = f"todo_{secrets.token_urlsafe(32)}"
     row = insert(tokens).values(team=call.team, owner=call.user, secret_hash=_hashed(secret), created_at=call.now)
     id = call.db.execute(row.returning(tokens.c.id)).scalar_one()

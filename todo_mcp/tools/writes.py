@@ -20,9 +20,12 @@ from todo_mcp.store.tables import lists, on_list, parameters, todos
 from todo_mcp.tools import history
 from todo_mcp.tools.queries import not_found
 
+_KEPT_APART = ("had_steps", "nudged_at")
 _THIS_TODO = on_list(todos) & (todos.c.id == bindparam("todo_id"))
-_INSERT = Statement(insert(todos).values(parameters(todos)))
-_UPDATE = Statement(update(todos).where(_THIS_TODO).values(parameters(todos, keys=False)))
+_INSERT = Statement(insert(todos).values(parameters(todos, but=_KEPT_APART)))
+_UPDATE = Statement(
+    update(todos).where(_THIS_TODO).values(parameters(todos, but=("owner", "team", "id", *_KEPT_APART)))
+)
 _DELETE = Statement(delete(todos).where(_THIS_TODO))
 _RECOUNT = Statement(update(lists).where(on_list(lists)).values(pending=lists.c.pending + bindparam("difference")))
 _SAME_TITLE = (
@@ -45,9 +48,8 @@ def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Ad
     _check_audience(arguments, is_personal=call.owner in (call.user, assignee))
     fields = changes.new_fields(arguments, call.now)
     [(id, twin)] = _next_id.rows(call.db, call.scope | {"title": arguments.title})
-    todo = Added(
-        id=id, version=1, creator=call.user, assignee=assignee, created_at=call.now, duplicate_of=twin, **fields
-    )
+    fields |= {"assignee": assignee} if assignee else {}
+    todo = Added(id=id, version=1, creator=call.user, created_at=call.now, duplicate_of=twin, **fields)
     _INSERT.run(call.db, [to_row(todo, call) | {"team": call.team, "owner": call.owner}])
     if todo.reminders:
         reminders.add(call, [todo])
