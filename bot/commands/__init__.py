@@ -349,6 +349,9 @@ Topic = Literal[
 ]
 
 
+IN_A_CHANNEL = "in a channel"  # what plain "help" is about there
+
+
 @dataclass(frozen=True)
 class Remark:
     """Nothing to do but answer. `about` names the nearest kind of command, or quotes an unread date."""

@@ -1,4 +1,4 @@
-"""A person's own settings: the digest, time away, and tokens for other MCP clients."""
+"""A person's own settings: the digest (or a channel's), time away, and tokens for other MCP clients."""
 
 from bot.commands import Away, Back, Digest, Tokens
 from bot.conversation.replies import AwaySet, DigestSet, Note, Outcome, TokensShown
@@ -8,10 +8,11 @@ from todo_mcp.rules.adjustments import still_ahead
 
 
 async def digest(turn: Turn, command: Digest) -> Outcome:
-    person = await turn.todos(None).digest(digest_time=command.at, digest_days=command.days, digest_on=command.on)
+    channel = None if "my" in turn.action.words.lower().split() else turn.channel
+    person = await turn.todos(channel).digest(digest_time=command.at, digest_days=command.days, digest_on=command.on)
     if command != Digest():
         turn.remember_for_good("other")
-    return DigestSet(person)
+    return DigestSet(person, channel)
 
 
 async def away(turn: Turn, command: Away) -> Outcome:

@@ -1,119 +1,148 @@
-"""Adding, changing and deleting. Deletes and bulk changes are confirmed first."""
+"""Changing and deleting. Deletes, bulk changes and finishing a parent before its steps are confirmed first."""
 
-import textwrap
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from bot.commands import (
-    Action,
-    Add,
-    Change,
-    Delete,
-    Edit,
-    Exactly,
-    Matching,
-    Offer,
-    Ref,
-    Reversal,
-    Target,
-    When,
-)
-from bot.conversation import channels, fields, shifts, team
+from bot.commands import ME, Change, Delete, Edit, Exactly, Matching, Named, Ref, Reversal, Target
+from bot.conversation import fields, owners, shifts, steps, team
 from bot.conversation.clarifying import retargeted
-from bot.conversation.questions import redated, unsettled_date
+from bot.conversation.pointing import captured as captured
+from bot.conversation.questions import check_dates
 from bot.conversation.references import Found, fetched, occurrence_meant, resolve
-from bot.conversation.replies import Asking, Changed, Confirming, Created, Deleted, Note, Offering, Outcome
-from bot.conversation.turn import Stop, Turn, refs
+from bot.conversation.replies import Changed, Confirming, Deleted, Note, NotFound, Outcome
+from bot.conversation.steps import Placed, placed
+from bot.conversation.turn import Stop, Turn
 from bot.language import words
-from bot.todos import Fields
+from bot.todos import AlreadyDone, Fields, NotAMember
 from todo_mcp.arguments import MOST_AT_ONCE
-from todo_mcp.models import DESCRIPTION_LIMIT
-
-_CAPTURED_TITLE = 120  # characters; the description holds the rest
-
-
-def captured(add: Add, text: str, link: str) -> Add:
-    """A todo made from a message."""
-    first_line = next((line for line in text.splitlines() if line.strip()), "")
-    title = textwrap.shorten(first_line, _CAPTURED_TITLE, placeholder="…")
-    title = first_line.strip()[:_CAPTURED_TITLE] if title == "…" else title
-    whole = text.strip() if len(text.strip()) <= DESCRIPTION_LIMIT else f"{text.strip()[: DESCRIPTION_LIMIT - 1]}…"
-    rest = whole if text.split() != title.split() else None
-    return replace(add, title=title, description=add.description or rest, source_url=link, points=False)
-
-
-async def add(turn: Turn, todo: Add) -> Outcome:
-    around = turn.incoming.surroundings
-    if todo.points and around and (message := await around.message_pointed_at()):
-        todo = captured(todo, *message)
-        turn.action = replace(turn.action, command=todo)
-    channel = channels.to_announce_in(turn) if todo.announces_to else turn.channel
-    if not todo.title:
-        turn.refer_to([], None)
-        return Asking(turn.question("title"))
-    _check_dates(turn, todo)
-    if not todo.for_users:
-        return await _create(turn, todo, channel)
-    others = await team.zones_of_others(turn, todo.for_users)
-    if not others:
-        return await _create(turn, todo, None)
-    requested = await team.delegate(turn, todo, others)
-    if turn.incoming.user not in todo.for_users:
-        return requested
-    turn.reply.outcomes.append(requested)
-    return await _create(turn, todo, None)
-
-
-async def _create(turn: Turn, todo: Add, channel: str | None) -> Created:
-    arguments = fields.for_new(todo, turn.now)
-    if todo.announces_to:
-        arguments["announces_to"] = channels.audience(turn, todo.announces_to)
-    created = await turn.todos(channel).create(arguments)
-    turn.remember([Reversal(refs([created], channel)[0])])
-    turn.refer_to([created], channel)
-    turn.saw([created], channel)
-    return Created(created, channel, todo.maybe_when)
-
-
-async def offer(turn: Turn, command: Offer) -> Outcome:
-    turn.refer_to([], None)
-    adds = tuple(
-        Action(each, turn.action.personal, f"add {each.title}", channel=turn.action.channel) for each in command.adds
-    )
-    return Offering(turn.question("offer", yes=adds, no=()), command.adds)
+from todo_mcp.models import Todo, ToolError, Updated
 
 
 async def change(turn: Turn, command: Change) -> Outcome:
     target, edit = command.target, command.edit
-    _check_dates(turn, command)
-    found = await resolve(turn, target)
-    if edit.assignee:
-        await team.check_assignment(turn, edit.assignee, found.channel)
+    check_dates(turn, command)
+    try:
+        found = await resolve(turn, target)
+    except Stop as stop:
+        if isinstance(stop.outcome, NotFound) and (moved := await _as_a_request(turn, command)):
+            return moved
+        raise
     _check_size(found)
-    named = len(found.refs)
-    if edit.postpone and not _is_confirmed(target) and (named > 1 or isinstance(target, Matching)):
+    lists = list(_by_list(found.refs))
+    if edit.assignee not in (None, ME, turn.incoming.user) and lists == [None]:
+        return await _hand_over(turn, found, edit)
+    assignment = await _assignment(turn, edit.assignee, lists) if edit.assignee else {}
+    if not _is_confirmed(target) and (question := await _doubt(turn, found, command)):
+        return question
+    return await _update(turn, found, command, assignment)
+
+
+async def _as_a_request(turn: Turn, command: Change) -> Outcome | None:
+    """A move that names none of their todos may name something that they asked of someone else."""
+    name, when = command.target, command.edit.when
+    if turn.channel or not (isinstance(name, Named) and when and when.due):
+        return None
+    return await team.move_matching_request(turn, name.name, when)
+
+
+async def _hand_over(turn: Turn, found: Found, edit: Edit) -> Outcome:
+    todos = await fetched(turn, found)
+    if not edit.title and any(owners.is_a_fragment(todo.title) and not todo.source_url for todo in todos):
+        turn.refer_to(todos, None)
+        return Note("rename_first")
+    return await team.hand_over(turn, replace(found, todos=todos), edit)
+
+
+async def _assignment(turn: Turn, assignee: str, lists: Sequence[str | None]) -> Fields:
+    assignment: Fields = {}
+    for channel in lists:
+        if channel is None:
+            raise Stop(Note("assign_needs_channel"))
+        assignment = await owners.assignment(turn, assignee, channel)
+    return assignment
+
+
+async def _doubt(turn: Turn, found: Found, command: Change) -> Confirming | None:
+    target, edit, named = command.target, command.edit, len(found.refs)
+    if edit.postpone and (named > 1 or isinstance(target, Matching)):
         found = await shifts.only_dated(turn, found)
     is_so_already = found.todos and edit == Edit(status=found.todos[0].status)  # a question would decide nothing
-    if not _is_confirmed(target) and (len(found.refs) > 1 or not (found.sure or is_so_already)):
+    is_in_doubt = len(found.refs) > 1 or not (found.sure or is_so_already)
+    if is_in_doubt or (found.todos and not is_so_already and _leaves_steps_open(edit, found.todos[0])):
         return replace(await _confirm(turn, found, target, edit), undated=named - len(found.refs))
-    return await _update(turn, found, target, edit)
+    return None
 
 
-async def _update(turn: Turn, found: Found, target: Target, edit: Edit) -> Changed:
+def _leaves_steps_open(edit: Edit, todo: Todo) -> bool:
+    return edit.status == "completed" and steps.has_open_steps(todo)
+
+
+async def _update(turn: Turn, found: Found, command: Change, assignment: Fields) -> Outcome:
+    target, edit = command.target, command.edit
     if edit.swap and not edit.swap[0]:
         edit = replace(edit, swap=_slip((await fetched(turn, found))[0].title, edit.swap[1]))
-    arguments = fields.for_change(edit, turn.incoming.user, turn.now)
+    arguments = fields.for_change(edit, turn.incoming.user, turn.now) | assignment
     occurrence = occurrence_meant(turn, target, found) if edit.answers_a_reminder else None
     arguments |= {"occurrence": occurrence} if occurrence else {}
-    changes = [_which(turn, ref, target) | arguments for ref in found.refs]
-    updated = await turn.todos(found.channel).update(changes)
-    if changed := [todo for todo in updated if todo.previous]:
-        reversals = zip(refs(changed, found.channel), changed, strict=True)
-        turn.remember([Reversal(ref, todo.previous, todo.version - 1) for ref, todo in reversals])
-        assert turn.undoable
+    updated: list[Updated] = []
+    changed: list[Placed] = []
+    try:
+        for channel, own in _by_list(found.refs).items():
+            with suppress(AlreadyDone):  # a redelivery still has the other lists to reach
+                todos = await turn.todos(channel).update([_which(turn, ref, target) | arguments for ref in own])
+                if todos[0].previous and not _is_confirmed(target) and _leaves_steps_open(edit, todos[0]):
+                    return await _confirm(turn, await _put_back(turn, todos[0], channel), target, edit)
+                changed += _remember(turn, todos, channel)
+                updated += todos
+    except (ToolError, NotAMember):
+        turn.reply.outcomes += [Changed(updated, edit)] if updated else []
+        raise
+    if not updated:
+        raise AlreadyDone
+    if changed and turn.undoable:
         turn.undoable.edits.append(edit)
-    turn.refer_to(updated, found.channel, occurrence)
-    turn.saw(updated, found.channel)
-    return Changed(updated, edit, occurrence)
+    turn.refer_to(updated if len(found.refs) == 1 else [], found.channel, occurrence)
+    return await _with_progress(turn, Changed(updated, edit, occurrence), changed)
+
+
+async def _put_back(turn: Turn, todo: Updated, channel: str | None) -> Found:
+    """Only a write's result tells that an id has open steps. Looking first would cost every plain "done 3" a call."""
+    [restored] = await turn.todos(channel).update([{"id": todo.id, "expected_version": todo.version} | todo.previous])
+    carry_versions(turn, {Ref(todo.id, todo.version - 1, channel): restored})
+    return Found.of([restored], channel)
+
+
+def carry_versions(turn: Turn, restored: Mapping[Ref, Todo]) -> None:
+    """Going back to an earlier state raises a todo's version, which undo must not mistake for someone else's change.
+
+    If two edits took a todo from 1 to 2 to 3, undoing the second makes it 4, which the first must now expect for 2.
+    """
+    for undoable in turn.context.undoable:
+        undoable.reversals = [
+            replace(each, ref=replace(each.ref, version=restored[each.ref].version)) if each.ref in restored else each
+            for each in undoable.reversals
+        ]
+
+
+def _remember(turn: Turn, todos: Sequence[Updated], channel: str | None) -> list[Placed]:
+    """Returns those that changed."""
+    turn.saw(todos, channel)
+    changed = [todo for todo in todos if todo.previous]
+    where = placed(changed, channel)
+    if changed:
+        pairs = zip(where, changed, strict=True)
+        turn.remember([Reversal(ref, todo.previous, todo.version - 1) for (ref, _), todo in pairs])
+    return where
+
+
+async def _with_progress(turn: Turn, outcome: Changed, changed: Sequence[Placed]) -> Outcome:
+    with suppress(ToolError):  # the change is saved, and must be reported as such
+        if outcome.edit.status and (progress := await steps.progress(turn, changed)):
+            turn.reply.outcomes.append(outcome)
+            return progress
+    return outcome
 
 
 async def delete(turn: Turn, command: Delete) -> Outcome:
@@ -121,17 +150,27 @@ async def delete(turn: Turn, command: Delete) -> Outcome:
     _check_size(found)
     if not _is_confirmed(command.target):
         return await _confirm(turn, found, command.target, None)
-    deleted = await turn.todos(found.channel).delete([_which(turn, ref, command.target) for ref in found.refs])
-    turn.remember_for_good("delete")
+    deleted: list[Todo] = []
+    try:
+        for channel, own in _by_list(found.refs).items():
+            with suppress(AlreadyDone):
+                deleted += await turn.todos(channel).delete([_which(turn, ref, command.target) for ref in own])
+                turn.remember_for_good("delete")
+    except (ToolError, NotAMember):
+        turn.reply.outcomes += [Deleted(deleted)] if deleted else []
+        raise
+    if not deleted:
+        raise AlreadyDone
     turn.candidates = None
     turn.refer_to([], None)
     return Deleted(deleted)
 
 
-def _check_dates(turn: Turn, command: Add | Change) -> None:
-    if when := unsettled_date(command):
-        accepted = {"yes": (redated(turn.action, When(when.due)),)} if when.due else {}
-        raise Stop(Asking(turn.question("date", **accepted), when))
+def _by_list(refs: Sequence[Ref]) -> dict[str | None, list[Ref]]:
+    lists: dict[str | None, list[Ref]] = {}
+    for ref in refs:
+        lists.setdefault(ref.channel, []).append(ref)
+    return lists
 
 
 def _check_size(found: Found) -> None:
@@ -159,15 +198,27 @@ def _which(turn: Turn, ref: Ref, target: Target) -> Fields:
     return which | {"expected_status": "pending"} if isinstance(target, Exactly) and target.while_pending else which
 
 
+def _seen(todos: Sequence[Placed]) -> Exactly:
+    return Exactly(tuple(ref for ref, _ in todos), confirmed=True)
+
+
 async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) -> Confirming:
     todos = await fetched(turn, found)
-    seen = Exactly(refs(todos, found.channel), confirmed=True)
-    landings = shifts.landings(todos, fields.for_due_date(edit), turn.now) if edit else {}
-    question = turn.question("confirm", yes=(retargeted(turn.action, seen),), no=())
+    named = placed(todos, found.channel)
+    takes_steps = edit is None or edit.status == "completed"
+    under = await steps.under(turn, named, only_open=edit is not None) if takes_steps else []
+    alone, whole = _seen(named), _seen([*named, *under])
+    question = turn.question("confirm", yes=(retargeted(turn.action, whole),), no=())
     if edit is None:
-        question.options["archive"] = (replace(turn.action, command=Change(seen, Edit(status="archived"))),)
+        question.options["archive"] = (replace(turn.action, command=Change(whole, Edit(status="archived"))),)
+    elif under:
+        question.options["alone"] = (retargeted(turn.action, alone),)
     if isinstance(turn.action.command, Delete) and turn.action.command.or_mute:
-        question.options["mute"] = (replace(turn.action, command=Change(seen, Edit(muted=True))),)
+        question.options["mute"] = (replace(turn.action, command=Change(alone, Edit(muted=True))),)
     turn.refer_to(todos, found.channel)
     unqualified = isinstance(target, Matching) and target.filter and "status" not in target.filter.model_fields_set
-    return Confirming(question, todos, edit, bool(unqualified) and todos[0].status == "pending", landings)
+    uses = Counter(todo.id for todo in todos)  # a preview goes by id, which todos of two lists can share
+    previewed = [todo for todo in todos if uses[todo.id] == 1]
+    landings = shifts.landings(previewed, fields.for_due_date(edit), turn.now) if edit else {}
+    only_pending = bool(unqualified) and todos[0].status == "pending"
+    return Confirming(question, todos, edit, only_pending, landings, steps=[step for _, step in under])

@@ -12,6 +12,7 @@ from bot.commands import (
     Command,
     Delete,
     Edit,
+    Exactly,
     FollowUp,
     Ids,
     Inspect,
@@ -20,17 +21,20 @@ from bot.commands import (
     Remark,
     Show,
     Target,
+    Undo,
     When,
     reminder_for,
     target_of,
 )
-from bot.conversation.context import CONFIRMATION_LIMIT
+from bot.conversation.context import CONFIRMATION_LIMIT, Said
 from bot.conversation.turn import Turn
 from todo_mcp.repeat import Repeat
 
 
 def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:
     last, question = turn.context.last_action, turn.context.open_question
+    if last and last.at <= turn.now and (corrected := _for_someone_else(turn, actions, last)):
+        return [_on_the_same_list(replace(actions[-1], command=each), last.action) for each in corrected]
     if last and last.at <= turn.now and (not question or question.kind == "confirm"):
         before, is_fresh = last.action.command, turn.now - last.at <= CONFIRMATION_LIMIT
         around = turn.incoming.surroundings
@@ -39,6 +43,29 @@ def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:
         if command := command or _continued(actions, before, is_asking=bool(question)):
             return [_on_the_same_list(replace(actions[-1], command=command), last.action)]
     return [_alone(action) for action in actions]
+
+
+def _for_someone_else(turn: Turn, actions: Sequence[Action], last: Said) -> Sequence[Command]:
+    """After an add or an assignment, "sorry, I meant @dev"."""
+    match [action.command for action in actions], last.action.command:
+        case [FollowUp(edit=Edit(assignee=str(user)))], Add(announces_to=None) as todo:
+            if todo.for_users[1:]:
+                return [Remark("unclear", "assign")]  # it could replace any of them
+            again: Command = replace(todo, for_users=(user,))
+        case [FollowUp(edit=Edit(assignee=str(user)))], Change(edit=Edit(assignee=str()) as edit) as change:
+            again = replace(change, edit=replace(edit, assignee=user))
+        case _:
+            return []
+    history = turn.context.undoable
+    if turn.context.open_question or not (history and history[-1].at == last.at):
+        return [again] if again != last.action.command else []  # nothing came of it yet
+    done = history[-1].reversals
+    if any(each.delegated for each in done):
+        return [Undo(), again] if sum(each.delegated for each in done) == 1 else []
+    given = tuple(each.ref for each in done if each.previous and "assignee" in each.previous)
+    if isinstance(again, Change) and given[1:]:
+        return [Change(Exactly(given), Edit(assignee=user))]
+    return [Change(It(), Edit(assignee=user))] if any(each.ref.channel for each in done) else []
 
 
 def _on_the_same_list(action: Action, before: Action) -> Action:

@@ -31,8 +31,8 @@ from bot.commands import (
 from bot.conversation.clarifying import retargeted
 from bot.conversation.context import CONFIRMATION_LIMIT, Question
 from bot.conversation.references import surviving
-from bot.conversation.replies import Dropped
-from bot.conversation.turn import Turn
+from bot.conversation.replies import Asking, Dropped
+from bot.conversation.turn import Stop, Turn
 from bot.language import answers, names
 from bot.language.matching.sentence import LocalTime
 from todo_mcp.arguments import Filter
@@ -178,6 +178,12 @@ def _dated(turn: Turn, question: Question, text: str) -> Actions | None:
     if when == When() and not isinstance(question.action.command, Add):
         return []
     return None if when is None else [redated(question.action, when)]
+
+
+def check_dates(turn: Turn, command: Add | Change) -> None:
+    if when := unsettled_date(command):
+        accepted = {"yes": (redated(turn.action, When(when.due)),)} if when.due else {}
+        raise Stop(Asking(turn.question("date", **accepted), when))
 
 
 def unsettled_date(command: Add | Change) -> When | None:

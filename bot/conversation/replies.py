@@ -1,13 +1,13 @@
 """What came of a message. Every todo and count in here is a tool's result from the same turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from bot.commands import Action, Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
-from todo_mcp.models import Added, Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
+from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import Moment
 
@@ -49,6 +49,12 @@ NoteKind = Literal[
     "not_in_channel",
     "bot_not_in_channel",
     "back_before_leaving",
+    "nudged_recently",
+    "steps_one_level",
+    "steps_need_channel",
+    "step_needs_title",
+    "step_needs_date",
+    "name_the_channel",
     "crashed_unsaved",
     "crashed_saved",
 ]
@@ -61,9 +67,33 @@ class Note:
 
 @dataclass(frozen=True)
 class Created:
-    todo: Added
+    todo: Todo
     channel: str | None
     maybe_when: When | None = None  # a date in its title
+    steps: Sequence[Todo] = ()
+
+
+@dataclass(frozen=True)
+class StepsAdded:
+    parent: Todo
+    steps: Sequence[Todo]
+    channel: str | None
+
+
+@dataclass(frozen=True)
+class Progressed:
+    """A step was finished or reopened."""
+
+    parent: Todo
+    question: Question | None = None  # whether to complete the parent, if no step is left
+
+
+@dataclass(frozen=True)
+class NotInChannel:
+    """They were to be given a todo of a channel that they are not in."""
+
+    user: str
+    title: str | None = None  # of the new todo that was not saved
 
 
 @dataclass(frozen=True)
@@ -105,8 +135,9 @@ class Confirming:
     todos: Sequence[Todo]
     edit: Edit | None  # None for a delete
     only_pending: bool = False  # they said "everything"
-    landings: Mapping[int, Moment] = field(default_factory=dict)  # the due dates that it would give, by id
+    landings: Sequence[Moment | None] = ()  # the due dates that it would give the first of them
     undated: int = 0  # how many a shift spares
+    steps: Sequence[Todo] = ()  # those that a yes takes along
 
 
 @dataclass(frozen=True)
@@ -190,6 +221,7 @@ class Awaited:
 @dataclass(frozen=True)
 class DigestSet:
     person: Person
+    channel: str | None = None  # whose digest it is, if not their own
 
 
 @dataclass(frozen=True)
@@ -208,6 +240,9 @@ Outcome = (
     Note
     | Remark
     | Created
+    | StepsAdded
+    | Progressed
+    | NotInChannel
     | Changed
     | Deleted
     | Undone
@@ -258,6 +293,10 @@ class Reply:
     def assignees(self) -> set[str]:
         """Those who have, or had, a todo that this reply changed."""
         changed = [todo for each in self.outcomes if isinstance(each, Changed | Deleted) for todo in each.todos]
-        changed += [todo for each in self.outcomes if isinstance(each, Undone) for todo in each.restored]
+        changed += [
+            todo for each in self.outcomes if isinstance(each, Undone) for todo in (*each.restored, *each.removed)
+        ]
+        changed += [each.todo for each in self.outcomes if isinstance(each, Created)]
+        changed += [step for each in self.outcomes if isinstance(each, Created | StepsAdded) for step in each.steps]
         before = {todo.previous.get("assignee") for todo in changed if isinstance(todo, Updated)}
         return set(filter(None, before | {todo.assignee for todo in changed}))

@@ -9,6 +9,7 @@ from bot import commands
 from bot.commands import (
     Action,
     Add,
+    AddSteps,
     Answer,
     Change,
     Command,
@@ -19,7 +20,7 @@ from bot.commands import (
     Unsure,
     target_of,
 )
-from bot.conversation import account, changes, channels, choosing, queries, team, undo
+from bot.conversation import account, adding, changes, channels, choosing, queries, team, undo
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
 from bot.conversation.long_links import with_links_moved
@@ -35,6 +36,7 @@ from bot.conversation.replies import (
     NotFound,
     Offering,
     Outcome,
+    Progressed,
 )
 from bot.conversation.turn import Stop, Turn, refs
 from bot.todos import AlreadyDone, NotAMember
@@ -44,7 +46,7 @@ log = logging.getLogger(__name__)
 
 
 async def _say(turn: Turn, remark: Remark) -> Outcome:
-    return remark
+    return Remark("help", commands.IN_A_CHANNEL) if turn.incoming.channel and remark == Remark("help") else remark
 
 
 async def _unasked(turn: Turn, answer: Answer) -> Outcome:
@@ -52,8 +54,9 @@ async def _unasked(turn: Turn, answer: Answer) -> Outcome:
 
 
 _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
-    commands.Add: changes.add,
-    commands.Offer: changes.offer,
+    commands.Add: adding.add,
+    commands.AddSteps: adding.add_steps,
+    commands.Offer: adding.offer,
     commands.Unsure: choosing.unsure,
     commands.Change: changes.change,
     commands.Delete: changes.delete,
@@ -82,16 +85,18 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
         return
     queue = deque(actions)
     while queue:
+        first = len(outcomes)
         outcome = await _attempt(turn, queue.popleft())
         if turn.elsewhere and not isinstance(outcome, Note):
-            turn.reply.elsewhere[len(outcomes)] = turn.elsewhere
+            turn.reply.elsewhere |= dict.fromkeys(range(first, len(outcomes) + 1), turn.elsewhere)
         outcomes.append(outcome)
-        if isinstance(outcome, Confirming | Choosing | Offering | Guessing | Asking | NotFound):
-            question = outcome.question
+        if isinstance(outcome, Confirming | Choosing | Offering | Guessing | Asking | NotFound | Progressed) and (
+            question := outcome.question
+        ):
             question.private, turn.reply.asked = turn.reply.private, question.token
             turn.context.ask(question)
             # Words that were carried out before a crash may read as a question now, which must not hold up the rest.
-            if not isinstance(outcome, NotFound) and Note("already_done") not in outcomes:
+            if not isinstance(outcome, NotFound | Progressed) and Note("already_done") not in outcomes:
                 question.paused = tuple(queue)
                 break
         elif isinstance(outcome, Failed) and outcome.error.is_outage:  # the rest would only wait and fail too
@@ -152,9 +157,11 @@ def _texts(command: Command) -> Sequence[Add | Edit]:
     """The parts of a command that could store a title or a note."""
     match command:
         case Add():
-            return [command]
+            return [command, *command.steps]
+        case AddSteps():
+            return command.steps
         case Offer():
-            return command.adds
+            return [text for todo in command.adds for text in _texts(todo)]
         case Change():
             return [command.edit]
         case Unsure():

@@ -5,14 +5,30 @@ from datetime import datetime, time
 from bot.conversation.replies import AwaySet, DigestSet, Exported, TokensShown
 from bot.wording import dates
 from bot.wording.message import Line, Message, count
+from todo_mcp.models import Person
 
 
 def digest_set(outcome: DigestSet, now: datetime) -> Message:
     person = outcome.person
+    if outcome.channel:
+        return _channels_digest(person)
     if not person.digest_on:
         return [Line('Your digest is off. Say "digest on" to get it again.')]
-    days = "on weekdays" if person.digest_days == "weekdays" else "every day"
-    return [Line(f"Your digest comes {days} at {dates.clock(person.digest_time)}, when something is due or overdue.")]
+    return [Line(f"Your digest comes {_schedule(person)}, when something is due or overdue.")]
+
+
+def _channels_digest(channel: Person) -> Message:
+    if not channel.digest_on:
+        return [Line('This channel\'s digest is off. Say "digest on" in the channel to start it.')]
+    when = f"{_schedule(channel)} ({channel.timezone.replace('_', ' ')} time)"
+    return [
+        Line(f"This channel's digest comes {when}, when something is due or overdue."),
+        Line('Everyone in the channel sees it. For your own, say "my digest at 9".', "aside"),
+    ]
+
+
+def _schedule(person: Person) -> str:
+    return f"{'on weekdays' if person.digest_days == 'weekdays' else 'every day'} at {dates.clock(person.digest_time)}"
 
 
 def away_set(outcome: AwaySet, now: datetime) -> Message:

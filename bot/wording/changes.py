@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.commands import ME, Edit, When
-from bot.conversation.replies import Changed, Created, Deleted, Undone
+from bot.conversation.replies import Changed, Created, Deleted, NotInChannel, StepsAdded, Undone
 from bot.wording import dates
 from bot.wording.message import Line, Message, count, joined, mention
 from bot.wording.todos import details, reminders_at
 from todo_mcp.clock import same, time_of
 from todo_mcp.length import Length
-from todo_mcp.models import Todo, Updated
+from todo_mcp.models import Added, Todo, Updated
 
 Deed = Created | Changed | Deleted
 _MOST_NAMED = 5
@@ -52,6 +52,9 @@ def phrasing(edit: Edit | None, now: datetime) -> Phrasing:
 def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
     tags = " ".join(f"#{tag}" for tag in edit.add_tags or edit.remove_tags)
     match edit:
+        case Edit(assignee=str(user)):
+            due = f", due {dates.moment(edit.when.due, now)}" if edit.when and edit.when.due else ""
+            return "Assign", "Assigned", f"… to {'you' if user == ME else mention(user)}{due}"
         case Edit(paused=bool(paused)):
             return ("Pause", "Paused", "…") if paused else ("Resume", "Resumed", "…")
         case Edit(skip_days=(first, last)):
@@ -84,8 +87,6 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
             return "Turn", "Turned", "off reminders for …"
         case Edit(skip=True):
             return "Skip", "Skipped", "this occurrence of …"
-        case Edit(assignee=str(user)):
-            return "Assign", "Assigned", f"… to {'you' if user == ME else mention(user)}"
         case Edit(add_tags=(_, *_)):
             return "Tag", "Tagged", f"… {tags}"
         case Edit(remove_tags=(_, *_)) | Edit(tags=()):
@@ -97,6 +98,9 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
 
 
 def named(todos: Sequence[Todo]) -> str:
+    parents = [todo for todo in todos if not todo.parent]
+    if len(parents) == 1 < len(todos) and {todo.parent for todo in todos} == {None, parents[0].id}:
+        return f"'{parents[0].title}' and {count(len(todos) - 1, 'step')}"
     if len(todos) == 1:
         return f"'{todos[0].title}'"
     titles = [f"'{todo.title}'" for todo in todos[:_MOST_NAMED]]
@@ -106,6 +110,50 @@ def named(todos: Sequence[Todo]) -> str:
 
 def deeds(done: Sequence[Deed], now: datetime) -> Message:
     """One sentence for a few of them, else a line each."""
+    created = [deed for deed in done if isinstance(deed, Created)]
+    if len(created) == len(done) > 1 and any(deed.steps or _owner(deed.todo, deed.channel) for deed in created):
+        return [Line(f"Created {count(len(created))}:"), *(line for deed in created for line in _outline(deed, now))]
+    steps = [_entry(step, deed.channel, now) for deed in created for step in deed.steps]
+    return [*_in_sentences(done, now), *steps]
+
+
+def _outline(deed: Created, now: datetime) -> Message:
+    return [_entry(todo, deed.channel, now) for todo in (deed.todo, *deed.steps)]
+
+
+def _entry(todo: Todo, channel: str | None, now: datetime) -> Line:
+    """A new todo among several."""
+    facts = [_owner(todo, channel), *details(todo, now), _twin(todo)]
+    name = f"{'↳ ' if todo.parent else ''}#{todo.id} {todo.title}"
+    return Line(" · ".join(filter(None, [name, *facts])), link=todo.source_url)
+
+
+def _owner(todo: Todo, channel: str | None) -> str:
+    return mention(todo.assignee) if channel and todo.assignee else ""
+
+
+def _twin(todo: Todo) -> str:
+    twin = todo.duplicate_of if isinstance(todo, Added) else None
+    return f"already on your list as #{twin}" if twin else ""
+
+
+def steps_added(outcome: StepsAdded, now: datetime) -> Message:
+    parent = outcome.parent
+    headline = f"Added {count(len(outcome.steps), 'step')} to '{parent.title}' (#{parent.id}) · {progress(parent)}"
+    return [Line(headline), *(_entry(step, outcome.channel, now) for step in outcome.steps)]
+
+
+def progress(parent: Todo) -> str:
+    assert parent.steps
+    return f"{parent.steps.done} of {count(parent.steps.total, 'step')} done"
+
+
+def not_in_channel(outcome: NotInChannel, now: datetime) -> Message:
+    result = f"I didn't save '{outcome.title}'" if outcome.title else "I changed nothing"
+    return [Line(f"I can't see {mention(outcome.user)} in the channel, so {result}. Invite them, and ask again.")]
+
+
+def _in_sentences(done: Sequence[Deed], now: datetime) -> Message:
     if len(done) > _MOST_IN_A_SENTENCE:
         return [Line(" · ".join([_sentence(deed, now), *_facts(deed, now)])) for deed in done]
     sentences = [_sentence(deed, now, brief=len(done) > 1) for deed in done]
@@ -123,7 +171,8 @@ def _subjects(deed: Deed) -> Sequence[Todo]:
 
 def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
     if isinstance(deed, Created):
-        return f"Created '{deed.todo.title}' (#{deed.todo.id})"
+        owner = _owner(deed.todo, deed.channel)
+        return f"Created '{deed.todo.title}' (#{deed.todo.id}){f' for {owner}' if owner else ''}"
     if isinstance(deed, Deleted):
         return f"Deleted {named(deed.todos)}"
     changed, first = [todo for todo in deed.todos if todo.previous], deed.todos[0]
@@ -159,8 +208,8 @@ def _facts(deed: Deed, now: datetime) -> list[str]:
     if todo.status != "pending":
         return [f"still {todo.status}"] if isinstance(deed, Changed) and not deed.edit.status else []
     facts = details(todo, now, in_full=True)
-    if isinstance(deed, Created) and deed.todo.duplicate_of:
-        facts.append(f"already on your list as #{deed.todo.duplicate_of}")
+    if isinstance(deed, Created) and (twin := _twin(deed.todo)):
+        facts.append(twin)
     if isinstance(deed, Changed):
         if todo.repeat and not todo.repeat.paused and _moves_on(deed):
             facts[0] = f"next {facts[0]}"

@@ -1,6 +1,6 @@
 """Fixed sentences, and the examples that help is made of. Tests run every example."""
 
-from bot.commands import Remark
+from bot.commands import IN_A_CHANNEL, Remark
 from bot.conversation.replies import NoteKind
 from bot.language.parser import ACTION_LIMIT, MESSAGE_LIMIT
 from bot.wording.message import Line, Message, joined
@@ -45,6 +45,12 @@ NOTES: dict[NoteKind, str] = {
     "not_in_channel": "I can only use a channel's list if we are both in it. If you are, invite me and ask again.",
     "bot_not_in_channel": "I'm not in that channel, so I changed nothing. Invite me there, and ask again.",
     "back_before_leaving": "That time away ends before it starts, so I changed nothing.",
+    "nudged_recently": "They were nudged about that in the last hour, so I sent nothing.",
+    "steps_one_level": "A step can't have steps of its own, so I changed nothing. Add them to its parent.",
+    "steps_need_channel": "Steps can go to other people only on a channel's list, so nothing was saved.",
+    "step_needs_title": "Each step needs a title that says what to do, so nothing was saved.",
+    "step_needs_date": "One of those steps has no date that I can keep, so nothing was saved.",
+    "name_the_channel": "That would show this message in a channel, so nothing was saved. Name the channel to do it.",
     "crashed_unsaved": "Something went wrong on my side. Nothing was saved.",
     "crashed_saved": "Something went wrong on my side, after a change was saved. Please check your list.",
 }
@@ -76,6 +82,14 @@ EXAMPLES = {
     "digest": ["digest at 8am", "digest weekdays only", "digest off"],
     "export": ["export my todos"],
 }
+# These are said in a channel.
+TEAM_EXAMPLES = {
+    "owners": ["@someone to draft the launch post by friday", "I'll take #1", "assign #1 to @someone"],
+    "team": ["who has what?", "what's unassigned?", "who's late?", "digest at 9am"],
+    "chasing": ["nudge @someone about the launch post", "what does @someone owe me?"],
+    "steps": ["break #1 into outline, draft and review"],
+}
+_EVERY_EXAMPLE = EXAMPLES | TEAM_EXAMPLES
 _OVERVIEW = ("add", "remind", "repeat", "show", "complete", "reschedule", "priority", "assign", "undo")
 FIRST_STEPS = [EXAMPLES["add"][0], EXAMPLES["remind"][0], EXAMPLES["show"][1]]
 
@@ -96,7 +110,7 @@ def _quoted(examples: list[str]) -> str:
 
 
 def remark(said: Remark) -> Message:
-    nearest = EXAMPLES.get(said.about)
+    nearest = _EVERY_EXAMPLE.get(said.about)
     if said.topic == "unclear":
         hint = f"The nearest I can do: {_quoted(nearest)}" if nearest else 'Say "help" to see what I can do.'
         return [Line(f"I didn't understand that, so I changed nothing. {hint}")]
@@ -106,6 +120,14 @@ def remark(said: Remark) -> Message:
         return [Line(_REMARKS[said.topic])]
     if nearest:
         return [Line(f"Say it like this: {_quoted(nearest)}")]
-    examples = [Line(f"• {EXAMPLES[kind][0]}") for kind in _OVERVIEW]
+    return _overview(in_a_channel=said.about == IN_A_CHANNEL)
+
+
+def _overview(in_a_channel: bool) -> Message:
+    own = [Line(f"• {EXAMPLES[kind][0]}") for kind in _OVERVIEW]
+    team = [Line(f"• {examples[0]}") for examples in TEAM_EXAMPLES.values()]
     others = joined([kind for kind in EXAMPLES if kind not in _OVERVIEW], "or")
-    return [Line("Talk to me in plain English:"), *examples, Line(f'For more, say "help" and {others}.', "aside")]
+    more = Line(f'For more, say "help" and {others}.', "aside")
+    if in_a_channel:
+        return [Line("Mention me here, in plain English:"), *team, Line("And for any todo:"), *own, more]
+    return [Line("Talk to me in plain English:"), *own, Line("With your team, mention me in a channel:"), *team, more]

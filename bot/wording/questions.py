@@ -1,19 +1,39 @@
 """Questions, and the buttons that answer them."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
+from itertools import zip_longest
 from typing import Literal
 
-from bot.commands import Action, Add, Change, Delete, Exactly, Ids, Inspect, Matching, Named, Show, target_of
+from bot.commands import (
+    ME,
+    Action,
+    Add,
+    AddSteps,
+    Change,
+    Delete,
+    Exactly,
+    Ids,
+    Inspect,
+    Matching,
+    MoveRequest,
+    Named,
+    Nudge,
+    Show,
+    Waiting,
+    target_of,
+)
 from bot.conversation.context import Question
-from bot.conversation.replies import Asking, Choosing, Confirming, Guess, Guessing, NotFound, Offering
+from bot.conversation.replies import Asking, Choosing, Confirming, Guess, Guessing, NotFound, Offering, Progressed
 from bot.conversation.shifts import MOST_PREVIEWED
 from bot.wording import dates
-from bot.wording.changes import phrasing
-from bot.wording.message import Button, Buttons, Line, Message, Row, count, joined, mention
+from bot.wording.changes import phrasing, progress
+from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, joined, mention
 from bot.wording.todos import row
 from todo_mcp.models import Todo
 from todo_mcp.repeat import FEWEST_MINUTES
+from todo_mcp.values import Moment
 
 _MOST_LISTED = MOST_PREVIEWED
 _A_SCHEDULE = re.compile(r"\b(every\w*|each|twice|times|(hour|dai|week|month|year|night|minute)ly|\w+days)\b", re.I)
@@ -34,13 +54,18 @@ def confirming(outcome: Confirming, now: datetime) -> Message:
     question, todos, deleting = outcome.question, outcome.todos, outcome.edit is None
     subject = count(len(todos), "pending todo" if outcome.only_pending else "todo")
     subject = f"'{todos[0].title}'" if len(todos) == 1 else subject
+    if outcome.steps:
+        subject += f" and {count(len(outcome.steps), 'step' if deleting else 'open step')}"
     warning = " This cannot be undone." if deleting else ""
     message: Message = [Line(f"{phrasing(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")]
     if len(todos) > 1 or outcome.undated:
-        message += [Line(f"#{todo.id} {todo.title}{_landing(outcome, todo, now)}") for todo in todos[:_MOST_LISTED]]
-        message += [Line(f"and {len(todos) - _MOST_LISTED:,} more", "aside")] if todos[_MOST_LISTED:] else []
+        shown = zip_longest(todos[:_MOST_LISTED], outcome.landings)
+        message += [Line(f"#{todo.id} {todo.title}{_place(todo)}{_landing(todo, to, now)}") for todo, to in shown]
+        message += _unlisted(todos)
     elif outcome.only_pending:
         message.append(Line("That is 1 pending todo.", "aside"))
+    message += [Line(f"↳ #{step.id} {step.title}") for step in outcome.steps[:_MOST_LISTED]]
+    message += _unlisted(outcome.steps)
     if outcome.undated:
         stay = "stays as it is" if outcome.undated == 1 else "stay as they are"
         message.append(Line(f"{count(outcome.undated)} with no due date {stay}.", "aside"))
@@ -49,11 +74,30 @@ def confirming(outcome: Confirming, now: datetime) -> Message:
         buttons += [_answer(question, "mute", "Keep it, without reminders")] if "mute" in question.options else []
     else:
         buttons = [_answer(question, "yes", "Yes", "primary")]
+        buttons += [_answer(question, "alone", "Leave the steps open")] if "alone" in question.options else []
     return [*message, Buttons((*buttons, _answer(question, "no", "Cancel")))]
 
 
-def _landing(outcome: Confirming, todo: Todo, now: datetime) -> str:
-    if not (lands := outcome.landings.get(todo.id)):
+def _unlisted(todos: Sequence[Todo]) -> Message:
+    return [Line(f"and {len(todos) - _MOST_LISTED:,} more", "aside")] if todos[_MOST_LISTED:] else []
+
+
+def _place(todo: Todo) -> str:
+    return f" · in {channel_link(todo.channel)}" if todo.channel else ""
+
+
+def progressed(outcome: Progressed, now: datetime) -> Message:
+    parent, question = outcome.parent, outcome.question
+    if not question:
+        return [Line(f"'{parent.title}' (#{parent.id}): {progress(parent)}", "aside")]
+    return [
+        Line(f"That was the last step of '{parent.title}' (#{parent.id}). Mark it as complete too? (yes/no)"),
+        Buttons((_answer(question, "yes", "Complete it", "primary"), _answer(question, "no", "Not yet"))),
+    ]
+
+
+def _landing(todo: Todo, lands: Moment | None, now: datetime) -> str:
+    if not lands:
         return ""
     return f" · {dates.moment(todo.due_date, now) if todo.due_date else 'no date'} → {dates.moment(lands, now)}"
 
@@ -88,17 +132,25 @@ def offering(outcome: Offering, now: datetime) -> Message:
     if len(adds) == 1:
         message: Message = [Line(f"{_adding(adds[0], now)}? (yes/no)")]
     else:
-        message = [Line(f"Add these {count(len(adds))}? (yes/no)"), *(Line(f"• {add.title}") for add in adds)]
+        message = [Line(f"Add these {count(len(adds))}? (yes/no)"), *(Line(f"• {_with_doers(add)}") for add in adds)]
     return [
         *message,
         Buttons((_answer(outcome.question, "yes", "Add", "primary"), _answer(outcome.question, "no", "No"))),
     ]
 
 
+def _doers(todo: Add) -> str:
+    return joined(["you" if user == ME else mention(user) for user in todo.for_users])
+
+
+def _with_doers(todo: Add) -> str:
+    return " · ".join(filter(None, [todo.title, _doers(todo)]))
+
+
 def _adding(todo: Add, now: datetime) -> str:
     due = todo.when and todo.when.due
     if todo.for_users:
-        return f"Send '{todo.title}' to {joined([mention(user) for user in todo.for_users])}"
+        return f"Give '{todo.title}' to {_doers(todo)}{f', due {dates.moment(due, now)}' if due else ''}"
     if todo.announces_to:
         return f"Announce '{todo.title}'{f' {dates.moment(due, now)}' if due else ''}"
     return (
@@ -122,6 +174,14 @@ def _guessed(guess: Guess, now: datetime) -> str:
             return _adding(todo, now)
         case Change(edit=edit):
             return phrasing(edit, now).ask.format(_subject(guess))
+        case AddSteps(steps=steps):
+            return f"Add {joined([repr(step.title) for step in steps])} as steps of {_subject(guess)}"
+        case Nudge(person=person):
+            return f"Nudge {mention(person) if person else 'them'}"
+        case MoveRequest():
+            return "Move that request"
+        case Waiting():
+            return "Show what you are waiting on"
         case Delete():
             return f"Delete {_subject(guess)}"
         case Inspect():
@@ -145,6 +205,9 @@ def _subject(guess: Guess) -> str:
 def asking(outcome: Asking, now: datetime) -> Message:
     question = outcome.question
     match question.kind:
+        case "title" if isinstance(todo := question.action.command, Add) and todo.title:
+            lacks = "I see no message that it points to" if todo.points else "they won't have seen this conversation"
+            return [Line(f"'{todo.title}' doesn't say enough, as {lacks}. What should I call this todo?")]
         case "title":
             return [Line("Title can't be empty. What should I call this todo?")]
         case "date" if (when := outcome.about) and when.due:

@@ -38,6 +38,9 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.Note: lambda note, now: [Line(phrases.NOTES[note.kind])],
     Remark: lambda said, now: phrases.remark(said),
     replies.Undone: changes.undone,
+    replies.StepsAdded: changes.steps_added,
+    replies.Progressed: questions.progressed,
+    replies.NotInChannel: changes.not_in_channel,
     replies.Listed: todos.listed,
     replies.Inspected: todos.inspected,
     replies.Confirming: questions.confirming,
@@ -75,7 +78,7 @@ def worded(reply: Reply) -> Message:
         if channel and not all(isinstance(each, Listed) for each in outcomes):  # a list's headline names it
             message.append(Line(f"In {channel_link(channel)}:", "aside"))
         message += _in_words(outcomes, reply.now)
-    if reply.undo and not reply.asked:
+    if reply.undo and (not reply.asked or isinstance(reply.outcomes[-1], replies.Progressed)):
         only = reply.outcomes[0] if len(reply.outcomes) == 1 else None
         edit = _for_a_new_todo(only, reply.now) if isinstance(only, Created) else []
         message.append(Buttons((Button("Undo", Action(reply.undo), reply.undo.token), *edit)))

@@ -24,7 +24,10 @@ def lines(message):
 
 
 class Workspace:
-    """Stands in for Slack. U1, U2 and U3 are in C1, C2 and CNOBOT, and the bot is in all but the last."""
+    """Stands in for Slack. U1, U2 and U3 are in C1, C2 and CNOBOT, and the bot is in all but the last.
+
+    To those who assign, U3 is not in C2.
+    """
 
     async def zone_if_assignable(self, user):
         return {"U1": "America/New_York", "U2": "Europe/London", "U3": "Asia/Tokyo"}.get(user)
@@ -40,6 +43,9 @@ class Workspace:
 
     async def has_bot(self, channel):
         return channel != "CNOBOT"
+
+    async def has_member(self, channel, user):
+        return (channel, user) != ("C2", "U3")
 
     async def is_member(self, channel):
         return channel in ("C1", "C2", "CNOBOT")

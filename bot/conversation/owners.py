@@ -1,0 +1,48 @@
+"""Who is to do a todo, and what must hold before it is given to them."""
+
+import re
+from collections.abc import Iterable
+from typing import Protocol, runtime_checkable
+
+from bot.commands import ME
+from bot.conversation.replies import Note, NotInChannel
+from bot.conversation.turn import Stop, Turn
+from bot.language.grammar import GRAMMAR
+from bot.todos import Fields
+
+_WORD = re.compile(r"[^\W_]+")
+_NAMES_NOTHING = {*GRAMMAR.cues["function_word"], "task", "todo", "one", "then", "please"}
+_POINTERS = {"this", "that", "it", "these", "those", "them"}
+# Without an object, these don't say what is to be done.
+_VAGUE = {"look", "check", "see", "take", "care", "handle", "deal", "fix", "review", "follow", "help", "own", "over"}
+
+
+@runtime_checkable
+class Roster(Protocol):
+    """Surroundings that know who is in a channel."""
+
+    async def has_member(self, channel: str, user: str) -> bool: ...
+
+
+def doers(turn: Turn, users: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(turn.incoming.user if user == ME else user for user in users))
+
+
+def is_a_fragment(title: str) -> bool:
+    """Whether someone who saw only this title could not tell what is wanted: "look", "#31", "sign it"."""
+    every = _WORD.findall(title.lower())
+    telling = [word for word in every if word not in _NAMES_NOTHING]
+    only_points = len(telling) == 1 and every[-1] in _POINTERS
+    return only_points or all(word.isdigit() for word in telling) or _VAGUE.issuperset(telling)
+
+
+async def assignment(turn: Turn, user: str, channel: str, title: str | None = None) -> Fields:
+    """The fields that give a channel's todo to them. Stops unless they are there to see it."""
+    around = turn.incoming.surroundings
+    if user in (ME, turn.incoming.user):
+        return {"assignee": turn.incoming.user}
+    if not (around and (zone := await around.zone_if_assignable(user))):
+        raise Stop(Note("cannot_assign"))
+    if isinstance(around, Roster) and not await around.has_member(channel, user):
+        raise Stop(NotInChannel(user, title))
+    return {"assignee": user, "assignee_timezone": zone}
