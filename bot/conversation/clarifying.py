@@ -3,34 +3,51 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import Action, Change, Delete, Exactly, Inspect, Instead, Show, Target
+from bot.commands import Action, AddSteps, Change, Delete, Exactly, Inspect, Instead, Show, Target
+from bot.conversation import arranging
 from bot.conversation.context import Listing, Question
-from bot.conversation.replies import Asking, Choosing, NotFound
+from bot.conversation.replies import Asking, Choosing, Listed, NotFound
 from bot.conversation.turn import Stop, Turn, refs
-from todo_mcp.models import Todo
+from todo_mcp.arguments import Filter
+from todo_mcp.models import Page, Todo
 
 MOST_CHOICES = 10
 
 
 def retargeted(action: Action, target: Target) -> Action:
     command = action.command
-    assert isinstance(command, Change | Delete | Inspect | Instead)
+    assert isinstance(command, Change | AddSteps | Delete | Inspect | Instead)
     return replace(action, command=replace(command, target=target))
 
 
 def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ()) -> NotFound:
     turn.refer_to([], None)
     question = turn.question("show_list", yes=(Action(Show(), turn.action.personal, channel=turn.action.channel),))
-    if similar:
+    if similar := _own_first(list({todo.id: todo for todo in similar}.values())):
         _offer_choices(turn, question, similar, turn.channel)
     return NotFound(question, name, similar)
 
 
 def choose(turn: Turn, name: str, todos: Sequence[Todo], channel: str | None) -> Stop:
     turn.refer_to([], None)
-    question = turn.question("which_todo")
+    question, todos = turn.question("which_todo"), _own_first(todos)
+    if len({todo.id for todo in todos}) < len(todos):
+        return _list_and_ask(turn, name, todos)
     _offer_choices(turn, question, todos, channel)
     return Stop(Choosing(question, name, todos[:MOST_CHOICES], len(todos)))
+
+
+def _own_first(todos: Sequence[Todo]) -> list[Todo]:
+    """A choice that names no channel is taken to be on the first one's list."""
+    return sorted(todos, key=lambda todo: bool(todo.channel))
+
+
+def _list_and_ask(turn: Turn, name: str, todos: Sequence[Todo]) -> Stop:
+    """Choices are told apart by id, which todos of two lists can share. A position or a title still settles it."""
+    page = Page(todos=arranging.nested(todos[:MOST_CHOICES]), total=len(todos))
+    turn.reply.outcomes.append(Listed(page, Show(Filter.model_construct(search=name)), None))
+    turn.context.last_listed_todos = Listing(turn.now, None, refs(page.todos, None), refs(todos, None))
+    return which_todo(turn)
 
 
 def _offer_choices(turn: Turn, question: Question, todos: Sequence[Todo], channel: str | None) -> None:

@@ -274,9 +274,9 @@ async def _spared(
     """An exception that matches nothing stops the change, which would otherwise take what it meant to spare."""
     if not isinstance(exception, Named):
         whole = replace(exception, count=None) if isinstance(exception, Matching) else exception
-        if isinstance(whole, Matching) and whole.filter and channel == turn.channel:
-            if passing := await _passing(turn, whole.filter):  # sparing reaches all of their work
-                return {place(todo, channel) for todo in passing}
+        wanted = whole.filter if isinstance(whole, Matching) and channel == turn.channel else None
+        if wanted and (passing := await _passing(turn, wanted)):  # sparing reaches all of their work
+            return {place(todo, channel) for todo in passing}
         found = await _without_choosing(turn, whole)
         spared = {place(todo, found.channel) for todo in await fetched(turn, found)}
         lists, places = {each[0] for each in spared}, {place(todo, channel) for todo in todos}
