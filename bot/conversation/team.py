@@ -1,19 +1,27 @@
-"""Asking other people to do things."""
+"""Asking other people to do things, and handing them todos. `chasing` has what follows."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
-from bot.commands import ME, Add, Ref, Reversal, Waiting, Withdraw
-from bot.conversation import fields
-from bot.conversation.context import Listing
-from bot.conversation.replies import Awaited, Note, Outcome, Requested, Withdrawn
-from bot.conversation.turn import Stop, Turn
-from bot.language import words
+from bot.commands import Add, Edit, Exactly, Ref, Reversal, When, target_of
+from bot.conversation import fields, owners, shifts
+from bot.conversation.chasing import move_matching_request, move_request, nudge, waiting, withdraw
+from bot.conversation.clarifying import retargeted
+from bot.conversation.references import Found, fetched
+from bot.conversation.replies import Confirming, Note, Outcome, Requested
+from bot.conversation.request_replies import HandedOver
+from bot.conversation.turn import Stop, Turn, refs
 from bot.todos import AlreadyDone, Fields
-from todo_mcp.arguments import RemindBefore
-from todo_mcp.models import Delegation, ToolError
-from todo_mcp.rules.adjustments import reminder_before
+from todo_mcp.arguments import Filter, RemindBefore, UpdateTodo
+from todo_mcp.models import Delegation, Todo, ToolError
+from todo_mcp.rules.adjustments import adjusted, reminder_before
+from todo_mcp.values import Moment
+
+__all__ = ["delegate", "hand_over", "move_matching_request", "move_request", "nudge", "waiting", "withdraw"]
+
+_REOPEN: Fields = {"status": "pending"}
 
 
 async def _zone_of(turn: Turn, user: str) -> str:
@@ -21,13 +29,6 @@ async def _zone_of(turn: Turn, user: str) -> str:
     if not (zone := around and await around.zone_if_assignable(user)):
         raise Stop(Note("cannot_assign"))
     return zone
-
-
-async def check_assignment(turn: Turn, assignee: str, channel: str | None) -> None:
-    if channel is None:
-        raise Stop(Note("assign_needs_channel"))
-    if assignee != ME:
-        await _zone_of(turn, assignee)
 
 
 async def zones_of_others(turn: Turn, users: Sequence[str]) -> dict[str, str]:
@@ -42,12 +43,17 @@ async def delegate(turn: Turn, todo: Add, zones: dict[str, str]) -> Outcome:
     try:
         for user, zone in zones.items():
             with suppress(AlreadyDone):  # a redelivery still has the other people to reach
-                sent.append(await turn.todos(None).delegate(user, zone, arguments))
+                sent.append(await turn.todos(None).delegate(user, zone, arguments, reminds=_only_reminds(todo)))
                 turn.remember([Reversal(Ref(sent[-1].id), delegated=True)])
     except ToolError:
         turn.reply.outcomes += [_requested(sent, todo, arguments, turn.now)] if sent else []
         raise
     return _requested(sent, todo, arguments, turn.now) if sent else Note("already_done")
+
+
+def _only_reminds(todo: Add) -> bool:
+    """With reminders at other times, its date is a deadline."""
+    return todo.remind and not (todo.reminders and todo.when and todo.when.due)
 
 
 def _on_the_senders_clock(arguments: Fields, now: datetime) -> Fields:
@@ -64,25 +70,65 @@ def _requested(sent: Sequence[Delegation], todo: Add, arguments: Fields, now: da
     return Requested(sent, todo.remind, arguments.get("repeat"), sorted(times))
 
 
-async def waiting(turn: Turn, command: Waiting) -> Outcome:
-    page = await turn.todos(None).waiting(offset=command.offset)
-    reached = command.offset + len(page.delegations)
-    next_page = Waiting(reached) if reached < page.total else None
-    # These are not their todos, so "the first one" must not reach back to an earlier list.
-    turn.context.last_listed_todos = Listing(turn.now, None, (), (), next_page)
+async def hand_over(turn: Turn, found: Found, edit: Edit) -> Outcome:
+    """Gives todos of one's own list to `edit.assignee`, with whatever else the edit says of them."""
+    assert edit.assignee
+    doer = {"assignee": edit.assignee, "assignee_timezone": await _zone_of(turn, edit.assignee)}
+    todos, target = await fetched(turn, found), target_of(turn.action.command)
+    if isinstance(target, Exactly) and target.confirmed:
+        seen = {ref.id: ref.version for ref in target.refs}
+        todos = [each.model_copy(update={"version": seen[each.id]}) for each in todos]
+    elif len(todos) > 1 or not found.sure or owners.is_a_fragment(todos[0].title):
+        return _confirm(turn, todos, edit)
+    ids = {each.id for each in todos}
+    sent: list[Delegation] = []
+    given: list[Todo] = []
     turn.refer_to([], None)
-    return Awaited(page, next_page)
+    turn.candidates = None
+    try:
+        for todo in (each for each in todos if each.parent not in ids):  # a step goes with its parent
+            with suppress(AlreadyDone):
+                sent.append(await _give(turn, await _edited(turn, todo, edit), doer, _new_date(todo, edit, turn.now)))
+                given.append(todo)
+    except ToolError:
+        turn.reply.outcomes += [HandedOver(sent, given)] if sent else []
+        raise
+    return HandedOver(sent, given) if sent else Note("already_done")
 
 
-async def withdraw(turn: Turn, command: Withdraw) -> Outcome:
-    todos, id = turn.todos(None), command.request
-    if isinstance(name := id, str):
-        page = await todos.waiting(search=words.search_text(name))
-        named = [each for each in page.delegations if words.has_words(each.title, name)]
-        if len(named) != 1:
-            return Awaited(page, None, ambiguous=True) if page.total else Note("no_such_request")
-        id = named[0].id
-    assert isinstance(id, int)
-    request = await todos.withdraw(id)
-    turn.remember_for_good("other")
-    return Withdrawn(request)
+def _confirm(turn: Turn, todos: Sequence[Todo], edit: Edit) -> Confirming:
+    turn.refer_to(todos, None)
+    yes = retargeted(turn.action, Exactly(refs(todos, None), confirmed=True))
+    landings = [_new_date(each, edit, turn.now) for each in todos[: shifts.MOST_PREVIEWED]]
+    return Confirming(turn.question("confirm", yes=(yes,), no=()), todos, edit, landings=landings)
+
+
+def _new_date(todo: Todo, edit: Edit, now: datetime) -> Moment | None:
+    """By the server's own rules, so that another day keeps the time."""
+    due: Moment | None = adjusted(todo, UpdateTodo(id=todo.id, **fields.for_due_date(edit)), now).get("due_date")
+    return due
+
+
+async def _edited(turn: Turn, todo: Todo, edit: Edit) -> Todo:
+    """After what the edit says besides the doer and the date, as in "give it to Ana, urgent"."""
+    rest = replace(edit, assignee=None, postpone=None, when=When(repeat=(edit.when or When()).repeat))
+    if not (changes := fields.for_change(rest, turn.now)):
+        return todo
+    try:
+        (new,) = await turn.todos(None).update([{"id": todo.id, "expected_version": todo.version} | changes])
+    except AlreadyDone:  # a redelivery may still have to hand it over
+        return await turn.todos(None).get(todo.id)
+    if new.previous:
+        turn.remember([Reversal(refs([new], None)[0], new.previous, todo.version)])
+    return new
+
+
+async def _give(turn: Turn, todo: Todo, doer: Fields, due: Moment | None) -> Delegation:
+    own = turn.todos(None)
+    steps = await own.select(Filter(parent=todo.id)) if todo.steps else []
+    which = {"id": todo.id, "expected_version": todo.version}
+    request = await own.hand_over(which | doer | ({"due_date": due} if due else {}))
+    # Archiving raised each one's version by one.
+    archived = [Reversal(Ref(t.id, t.version + 1, None, t.created_at), _REOPEN, t.version) for t in (todo, *steps)]
+    turn.remember([*archived, Reversal(Ref(request.id), delegated=True)])
+    return request
