@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
 
-from bot.commands import Action, Nudge, Withdraw
+from bot.commands import Action, MoveRequest, Nudge, Withdraw
 from bot.conversation.chasing import is_late
 from bot.conversation.replies import Awaited, Requested, Withdrawn
 from bot.conversation.request_replies import HandedOver, Nudged, Owed, RequestMoved
@@ -46,10 +46,9 @@ def _due(request: Delegation, now: datetime) -> str:
 
 
 def _absences(work: Sequence[Delegation | Todo], now: datetime) -> Message:
-    away = {
-        each.assignee: each.assignee_back_at for each in work if isinstance(each, Delegation) and each.assignee_away
-    }
-    untils = {user: turning_point(back, now) if back else "further notice" for user, back in away.items()}
+    requests = [each for each in work if isinstance(each, Delegation)]
+    away = [(each.assignee, each.assignee_back_at) for each in requests if each.assignee_away]
+    untils = {user: turning_point(back, now) if back else "further notice" for user, back in away}
     return [
         Line(f"{mention(user)} is away until {until}, and will hear of it when they are back.")
         for user, until in untils.items()
@@ -113,9 +112,10 @@ def _doer(work: Delegation | Todo) -> str:
 
 
 def request_moved(outcome: RequestMoved, now: datetime) -> Message:
-    if which := outcome.which:
-        choices = [(each, Button("This one", None, which.token, str(each.id))) for each in outcome.requests]
-        return [Line("Which request should I move?"), *(request_row(each, now, button) for each, button in choices)]
+    if when := outcome.undecided:
+        moves = [(each, Action(MoveRequest(when, about=each.id), personal=True)) for each in outcome.requests]
+        rows = [request_row(each, now, Button("This one", move)) for each, move in moves]
+        return [Line("Which request should I move?"), *rows]
     (request,) = outcome.requests
     moved = f"Moved your request '{request.title}' to {_due(request, now)}."
     return [Line(moved), *(_absences([request], now) or [Line(f"I'll tell {mention(request.assignee)}.", "aside")])]
