@@ -1,12 +1,13 @@
 """What came of a message. Every todo and count in here is a tool's result from the same turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from bot.commands import Action, Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
+from bot.conversation.request_replies import HandedOver, Nudged, RequestMoved
 from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import Moment
@@ -55,6 +56,7 @@ NoteKind = Literal[
     "step_needs_title",
     "step_needs_date",
     "name_the_channel",
+    "rename_first",
     "crashed_unsaved",
     "crashed_saved",
 ]
@@ -135,7 +137,7 @@ class Confirming:
     todos: Sequence[Todo]
     edit: Edit | None  # None for a delete
     only_pending: bool = False  # they said "everything"
-    landings: Sequence[Moment | None] = ()  # the due dates that it would give the first of them
+    landings: Mapping[int, Moment] = field(default_factory=dict)  # the due dates that it would give, by id
     undated: int = 0  # how many a shift spares
     steps: Sequence[Todo] = ()  # those that a yes takes along
 
@@ -258,6 +260,9 @@ Outcome = (
     | Failed
     | Withdrawn
     | Requested
+    | Nudged
+    | RequestMoved
+    | HandedOver
     | AwaySet
     | Awaited
     | DigestSet

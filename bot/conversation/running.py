@@ -68,6 +68,8 @@ _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
     commands.Instead: undo.instead,
     commands.Waiting: team.waiting,
     commands.Withdraw: team.withdraw,
+    commands.Nudge: team.nudge,
+    commands.MoveRequest: team.move_request,
     commands.Digest: account.digest,
     commands.Away: account.away,
     commands.Back: account.back,

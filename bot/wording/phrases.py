@@ -51,6 +51,7 @@ NOTES: dict[NoteKind, str] = {
     "step_needs_title": "Each step needs a title that says what to do, so nothing was saved.",
     "step_needs_date": "One of those steps has no date that I can keep, so nothing was saved.",
     "name_the_channel": "That would show this message in a channel, so nothing was saved. Name the channel to do it.",
+    "rename_first": "That title won't tell them what to do, so I sent nothing. Rename it, and ask again.",
     "crashed_unsaved": "Something went wrong on my side. Nothing was saved.",
     "crashed_saved": "Something went wrong on my side, after a change was saved. Please check your list.",
 }

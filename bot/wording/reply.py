@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from bot.commands import Action, Change, Edit, Exactly, Remark
-from bot.conversation import replies
+from bot.conversation import replies, request_replies
 from bot.conversation.replies import Created, Dropped, Failed, Listed, Outcome, Reply
 from bot.conversation.turn import refs
 from bot.wording import account, changes, dates, phrases, questions, team, todos
@@ -50,6 +50,9 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.Guessing: questions.guessing,
     replies.Asking: questions.asking,
     replies.Requested: team.requested,
+    request_replies.Nudged: team.nudged,
+    request_replies.RequestMoved: team.request_moved,
+    request_replies.HandedOver: team.handed_over,
     replies.Withdrawn: team.withdrawn,
     replies.AwaySet: account.away_set,
     replies.Awaited: team.awaited,
