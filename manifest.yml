@@ -39,19 +39,27 @@ oauth_config:
       - im:write
       - mpim:history
       - mpim:read
+      - reactions:read
       - users:read
 settings:
   event_subscriptions:
     bot_events:
       - app_home_opened
       - app_mention
+      - channel_archive
+      - channel_deleted
       - channel_id_changed
+      - channel_left
+      - group_archive
+      - group_deleted
+      - group_left
       - member_joined_channel
       - member_left_channel
       - message.channels
       - message.groups
       - message.im
       - message.mpim
+      - reaction_added
       - user_change
   interactivity:
     is_enabled: true

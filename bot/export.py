@@ -16,6 +16,7 @@ from todo_mcp.caller import Caller
 from todo_mcp.models import Todo
 from todo_mcp.transport.embedded import open_session
 
+FIELDS = [name for name in Todo.model_fields if name != "steps"]  # which follows from each row's `parent`
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -32,15 +33,15 @@ def exported(todos: Sequence[Todo], format: Literal["csv", "json"]) -> bytes:
     text = io.StringIO()
     # Every cell is quoted, so that a spreadsheet that splits on semicolons finds no formula inside one.
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    writer.writerow(Todo.model_fields)
+    writer.writerow(FIELDS)
     writer.writerows([_cell(value) for value in row.values()] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
 
 
 def _fields(todo: Todo) -> dict[str, object]:
-    """The tools leave out an empty history, but every row of a file has the same fields."""
-    dumped = todo.model_dump(mode="json")
-    return {name: dumped.get(name, []) for name in Todo.model_fields}
+    """The tools leave out what is empty, but every row of a file has the same fields."""
+    dumped: dict[str, object] = {"completions": []} | todo.model_dump(mode="json")
+    return {name: dumped.get(name) for name in FIELDS}
 
 
 def _cell(value: object) -> object:

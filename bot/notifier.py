@@ -6,8 +6,9 @@ A notice is posted first and settled after. If the process dies between the two,
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal, Protocol
 from zoneinfo import ZoneInfo
@@ -18,8 +19,9 @@ from bot.commands import Ref
 from bot.todos import Todos
 from bot.wording import notices as wording
 from bot.wording.message import Message
+from bot.wording.team import request_news
 from todo_mcp.arguments import Filter
-from todo_mcp.models import Delivery, Inbox, Notice, Todo, ToolError
+from todo_mcp.models import Delivery, Inbox, Notice, Page, Todo, ToolError
 from todo_mcp.values import Moment
 
 log = logging.getLogger(__name__)
@@ -31,6 +33,7 @@ BURST = 100
 RESERVE = 50  # of the burst, which digests leave alone so that a reminder never waits for them
 _MOST_STARTED = 10  # in one step, so that a crowd at 09:00 leaves the event loop to conversation
 _MOST_APART = 3  # more reminders than this at once come as one message
+_ASKS_FOR_IT = ("asked", "nudged", "redated", "assigned", "nudged_here")  # "done" can answer these
 
 Attempt = Delivery | Literal["held"]  # nobody can be reached, so the notice stays due and does not back off
 
@@ -54,6 +57,9 @@ class Courier(Protocol):
     async def look_up(self, inbox: Inbox) -> Recipient: ...
 
     async def deliver(self, to: Recipient, message: Message, about: Subject | None) -> Attempt: ...
+
+    async def is_member(self, user: str, channel: str) -> bool | None:
+        """None if that can't be told just now."""
 
     def is_held_up(self) -> bool:
         """Whether the chat system has asked for a pause, or refuses the bot."""
@@ -96,14 +102,21 @@ class Notifier:
         if self._busy:
             await asyncio.wait(self._busy.values(), timeout=seconds)
 
-    def _todos(self, user: str = "notifier", zone: str | None = None) -> Todos:
-        return Todos(self._session, self._team, user, datetime.now(ZoneInfo(zone) if zone else UTC))
+    def _todos(self) -> Todos:
+        return Todos(self._session, self._team, "notifier", datetime.now(UTC))
+
+    def _list_of(self, to: Recipient) -> Todos:
+        async def is_member(channel: str) -> bool:
+            return bool(await self._courier.is_member(to.id, channel))
+
+        todos = replace(self._todos(), now=datetime.now(ZoneInfo(to.zone) if to.zone else UTC))
+        return replace(todos, channel=to.id) if to.is_channel else replace(todos, user=to.id, is_member=is_member)
 
     async def _serve(self, inbox: Inbox) -> None:
         try:
             to = await self._courier.look_up(inbox)
             self._allowance += 1  # held since the step; from here each post pays for itself
-            for batch in _batches(inbox.notices):
+            for batch in _batches(await self._theirs_to_hear(inbox)):
                 await self._tell(to, batch)
         except Exception:
             log.exception("notice failed")
@@ -111,6 +124,16 @@ class Notifier:
         finally:
             self._resting[inbox.recipient] = time.monotonic() + 1
             del self._busy[inbox.recipient]
+
+    async def _theirs_to_hear(self, inbox: Inbox) -> list[Notice]:
+        """A notice about a channel's todo is dropped for someone who is not in it, and waits while that is unknown."""
+        barred = []
+        for channel in {each.channel for each in inbox.notices if each.channel}:
+            if not (is_member := await self._courier.is_member(inbox.recipient, channel)):
+                barred.append(channel)
+                about_it = [each for each in inbox.notices if each.channel == channel]
+                await self._settle(inbox.recipient, about_it, "failed" if is_member is None else "delivered")
+        return [each for each in inbox.notices if each.channel not in barred]
 
     async def _tell(self, to: Recipient, batch: Sequence[Notice]) -> None:
         """A group that is too long, or that can't be put into words, is halved until the trouble stands alone."""
@@ -132,13 +155,13 @@ class Notifier:
         """None if it needs more than one message."""
         if _is_unreadable(batch[0]):
             return "unreachable"
-        todos = self._todos(to.id, to.zone)
+        todos = self._list_of(to)
         first, channel = batch[0], to.id if to.is_channel else None
         due = [wording.at_occurrence(each.todo, each.occurrence) for each in batch if each.todo]
         about = None
         if not _is_a_reminder(first):
             message = await _news(todos, first)
-            about = _subject(due[0], channel) if due and first.delegation else None
+            about = _subject(due[0], channel) if due and first.kind in _ASKS_FOR_IT else None
         elif len(due) == 1:
             message, about = wording.reminder(due[0], channel, todos.now), _subject(due[0], channel)
         else:
@@ -169,7 +192,7 @@ def _is_a_reminder(notice: Notice) -> bool:
 
 
 def _subject(todo: Todo, channel: str | None) -> Subject:
-    return Subject(Ref(todo.id, channel=channel), todo.due_date if todo.repeat else None)
+    return Subject(Ref(todo.id, channel=channel or todo.channel), todo.due_date if todo.repeat else None)
 
 
 def _batches(notices: Sequence[Notice]) -> Iterator[list[Notice]]:
@@ -187,15 +210,28 @@ async def _news(todos: Todos, notice: Notice) -> Message:
     if notice.kind == "digest":
         return await _digest(todos, notice)
     if notice.delegation:
-        return wording.request_news(notice.kind, notice.delegation, notice.todo, todos.now)
-    if notice.todo:
+        return request_news(notice, todos.now)
+    if notice.todo and notice.kind == "reminder":
         return wording.announcement(wording.at_occurrence(notice.todo, notice.occurrence), todos.now)
-    return wording.welcome_back(notice.missed, todos.now) if notice.missed and notice.missed.total else []
+    if notice.todo:
+        return wording.assignment_news(notice, notice.todo, todos.now)
+    missed = notice.missed and await _without_others_channels(todos, notice.missed)
+    return wording.welcome_back(missed, todos.now) if missed and missed.total else []
+
+
+async def _without_others_channels(todos: Todos, page: Page) -> Page:
+    counts = dict(Counter(todo.channel for todo in page.todos if todo.channel)) | page.channels
+    barred = [channel for channel in counts if not (todos.is_member and await todos.is_member(channel))]
+    kept = [todo for todo in page.todos if todo.channel not in barred]
+    return Page(todos=kept, total=page.total - sum(counts[channel] for channel in barred))
 
 
 async def _digest(todos: Todos, notice: Notice) -> Message:
     planned = notice.at.astimezone(todos.now.tzinfo)
     if planned.date() < todos.now.date() and todos.now.time() < planned.time():
         return []  # missed on an earlier day, and today's is still to come
-    page = await todos.page(Filter(due_to=todos.now.date()))
+    if todos.channel:
+        page = await todos.page(Filter(due_to=todos.now.date(), sort="assignee"))
+        return wording.channel_digest(page, todos.channel, todos.now) if page.total else []
+    page = await todos.page(Filter(due_to=todos.now.date(), my_work=True))
     return wording.digest(page, todos.now) if page.total else []

@@ -24,7 +24,7 @@ from bot.language.matching.sentence import LocalTime
 from bot.language.parser import BULLET
 from bot.notifier import Notifier, Recipient, Subject
 from bot.todos import Todos
-from bot.wording.message import Button, Buttons, Line, Message, Row
+from bot.wording.message import QUIET_MENTION, Button, Buttons, Line, Message, Row, mention
 from bot.wording.reply import worded
 from todo_mcp.caller import Caller
 from todo_mcp.models import Delivery, Inbox
@@ -38,9 +38,10 @@ def draw(message: Message) -> None:
     for part in message:
         match part:
             case Line(text, style, link):
-                typer.secho(_inert(f"{text} {link}" if link else text), dim=style == "aside")
-            case Row(id, title, details, late=late):
+                typer.secho(_inert(f"{text} {link}" if link else text), dim=style == "aside", bold=style == "heading")
+            case Row(id, title, details, late=late, indented=indented):
                 number = typer.style(f"#{id}".rjust(5) if id else "    •", fg="cyan")
+                number = f"    {number}" if indented else number
                 facts = typer.style(_inert(details), fg="red" if late else None, dim=not late)
                 typer.echo(f"{number} {_inert(' '.join(title.split()))}" + (f"  {facts}" if details else ""))
             case Buttons(buttons) if any(_pages(button) for button in buttons):
@@ -53,7 +54,7 @@ def _pages(button: Button) -> bool:
 
 
 def _inert(text: str) -> str:
-    return _CONTROLS.sub("�", text)
+    return _CONTROLS.sub("�", QUIET_MENTION.sub(lambda found: mention(found[1]), text))
 
 
 class Chat:
@@ -78,6 +79,9 @@ class Chat:
             self._agent.contexts.open("chat", self._now()).reminded_of(about.todo, self._now(), about.occurrence)
         draw(message)
         return "delivered"
+
+    async def is_member(self, user: str, channel: str) -> bool:
+        return False
 
     def is_held_up(self) -> bool:
         return False

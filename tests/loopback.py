@@ -31,6 +31,7 @@ SCOPES = {
     "conversations.replies": ["channels:history", "groups:history", "im:history"],
     "files.completeUploadExternal": ["files:write"],
     "files.getUploadURLExternal": ["files:write"],
+    "reactions.get": ["reactions:read"],
     "users.info": ["users:read"],
     "views.open": [],
     "views.publish": [],
@@ -221,7 +222,10 @@ class LoopbackSlack:
             case "conversations.info":
                 return {"channel": {"id": channel, "name": "launch", "is_member": channel not in self.without_bot}}
             case "conversations.members":
-                return {"members": sorted(self.members[channel])}
+                return {"members": sorted(self.members[channel] | (set() if channel in self.without_bot else {BOT}))}
+            case "reactions.get":
+                message = self.messages.get((channel, arguments["timestamp"]))
+                return {"message": message} if message else {"error": "message_not_found"}
             case "conversations.history":
                 return {"messages": self._posted(channel, None)}
             case "conversations.replies" if "oldest" in arguments:
@@ -230,7 +234,8 @@ class LoopbackSlack:
                 parent = self.messages.get((channel, arguments["ts"]))
                 return {"messages": [parent]} if parent else {"error": "thread_not_found"}
             case "chat.getPermalink":
-                return {"permalink": f"https://loopback.slack.com/archives/{channel}/p{arguments['message_ts']}"}
+                digits = arguments["message_ts"].replace(".", "")
+                return {"permalink": f"https://loopback.slack.com/archives/{channel}/p{digits}"}
             case "chat.update":
                 return {} if self._edit(channel, arguments["ts"], arguments) else {"error": "invalid_blocks"}
             case "chat.postMessage" | "chat.postEphemeral":

@@ -6,6 +6,14 @@ import re
 from tests.block_kit import visible, walk
 from tests.loopback import BOT, TEAM
 
+_SELECTED = {
+    "datepicker": "date",
+    "timepicker": "time",
+    "static_select": "option",
+    "users_select": "user",
+    "conversations_select": "conversation",
+}
+
 
 def as_typed(text):
     """Slack escapes what is typed, and marks up mentions and links."""
@@ -72,6 +80,28 @@ class Person:
         self.profile.update(changes)
         await self.slack.deliver(*self.envelope({"type": "user_change", "user": self.profile}))
 
+    async def joins(self, channel):
+        self.slack.members[channel].add(self.id)
+        await self._moves("member_joined_channel", channel)
+
+    async def leaves(self, channel):
+        self.slack.members[channel].discard(self.id)
+        await self._moves("member_left_channel", channel)
+
+    async def _moves(self, kind, channel):
+        event = {"type": kind, "user": self.id, "channel": channel, "event_ts": self.slack.ts()}
+        await self.slack.deliver(*self.envelope(event))
+
+    def writes(self, channel, text):
+        """A message that is not for the bot. Returns its ts."""
+        message = self.message(text, channel)
+        self.slack.messages[channel, message["ts"]] = message
+        return message["ts"]
+
+    async def reacts(self, channel, ts, reaction="inbox_tray"):
+        event = {"type": "reaction_added", "user": self.id, "reaction": reaction, "event_ts": self.slack.ts()}
+        await self.slack.deliver(*self.envelope(event | {"item": {"type": "message", "channel": channel, "ts": ts}}))
+
     async def clicks(self, shown, label, beside="", opens=None):
         """Returns what appears next: in the same place, or in the kind of view that it `opens`."""
         blocks = shown.body["blocks"]
@@ -108,7 +138,7 @@ class Person:
         values = {}
         for block in form.body["blocks"]:
             name, element = block["block_id"], block["element"]
-            key = {"datepicker": "date", "timepicker": "time", "static_select": "option"}.get(element["type"])
+            key = _SELECTED.get(element["type"])
             value = typed.get(name, element.get(f"initial_{key or 'value'}"))
             value = {"value": value} if key == "option" and name in typed else value
             values[name] = {element["action_id"]: {f"selected_{key}" if key else "value": value}}

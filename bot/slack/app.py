@@ -17,7 +17,7 @@ from bot.slack.listeners.forms import Forms
 from bot.slack.listeners.home import Home
 from bot.slack.listeners.messages import Messages
 from bot.slack.turns import TurnRunner
-from bot.slack.views import blocks, home_tab, todo_form
+from bot.slack.views import blocks, home_sections, home_tab, todo_form
 from bot.slack.workspace import Json, Workspace
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 def build_app(runner: TurnRunner, home: Home) -> AsyncApp:
     sender = Sender(runner)
     messages, forms = Messages(runner, sender), Forms(runner, sender, home)
-    clicks = Clicks(runner, sender, home, forms)
+    clicks, capture = Clicks(runner, sender, home, forms), Capture(runner, sender)
     runner.observers += [home.after_turn, partial(send_files, runner)]
     app = _bare_app(runner)
 
@@ -34,10 +34,14 @@ def build_app(runner: TurnRunner, home: Home) -> AsyncApp:
         runner.directory.learn(event["user"])
 
     async def on_membership(event: Json) -> None:
-        runner.directory.membership_changed(event["channel"], event["user"], event["type"] == "member_joined_channel")
+        runner.directory.channels.follow(event)
+
+    async def on_channel_change(event: Json) -> None:
+        runner.directory.channels.forget(event["channel"])
 
     async def on_new_channel_id(event: Json) -> None:
         """Sharing a private channel gives it another id. If the move fails, Slack sends the event again."""
+        runner.directory.channels.forget(event["old_channel_id"])
         await runner.own_todos().move_list(event["old_channel_id"], event["new_channel_id"])
 
     async def on_error(error: Exception) -> None:
@@ -46,16 +50,18 @@ def build_app(runner: TurnRunner, home: Home) -> AsyncApp:
     app.event(re.compile("^(message|app_mention)$"))(messages.on_message)
     app.command(re.compile(".*"))(messages.on_command)  # whatever the manifest calls it
     app.block_action(re.compile(f"^{blocks.PRESS}"))(clicks.on_press)
-    app.block_action(home_tab.ROW_MENU)(clicks.on_row_menu)
+    app.block_action(home_sections.ROW_MENU)(clicks.on_row_menu)
     app.block_action(home_tab.QUICK_ADD)(home.on_quick_add)
-    app.block_action(re.compile(f"^({home_tab.GO_TO}|{home_tab.TAG_FILTER})"))(home.on_navigate)
+    app.block_action(re.compile(f"^({home_sections.GO_TO}|{home_tab.TAG_FILTER})"))(home.on_navigate)
     app.block_action(home_tab.NEW)(forms.on_new)
     app.global_shortcut("new_todo")(forms.on_new)
-    app.message_shortcut("capture")(Capture(runner, sender).on_shortcut)
+    app.message_shortcut("capture")(capture.on_shortcut)
+    app.event("reaction_added")(capture.on_reaction)
     app.view_submission(todo_form.FORM)(forms.on_submit)
     app.event("app_home_opened")(home.on_opened)
     app.event("user_change")(on_user_change)
     app.event(re.compile("^(member_joined_channel|member_left_channel)$"))(on_membership)
+    app.event(re.compile("^(channel|group)_(left|archive|deleted)$"))(on_channel_change)
     app.event("channel_id_changed")(on_new_channel_id)
     app.error(on_error)
     return app

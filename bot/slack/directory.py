@@ -1,8 +1,7 @@
-"""What Slack knows of people, channels and threads. None of it is a todo, so it may be cached."""
+"""What Slack knows of people and threads. None of it is a todo, so it may be cached."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,6 +11,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.commands import Ref
 from bot.notifier import Subject
+from bot.slack.channels import Channels
 from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, patiently, pause_asked
 from bot.slack.profiles import Profile, assumed_profile, read_profile
 from bot.slack.views import markup
@@ -22,7 +22,7 @@ _MARK = "about"
 _NO_SUCH_USER = ("user_not_found", "user_not_visible")
 _NO_SUCH_THREAD = ("thread_not_found", "channel_not_found", "not_in_channel", "missing_scope")
 # Seconds that a turn waits for Slack, out of the 3 in which it must be acknowledged.
-_PROFILE_WAIT, _THREAD_WAIT, _MEMBERS_WAIT = 0.75, 0.75, 2.0
+_PROFILE_WAIT, _THREAD_WAIT = 0.75, 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +56,12 @@ class Directory:
         stored_zone: Callable[[str], Awaitable[str | None]],
     ) -> None:
         self._web, self._workspace, self._on_news, self._stored_zone = web, workspace, on_news, stored_zone
-        self.on_departure: list[Callable[[str], None]] = []
+        self.channels = Channels(web, workspace)
         # `user_change` keeps profiles fresh; the expiry covers events that were missed.
         self._profiles: TTLCache[str, Profile] = TTLCache(20_000, 6 * 3600)
         self._last_known: LRUCache[str, Profile] = LRUCache(20_000)
         self._lookups: dict[str, _Lookup] = {}
         self._threads: TTLCache[tuple[str, str], Subject | None] = TTLCache(10_000, 3600)
-        self._departures: TTLCache[tuple[str, str], bool] = TTLCache(20_000, 24 * 3600)
         self._groups: TTLCache[tuple[str, str], str] = TTLCache(5000, 3600)
 
     async def profile(self, user: str, patience: float = 60) -> Profile:
@@ -132,34 +131,6 @@ class Directory:
             raise
         return profile.zone.key if profile.is_active and not profile.is_bot and self.is_insider(profile) else None
 
-    def membership_changed(self, channel: str, user: str, is_member: bool) -> None:
-        if is_member:
-            self._departures.pop((channel, user), None)
-        else:
-            self._departures[channel, user] = True
-            for observer in self.on_departure:
-                observer(user)
-
-    def has_left(self, user: str, channel: str) -> bool:
-        return (channel, user) in self._departures
-
-    async def is_member(self, user: str, channel: str) -> bool:
-        """Asked afresh each time, since it guards a private channel's todos. Unknown counts as no."""
-        with suppress(*SLACK_TROUBLE):
-            async with asyncio.timeout(_MEMBERS_WAIT):
-                async for page in await self._web.conversations_members(channel=channel, limit=1000):
-                    if user in page["members"]:
-                        return True
-        return False
-
-    async def has_bot(self, channel: str) -> bool:
-        """Whether we can post there. Unknown counts as no."""
-        with suppress(*SLACK_TROUBLE):
-            async with asyncio.timeout(_MEMBERS_WAIT):
-                about = (await self._web.conversations_info(channel=channel))["channel"]
-                return bool(about.get("is_member") and not about.get("is_archived"))
-        return False
-
     def learn_groups(self, user: str, text: str) -> None:
         """From a person's own mentions, which takes no scope. They are kept, as a question may come between."""
         for handle, id in markup.groups(text).items():
@@ -169,16 +140,12 @@ class Directory:
         return self._groups.get((user, handle.removeprefix("@").casefold()))
 
     async def name(self, user: str) -> str:
+        """Their id, if Slack fails or is slow."""
         try:
-            return (await self.profile(user, patience=0)).name or user
+            known = self._last_known.get(user) or await asyncio.wait_for(self.identify(user), 2 * _PROFILE_WAIT)
         except SLACK_TROUBLE:
             return user
-
-    async def channel_name(self, channel: str) -> str:
-        try:
-            return str((await self._web.conversations_info(channel=channel))["channel"]["name"])
-        except SLACK_TROUBLE:
-            return channel
+        return known.name or user
 
     async def reminder_above(self, event: Json) -> Subject | None:
         """The todo, if the message is in the thread of one of our reminders. Only an answer is remembered."""

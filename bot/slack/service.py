@@ -42,7 +42,8 @@ class Service:
     def __init__(self, runner: TurnRunner, vote: Election, app_token: str, socket_url: str) -> None:
         self.runner, self.home, self._election = runner, Home(runner), vote
         self.notifier = Notifier(runner.agent.session, runner.workspace.team, NoticePoster(runner, self.home))
-        self._connection = Connection(build_app(runner, self.home), app_token, runner.web, socket_url)
+        app, on_gap = build_app(runner, self.home), runner.directory.channels.forget_all
+        self._connection = Connection(app, app_token, runner.web, socket_url, on_gap)
         self._seen: tuple[Standing | None, int] = (None, 0)
         self._led_at = 0.0
         self._token_problem: str | None = None

@@ -19,7 +19,11 @@ class SlackSurroundings:
         return self.directory.group_id(self.user, handle)
 
     async def has_bot(self, channel: str) -> bool:
-        return bool(self.message and self.message["channel"] == channel) or await self.directory.has_bot(channel)
+        is_here = bool(self.message and self.message["channel"] == channel)
+        return is_here or await self.directory.channels.has_bot(channel)
+
+    async def has_member(self, channel: str, user: str) -> bool:
+        return await self.directory.channels.is_member(user, channel)
 
     async def zone_if_assignable(self, user: str) -> str | None:
         return await self.directory.zone_if_assignable(user)

@@ -71,7 +71,7 @@ class TurnRunner:
         return self._todos(self.workspace.bot_user, UTC)
 
     def _todos(self, user: str, zone: tzinfo, channel: str | None = None, seen_in: str | None = None) -> Todos:
-        is_member = Membership(self.directory, user, seen_in)
+        is_member = Membership(self.directory.channels, user, seen_in)
         return Todos(self.agent.session, self.workspace.team, user, datetime.now(zone), channel, is_member=is_member)
 
     async def _stored_zone(self, user: str) -> str | None:
@@ -105,7 +105,7 @@ class TurnRunner:
             reminder=reminder.todo if reminder else None,
             occurrence=reminder.occurrence if reminder else None,
             surroundings=SlackSurroundings(self.directory, origin.user, message),
-            is_member=Membership(self.directory, origin.user, seen_in),
+            is_member=Membership(self.directory.channels, origin.user, seen_in),
             typed_in=seen_in if interaction.surface == "command" and seen_in and seen_in[0] != "D" else None,
         )
         return await act(incoming)

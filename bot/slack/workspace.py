@@ -24,7 +24,7 @@ _CURES = {
     "SLACK_APP_TOKEN": "Make an xapp- token with connections:write under Basic Information, or run `todo-bot setup`",
 }
 # Features that an earlier manifest lacked. The bot starts without them, so that an upgrade never takes it down.
-_OPTIONAL = {"Group DMs": {"mpim:history", "mpim:read"}}
+_OPTIONAL = {"Group DMs": {"mpim:history", "mpim:read"}, "Captures by reaction": {"reactions:read"}}
 UNREADABLE = "unreadable_response"
 
 
@@ -34,6 +34,7 @@ class Workspace:
     name: str
     enterprise: str | None
     bot_user: str
+    follows_members: bool = True  # whether Slack says who joins and leaves a channel
 
 
 def manifest() -> Json:
@@ -69,9 +70,12 @@ async def verify(web: AsyncWebClient, settings: Settings) -> tuple[Workspace, st
         cure = "Check the network and SLACK_API_URL."
         raise CannotStart(f"Can't reach Slack at {web.base_url} ({cause}). {cure}") from None
     granted = next((value for name, value in me.headers.items() if name.lower() == "x-oauth-scopes"), None)
-    if granted is not None:
-        _check_scopes({scope.strip() for scope in granted.split(",")})
-    return Workspace(me["team_id"], me["team"], me.get("enterprise_id"), me["user_id"]), socket["url"]
+    scopes = None if granted is None else {scope.strip() for scope in granted.split(",")}
+    if scopes is not None:
+        _check_scopes(scopes)
+    # Slack does not list an app's events. One with no optional scope has the manifest that lacked those of members.
+    follows_members = scopes is None or any(scopes & each for each in _OPTIONAL.values())
+    return Workspace(me["team_id"], me["team"], me.get("enterprise_id"), me["user_id"], follows_members), socket["url"]
 
 
 def _check_scopes(granted: set[str]) -> None:

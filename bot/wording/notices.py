@@ -1,19 +1,19 @@
-"""What the bot says unasked: reminders, announcements, the digest, news of requests, and what was missed."""
+"""What the bot says unasked: reminders, announcements, the digest, news of assignments, and what was missed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from bot.wording import dates
-from bot.wording.message import Button, Buttons, Line, Message, Row, count, mention
-from bot.wording.todos import control, details, done_button, people, row
+from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, mention
+from bot.wording.todos import by_owner, control, details, done_button, number, row
 from todo_mcp.clock import same
-from todo_mcp.models import Delegation, NoticeKind, Page, Todo
+from todo_mcp.models import Notice, Page, Todo
 from todo_mcp.values import Moment
 
 _MOST_WITH_BUTTONS = 20
 _MOST_CHARACTERS = 9000  # Slack refuses a message at about 12,000
 _ON_TIME = timedelta(minutes=5)
-_OUTCOMES = {"completed": "completed", "declined": "declined", "pending": "reopened", "withdrawn": "no longer has"}
 
 
 def at_occurrence(todo: Todo, occurrence: Moment | None) -> Todo:
@@ -25,7 +25,7 @@ def at_occurrence(todo: Todo, occurrence: Moment | None) -> Todo:
 
 
 def _facts(todo: Todo, now: datetime) -> Line:
-    return Line(" · ".join([f"#{todo.id}", *details(todo, now)]), "aside", todo.source_url)
+    return Line(" · ".join([number(todo), *details(todo, now)]), "aside", todo.source_url)
 
 
 def _just_before(now: datetime) -> datetime:
@@ -45,11 +45,23 @@ def reminder(todo: Todo, channel: str | None, now: datetime) -> Message:
 
 
 def reminders(todos: Sequence[Todo], channel: str | None, now: datetime) -> Message:
-    rows = [row(todo, channel, _just_before(now), done_button(todo, channel)) for todo in todos[:_MOST_WITH_BUTTONS]]
-    rest = [
-        Line(" · ".join([f"#{todo.id} {todo.title}", *people(todo, channel)])) for todo in todos[_MOST_WITH_BUTTONS:]
-    ]
+    rows = [_row(todo, channel, _just_before(now)) for todo in todos[:_MOST_WITH_BUTTONS]]
+    rest = [Line(_briefly(todo, channel)) for todo in todos[_MOST_WITH_BUTTONS:]]
     return [Line(f"⏰ {count(len(todos), 'reminder')}:"), *rows, *rest]
+
+
+def _row(todo: Todo, channel: str | None, now: datetime) -> Row:
+    drawn = row(todo, channel, now, done_button(todo, channel), under_owner=bool(channel))
+    return replace(drawn, details=" · ".join(filter(None, [drawn.details, *_whose(todo, channel)])))
+
+
+def _briefly(todo: Todo, channel: str | None) -> str:
+    return " · ".join([f"{number(todo)} {todo.title}", *_whose(todo, channel)])
+
+
+def _whose(todo: Todo, channel: str | None) -> list[str]:
+    """Unlike a list, a reminder in a channel notifies its assignee."""
+    return [f"assigned to {mention(todo.assignee)}"] if channel and todo.assignee else []
 
 
 def announcement(todo: Todo, now: datetime) -> Message:
@@ -66,7 +78,7 @@ def announcement(todo: Todo, now: datetime) -> Message:
 def welcome_back(missed: Page, now: datetime) -> Message:
     """One message, with as many rows as fit in it."""
     headline = Line(f"While you were away, {count(missed.total)} fell due:")
-    rows = [row(todo, None, now, done_button(todo, None)) for todo in missed.todos[:_MOST_WITH_BUTTONS]]
+    rows = [_row(todo, None, now) for todo in missed.todos[:_MOST_WITH_BUTTONS]]
     while not fits([headline, *rows]):
         rows.pop()
     return [headline, *rows, *_more(missed.total - len(rows), "show my tasks")]
@@ -84,17 +96,24 @@ def fits(message: Message) -> bool:
 
 def digest(page: Page, now: datetime) -> Message:
     message: Message = [Line(f"Your digest: {count(page.total)} due today or overdue.")]
-    message += [row(todo, None, now, done_button(todo, None)) for todo in page.todos]
+    message += [_row(todo, None, now) for todo in page.todos]
     return message + _more(page.total - len(page.todos), "what's due by today?")
 
 
-def request_news(kind: NoticeKind, request: Delegation, todo: Todo | None, now: datetime) -> Message:
-    if kind == "outcome":
-        return [Line(f"{mention(request.assignee)} {_OUTCOMES[request.outcome]} '{request.title}'")]
-    if kind == "withdrawn":
-        return [Line(f"{mention(request.asker)} withdrew '{request.title}', so I archived it.")]
-    if not todo or todo.status != "pending":
+def channel_digest(page: Page, channel: str, now: datetime) -> Message:
+    headline = Line(f"This channel's digest: {count(page.total)} due today or overdue.")
+    shown = list(page.todos)
+    while not fits(groups := by_owner(shown, channel, now)):
+        shown.pop()
+    return [headline, *groups, *_more(page.total - len(shown), "what's due by today?")]
+
+
+def assignment_news(notice: Notice, todo: Todo, now: datetime) -> Message:
+    """For the assignee of a channel's todo. Empty if it has been finished since."""
+    if todo.status != "pending" or not notice.channel:
         return []
-    decline = control("Decline", "archive", todo, None)
-    headline = Line(f"{mention(request.asker)} asked you to do '{todo.title}'")
-    return [headline, _facts(todo, now), _buttons(done_button(todo, None), decline)]
+    who, what = mention(notice.by) if notice.by else "Someone", f"'{todo.title}'"
+    if notice.kind == "unassigned":
+        return [Line(f"{who} took {what} off your list in {channel_link(notice.channel)}.")]
+    headline = f"{who} assigned {what} to you" if notice.kind == "assigned" else f"{who} is asking after {what}"
+    return [Line(headline), _facts(todo, now), _buttons(done_button(todo, None))]

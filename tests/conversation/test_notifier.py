@@ -26,6 +26,9 @@ class Mailbox:
             self.posts.append((to.id, lines(message)))
         return outcome
 
+    async def is_member(self, user, channel):
+        return True
+
     def is_held_up(self):
         return False
 

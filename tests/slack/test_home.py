@@ -1,4 +1,7 @@
 import asyncio
+from datetime import timedelta
+
+import pytest
 
 from tests.block_kit import walk
 from tests.loopback import eventually
@@ -34,7 +37,7 @@ async def test_tags_filter_and_long_sections_page(ana):
     await ana.says("\n".join(f'add "*chore* x{n}" #{"odd" if n % 2 else "even"}' for n in range(50)))
     home = await ana.clicks(await ana.opens_home(), "Show all")
     home = await ana.clicks(home, "Next")
-    assert "Showing 31 to 50 of 50" in home.text
+    assert "Showing 26 to 50 of 50" in home.text
     home = await ana.clicks(home, "#odd")
     assert "x49" in home.text
     assert "x48" not in home.text
@@ -53,14 +56,53 @@ async def test_an_assigned_todo_shows_only_while_they_are_in_the_channel(slack, 
     slack.members["C1"] = {ana.id, ben.id}
     await ana.mentions("C1", f"add ship the build\nassign #1 to {ben}")
     home = await ben.opens_home()
-    assert "#launch" in home.text
+    assert "#1 in <#C1>" in home.text
     assert "ship the build" in home.text
     assert "no todos" in (await ben.says("delete everything")).text
-    slack.members["C1"].remove(ben.id)
+    await ben.leaves("C1")
     after = await ben.clicks(home, "Complete")
     assert "couldn't confirm that you are in" in after.text
     assert "ship the build" not in after.text
     assert f"assigned to {ben}" in (await ana.mentions("C1", "list")).text
+
+
+@pytest.mark.parametrize(("today", "title"), [(12, "job"), (60, "job"), (60, "*job*"), (200, "*job*")])
+async def test_home_shows_all_of_today(ana, todos_of, today, title):
+    todos = todos_of(ana)
+    day, midnight = todos.now.date(), todos.now.replace(hour=0, minute=0, second=0, microsecond=0)
+    dues = [day - timedelta(3), day + timedelta(3), None] * 12
+    await todos.create_many([{"title": "*other*", "due_date": due} for due in dues])
+    await todos.create({"title": "early bird", "due_date": midnight})
+    for start in range(1, today, 50):
+        numbers = range(start, min(start + 50, today))
+        await todos.create_many([{"title": f"{title} x{n}x", "due_date": day} for n in numbers])
+    home = await ana.opens_home()
+    assert all(words in home.text for words in ["early bird", *(f"x{n}x" for n in range(1, today))])
+    assert all(section in home.text for section in ("Overdue", "Upcoming", "No date"))
+    assert ("Show with menus" in home.text) == (title != "job")
+
+
+async def test_a_channels_list_opens_by_owner_and_only_for_a_member(slack, ana, ben, todos_of):
+    slack.members["C1"] = {ana.id, ben.id}
+    owners = {"draft": ben.id, "loose end": None, "review": ana.id}
+    await todos_of(ana, "C1").create_many([{"title": title, "assignee": who} for title, who in owners.items()])
+    home = await ben.opens_home()
+    assert "review" not in home.text
+    text = (await ben.clicks(home, "Open list")).text
+    places = [text.index(words) for words in (str(ana), "review", str(ben), "draft", "Unassigned", "loose end")]
+    assert places == sorted(places)
+    await ben.leaves("C1")
+    assert "Nothing here yet" in (await ben.clicks(home, "Open list")).text
+
+
+async def test_home_shows_progress_and_nudges(slack, ana, ben, todos_of):
+    await todos_of(ana).create_many([{"title": "launch", "steps": [{"title": "draft"}, {"title": "send"}]}])
+    await ana.says(f"done 2\nask {ben} to sign the lease")
+    await slack.next_in(ben.dm, 0)
+    home = await ana.opens_home()
+    assert "1/2 steps" in home.text
+    await ana.clicks(home, "Nudge")
+    assert "sign the lease" in (await slack.next_in(ben.dm, 1)).text
 
 
 async def test_the_form_edits_every_field_and_can_be_undone(slack, ana):

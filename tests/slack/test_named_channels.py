@@ -20,7 +20,8 @@ async def test_a_channels_todo_in_a_dm_obeys_only_a_member(slack, ana, todos_of,
         await todos.create({"title": f"job {number}"})
     shown = await getattr(ana, how)(words)
     before = await todos.select(Filter())
-    slack.members["C1"] = {ana.id} if is_member else set()
+    if not is_member:
+        await ana.leaves("C1")
     answer = await ana.clicks(shown, button, opens="modal" if button == "Edit" else None)
     refusal = "if we are both in it" if button == "More" else "couldn't confirm"
     assert (shows if is_member else refusal) in answer.text

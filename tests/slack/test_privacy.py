@@ -24,7 +24,7 @@ async def home(slack, ana, ben):
 
 async def test_leaving_a_channel_ends_homes_undo(slack, ana, ben, home):
     completed = await ben.clicks(home, "Complete")
-    slack.members["C1"].remove(ben.id)
+    await ben.leaves("C1")
     for after in (await ben.clicks(completed, "Undo"), await ben.enters(completed, "undo")):
         assert "lunch" not in after.text
     assert "lunch" not in (await ana.mentions("C1", "list")).text
@@ -32,14 +32,14 @@ async def test_leaving_a_channel_ends_homes_undo(slack, ana, ben, home):
 
 async def test_leaving_a_channel_ends_an_open_confirmation(slack, ana, ben, home):
     prompt = await ben.clicks(home, "Delete", opens="modal")
-    slack.members["C1"].remove(ben.id)
+    await ben.leaves("C1")
     assert "lunch" not in (await ben.clicks(prompt, "Delete")).text
     assert "order lunch" in (await ana.mentions("C1", "list")).text
 
 
 async def test_leaving_a_channel_ends_its_forms(slack, ana, ben, home):
     form = await ben.clicks(home, "Edit", opens="modal")
-    slack.members["C1"].remove(ben.id)
+    await ben.leaves("C1")
     assert "channel" in (await ben.submits(form, title="order dinner"))["title"]
     assert "lunch" not in str((await ben.clicks(home, "Edit", opens="modal")).body)
     assert "order lunch" in (await ana.mentions("C1", "list")).text
@@ -47,8 +47,7 @@ async def test_leaving_a_channel_ends_its_forms(slack, ana, ben, home):
 
 async def test_leaving_a_channel_ends_its_old_buttons_and_clears_home(slack, ana, ben, home):
     listing = await ana.mentions("C1", "list")
-    slack.members["C1"].remove(ben.id)
-    await slack.deliver(*ben.envelope({"type": "member_left_channel", "user": ben.id, "channel": "C1"}))
+    await ben.leaves("C1")
     refused = await ben.clicks(listing, "Done")
     assert (refused.only_for, "lunch" in refused.text) == (ben.id, False)
     await eventually(lambda: "lunch" not in slack.shown[f"home:{ben.id}"][-1].text)
@@ -57,6 +56,7 @@ async def test_leaving_a_channel_ends_its_old_buttons_and_clears_home(slack, ana
 
 @pytest.mark.parametrize("trouble", [lambda: "internal_error", lambda: asyncio.Event().wait()], ids=["fails", "hangs"])
 async def test_membership_that_slack_cannot_confirm_counts_as_none(slack, ana, ben, home, trouble):
+    await slack.deliver(*ben.envelope({"type": "channel_left", "channel": "C1"}))
     troubles = [trouble]
     slack.trouble = lambda method, _: troubles.pop()() if method == "conversations.members" and troubles else None
     await ben.clicks(home, "Complete")

@@ -86,7 +86,11 @@ async def test_an_export_is_a_file_in_which_formulas_stay_text(slack, ana):
     await ana.says("export as json")
     as_csv, as_json = await eventually(lambda: len(slack.files) == 2 and slack.files)
     [row] = csv.DictReader(io.StringIO(as_csv.decode("utf-8-sig")))
-    assert (row["title"], row["tags"], list(row)) == ("'=SUM(A1)", "sheet", list(Todo.model_fields))
+    assert (row["title"], row["tags"], list(row)) == (
+        "'=SUM(A1)",
+        "sheet",
+        [name for name in Todo.model_fields if name != "steps"],
+    )
     assert json.loads(as_json)[0]["title"] == "=SUM(A1)"
     assert [shown.only_for for shown in slack.shown["C1"]] == [ana.id]
 

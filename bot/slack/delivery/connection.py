@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
@@ -33,8 +34,11 @@ class _Handler(AsyncSocketModeHandler):
 
 
 class Connection:
-    def __init__(self, app: AsyncApp, token: str, web: AsyncWebClient, first_url: str) -> None:
-        self._app, self._token, self._web = app, token, web
+    def __init__(
+        self, app: AsyncApp, token: str, web: AsyncWebClient, first_url: str, on_gap: Callable[[], None]
+    ) -> None:
+        """`on_gap` is called when events may have been missed."""
+        self._app, self._token, self._web, self._on_gap = app, token, web, on_gap
         self._first_url, self._made_at = first_url, time.monotonic()
         self._handler: _Handler | None = None
         self._connecting: asyncio.Task[None] | None = None
@@ -52,13 +56,20 @@ class Connection:
             self._was_up = is_up
         if is_up:
             self._alive_at = now
-        elif self._handler is None or now - self._alive_at > DEAD_AFTER:
+            return
+        self._on_gap()
+        if self._handler is None or now - self._alive_at > DEAD_AFTER:
             await self.close(0)
             log.info("connecting to Slack")
             self._handler, self._alive_at = _Handler(self._app, self._token, self._web), now
+            self._handler.client.message_listeners.append(self._on_frame)
             if self._first_url and now - self._made_at < _URL_LASTS:
                 self._handler.client.wss_uri, self._first_url = self._first_url, ""
             self._connecting = asyncio.create_task(self._handler.client.connect())  # type: ignore[no-untyped-call]
+
+    async def _on_frame(self, client: object, frame: dict[str, object], raw: str | None) -> None:
+        if frame.get("type") == "hello":  # also after the SDK's own reconnections, which are over in a moment
+            self._on_gap()
 
     async def close(self, patience: float) -> None:
         if not (handler := self._handler):

@@ -3,8 +3,8 @@
 import math
 import time
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 from bot.notifier import Attempt, Recipient, Subject
 from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, Undelivered
@@ -12,10 +12,11 @@ from bot.slack.delivery.poster import Poster
 from bot.slack.delivery.sender import Place
 from bot.slack.directory import mark
 from bot.slack.listeners.home import Home
+from bot.slack.public import for_a_channel
 from bot.slack.turns import TurnRunner
-from bot.slack.views import blocks, markup
+from bot.slack.views import blocks
 from bot.slack.views.buttons import Origin
-from bot.wording.message import Line, Message, audience
+from bot.wording.message import Message, audience
 from todo_mcp.models import Inbox
 
 TOKEN_CHECKS = 2.0  # seconds between tries of a token that Slack refuses
@@ -31,7 +32,9 @@ class NoticePoster:
     async def look_up(self, inbox: Inbox) -> Recipient:
         if inbox.recipient[0] not in "CG":
             return Recipient(inbox.recipient, zone=inbox.timezone)
-        # A channel has no zone, so its reminder is told in that of the person it concerns.
+        if any(notice.kind == "digest" for notice in inbox.notices):
+            return Recipient(inbox.recipient, True, inbox.timezone)
+        # A channel's reminder is told in the zone of the person it concerns.
         for todo in [notice.todo for notice in inbox.notices if notice.todo][:1]:
             with suppress(*SLACK_TROUBLE):
                 profile = await self._runner.directory.profile(todo.assignee or todo.creator, patience=0)
@@ -39,8 +42,9 @@ class NoticePoster:
         return Recipient(inbox.recipient, True)
 
     async def deliver(self, to: Recipient, message: Message, about: Subject | None) -> Attempt:
-        if audience(message):
-            message = [await self._unmentioned(part) if isinstance(part, Line) else part for part in message]
+        if to.is_channel:
+            now = datetime.now(ZoneInfo(to.zone) if to.zone else UTC)
+            message = await for_a_channel(message, now, self._runner.directory, pings=not audience(message))
         body = blocks.body(message, Origin(to.id, "", to.id if to.is_channel else None))
         if about:
             body["blocks"][0]["block_id"] = mark(about)
@@ -58,9 +62,10 @@ class NoticePoster:
         self._home.touch(to.id)
         return "delivered"
 
-    async def _unmentioned(self, line: Line) -> Line:
-        names = {user: await self._runner.directory.name(user) for user in markup.people(line.text)}
-        return replace(line, text=markup.with_names(line.text, names))
+    async def is_member(self, user: str, channel: str) -> bool | None:
+        with suppress(*SLACK_TROUBLE):
+            return await self._runner.directory.channels.includes(user, channel)
+        return None
 
     def is_held_up(self) -> bool:
         now, outbox = time.monotonic(), self._runner.outbox

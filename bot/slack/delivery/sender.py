@@ -10,6 +10,7 @@ from bot.conversation.replies import Reply
 from bot.slack.delivery.failures import SLACK_TROUBLE, Fault, Undelivered, patiently
 from bot.slack.delivery.plain import well_formed
 from bot.slack.delivery.poster import Poster
+from bot.slack.public import for_a_channel
 from bot.slack.turns import TurnRunner
 from bot.slack.views import blocks
 from bot.slack.views.buttons import Origin
@@ -45,21 +46,25 @@ def drawn(reply: Reply, origin: Origin) -> Json:
 
 class Sender:
     def __init__(self, runner: TurnRunner) -> None:
-        self._web, self._outbox = runner.web, runner.outbox
+        self._web, self._outbox, self._directory = runner.web, runner.outbox, runner.directory
         self._poster = Poster(runner.web, runner.outbox)
         self._prompts: TTLCache[str, Json] = TTLCache(5000, IDLE_LIMIT.total_seconds())
 
     def post(self, reply: Reply, origin: Origin, place: Place) -> None:
-        message = worded(reply)
-        body = blocks.body(message, origin) | {"channel": place.channel}
+        self._outbox.send(place.channel, partial(self._send, worded(reply), reply, origin, place))
+
+    async def _send(self, message: Message, reply: Reply, origin: Origin, place: Place) -> None:
         ephemeral = reply.has_secret or (reply.private and not place.is_dm)
+        if not (ephemeral or place.is_dm):
+            message = await for_a_channel(message, reply.now, self._directory)
+        body = blocks.body(message, origin) | {"channel": place.channel}
         if place.thread and not (ephemeral and place.starts_thread):
             body["thread_ts"] = place.thread
         if ephemeral:
             body["user"] = origin.user
         # Slack keeps a direct message, so a secret never goes there.
         instead = None if place.is_dm or reply.has_secret else origin.user
-        self._outbox.send(place.channel, partial(self._post, body, message, reply.asked, instead))
+        await self._post(body, message, reply.asked, instead)
 
     def respond(self, url: str, body: Json, lane: object, *, replace: bool = False, thread: str | None = None) -> None:
         """Through a response URL, which also reaches channels that the bot is not in."""

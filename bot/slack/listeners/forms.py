@@ -1,19 +1,20 @@
 """The form for a new or an existing todo."""
 
+from dataclasses import replace
 from functools import partial
 
 import orjson
 from slack_bolt.context.ack.async_ack import AsyncAck
 
-from bot.commands import Action, Change, Exactly, Ref
-from bot.conversation.replies import Changed, Created, Failed, Note, Reply
+from bot.commands import Action, AddSteps, Change, Exactly, Ref
+from bot.conversation.replies import Changed, Failed, Note, NotInChannel, Reply
 from bot.conversation.turn import Incoming
 from bot.slack.delivery.sender import Place, Sender
 from bot.slack.listeners.home import HOME, Home
 from bot.slack.turns import Interaction, TurnRunner, refusal
 from bot.slack.views import todo_form
 from bot.slack.views.buttons import Origin
-from bot.slack.views.form_entry import read_form, submitted_values
+from bot.slack.views.form_entry import Entry, read_form, submitted_values
 from bot.slack.workspace import Json
 from bot.todos import NotAMember, Todos
 from bot.wording.message import Line
@@ -21,7 +22,12 @@ from bot.wording.reply import worded
 from todo_mcp.models import Todo, ToolError
 
 _FORM_CONVERSATION = "form"
-_OF_REMINDERS = ("in_the_past", "no_due_date", "no_due_time", "finished_never_reminds", "too_many_reminders")
+_NOTES_ON = {
+    "reminders": ("in_the_past", "no_due_date", "no_due_time", "finished_never_reminds", "too_many_reminders"),
+    "list": ("not_in_channel", "bot_not_in_channel", "not_a_member"),
+    "steps": ("steps_need_channel", "steps_one_level"),
+    "assignee": ("cannot_assign",),
+}
 
 
 class Forms:
@@ -53,7 +59,7 @@ class Forms:
         # The reminders are noted, as one may pass while the form is open.
         reminders = todo_form.shown_reminders(todo, todos.now) if todo else ""
         metadata = {"todo": seen, "home": "view" in trigger, "reminders": reminders}
-        return todo_form.form(todo, todos.now, orjson.dumps(metadata).decode())
+        return todo_form.form(todo, todos.channel, todos.now, orjson.dumps(metadata).decode())
 
     async def on_submit(self, ack: AsyncAck, body: Json, view: Json) -> None:
         metadata, user = orjson.loads(view["private_metadata"]), body["user"]["id"]
@@ -62,7 +68,7 @@ class Forms:
         errors: dict[str, str] = {}
         save = partial(self._save, metadata, submitted_values(view), errors)
         reply = await self._runner.turn(interaction, save)
-        if errors := errors or _why_unsaved(reply):
+        if errors := errors or _why_unsaved(reply, {block["block_id"] for block in view["blocks"]}):
             await ack(response_action="errors", errors=errors)  # the form stays open, with what they typed
             return
         await ack()
@@ -85,8 +91,22 @@ class Forms:
         if entry.errors:
             errors |= entry.errors
             return Reply(now)
-        command = Change(Exactly((ref,), confirmed=True), entry.edit()) if ref else entry.add()
-        return await self._runner.agent.press(incoming, Action(command))
+        if not ref:
+            return await self._runner.agent.press(incoming, Action(entry.add()).on_list(values["list"] or None))
+        return await self._change(ref, entry, incoming)
+
+    async def _change(self, ref: Ref, entry: Entry, incoming: Incoming) -> Reply:
+        press, reply = self._runner.agent.press, Reply(incoming.local.now)
+        if entry.touched != {"steps"}:
+            reply = await press(incoming, Action(Change(Exactly((ref,), confirmed=True), entry.edit())))
+            if not entry.steps or not _is_saved(reply):
+                return reply
+        steps = AddSteps(Exactly((replace(ref, version=None),)), entry.steps)
+        added = await press(replace(incoming, request_key=f"{incoming.request_key}:steps"), Action(steps))
+        if not reply.wrote:
+            return added
+        # One Undo could not take back both.
+        return replace(reply, outcomes=reply.outcomes + added.outcomes, undo=None)
 
 
 async def _fetched(todos: Todos, ref: Ref) -> Todo | Reply:
@@ -99,14 +119,20 @@ async def _fetched(todos: Todos, ref: Ref) -> Todo | Reply:
         return refusal(Failed(error))
 
 
-def _why_unsaved(reply: Reply) -> dict[str, str]:
+def _is_saved(reply: Reply) -> bool:
+    return reply.wrote or isinstance(reply.outcomes[0], Changed) or reply.outcomes[0] == Note("already_done")
+
+
+def _why_unsaved(reply: Reply, fields: set[str]) -> dict[str, str]:
     """A form has no place for a message but on a field."""
-    first = reply.outcomes[0]
-    if isinstance(first, Created | Changed) or first == Note("already_done"):
+    if _is_saved(reply):
         return {}
+    first = reply.outcomes[0]
     said = " ".join(part.text for part in worded(reply) if isinstance(part, Line))
-    if isinstance(first, Note) and first.kind in _OF_REMINDERS:
-        return {"reminders": said}
+    if isinstance(first, Note):
+        return {next((name for name in fields if first.kind in _NOTES_ON.get(name, ())), "title"): said}
+    if isinstance(first, NotInChannel):
+        return {"assignee": "They aren't in that channel, so they could not see it."}
     code = first.error.code if isinstance(first, Failed) else None
     if code == "conflict":
         return {"title": f"{said} Open the form again to edit that."}

@@ -11,7 +11,8 @@ from bot.conversation.replies import Failed, Reply
 from bot.slack.turns import Interaction, TurnRunner, refusal
 from bot.slack.views import blocks
 from bot.slack.views.buttons import Origin
-from bot.slack.views.home_tab import ALL_TAGS, Position, home_view
+from bot.slack.views.home_sections import Position
+from bot.slack.views.home_tab import ALL_TAGS, home_view
 from bot.slack.views.todo_form import reply_view
 from bot.slack.workspace import Json
 from bot.wording.message import Message
@@ -37,7 +38,7 @@ class Home:
         self._stale: dict[str, None] = {}
         self._queued: set[str] = set()
         self._has_stale = asyncio.Event()
-        runner.directory.on_departure.append(self._outdate)
+        runner.directory.channels.on_departure.append(self._outdate)
 
     async def on_opened(self, event: Json) -> None:
         if event.get("tab") == "home":
@@ -118,7 +119,7 @@ class Home:
         if not (todos := await self._runner.todos_of(user)):
             return
         try:
-            view = await home_view(todos, self._runner.directory, origin, watcher.position, watcher.news)
+            view = await home_view(todos, origin, watcher.position, watcher.news)
         except ToolError as error:
             view = {"type": "home", "blocks": blocks.draw(watcher.news or worded(refusal(Failed(error))), origin)}
         await self._runner.web.api_call("views.publish", json={"user_id": user, "view": view})

@@ -14,6 +14,8 @@ _SECTION_LIMIT = 3000
 _MOST_CHARACTERS = 30_000  # Slack documents no limit for rich text; this stays under its one for a message's text
 _TEXT_LIMIT = 4000  # `chat.update` takes no more
 _SURELY_DRAWN = 10_000  # characters; Slack may refuse blocks that hold more
+_STYLES = {"code": {"code": True}, "heading": {"bold": True}}
+_STEP = "↳ "
 
 
 def plain_text(text: str) -> Json:
@@ -58,7 +60,11 @@ def _top_level_text(message: Message) -> Json:
 
 
 def _as_line(row: Row) -> Line:
-    return Line(" · ".join(filter(None, [f"#{row.id} {row.title}" if row.id else row.title, row.details])))
+    return Line(" · ".join(filter(None, [f"{_number(row)} {row.title}".lstrip(), row.details])))
+
+
+def _number(row: Row) -> str:
+    return (_STEP if row.indented else "") + (f"#{row.id}" if row.id else "")
 
 
 def draw(message: Message, origin: Origin, most: int = _MOST_BLOCKS) -> list[Json]:
@@ -77,7 +83,8 @@ def _blocks(message: Message, origin: Origin, compact: bool) -> list[Json]:
         elif part.style == "aside" and not compact and (text := _linked(markup.mrkdwn(part.text), part.link)):
             blocks.append(aside(text))
         else:
-            elements = markup.rich_text(part.text, code=True) if part.style == "code" else _literal(part.text)
+            style = _STYLES.get(part.style)
+            elements = markup.rich_text(part.text, **style) if style else _literal(part.text)
             elements = markup.rich_ping(part.announces_to) + elements + _source(part.link)
             if blocks and blocks[-1]["type"] == "rich_text":
                 blocks[-1]["elements"][0]["elements"] += [{"type": "text", "text": "\n"}, *elements]
@@ -95,7 +102,8 @@ def _shortened(message: Message) -> Message:
             part = _as_line(part)
         if isinstance(part, Line):
             if (room := room - len(part.text)) < 0:
-                ending = next(each for each in reversed(message) if isinstance(each, Line))
+                said = [each for each in message if isinstance(each, Line)]
+                ending = next((each for each in reversed(said) if each.style == "plain"), said[-1])
                 lines += [Line("… (too long to show in full)"), ending]
                 break
             lines.append(part)
@@ -108,7 +116,7 @@ def button(source: Button, origin: Origin, place: int = 0) -> Json:
 
 
 def row(source: Row, control: Json | None) -> list[Json]:
-    title, number = " ".join(source.title.split()), f"#{source.id}" if source.id else ""
+    title, number = " ".join(source.title.split()), _number(source).rstrip()
     text = markup.mrkdwn(f"{title}\n{source.details}" if source.details else title)
     if text and source.details and "_" not in text:
         text = text.replace("\n", "\n_") + "_"
@@ -120,6 +128,12 @@ def row(source: Row, control: Json | None) -> list[Json]:
     elements = markup.rich_text(number, bold=True) + _literal(f"  {title}\n{source.details}".rstrip())
     literal = {"type": "rich_text", "elements": [_section(elements + _source(source.link))]}
     return [literal, {"type": "actions", "elements": [control]}] if control else [literal]
+
+
+def packed(rows: Iterable[Row]) -> Json:
+    """In one block, a line each, with no controls."""
+    lines = "\n".join(" ".join(_as_line(each).text.split()) for each in rows)
+    return {"type": "rich_text", "elements": [_section(_literal(lines))]}
 
 
 def _literal(text: str) -> list[Json]:

@@ -7,13 +7,15 @@ from typing import Any, cast
 import orjson
 from pydantic import TypeAdapter
 
-from bot.commands import Action, Back, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw
+from bot.commands import Action, Back, Change, Delete, Inspect, MoveRequest, Nudge, Show, Undo, Waiting, Withdraw
 from bot.commands.controls import Control, Verb
 from bot.slack.workspace import Json
 from bot.wording.message import Button
 
 _VALUE_LIMIT = 2000
-_CARRIED = {kind.__name__: kind for kind in (Back, Change, Delete, Inspect, Show, Undo, Waiting, Withdraw)}
+_CARRIED = {
+    kind.__name__: kind for kind in (Back, Change, Delete, Inspect, MoveRequest, Nudge, Show, Undo, Waiting, Withdraw)
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,8 @@
 """Reads a submitted form, with a message for each field that is wrong."""
 
-from dataclasses import dataclass, field
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -16,18 +18,21 @@ from todo_mcp.models import DESCRIPTION_LIMIT, MOST_REMINDERS, MOST_TAGS, TITLE_
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import YEARS
 
+_MOST_STEPS = 49  # with their parent, as many as a message may add
 _RULES = {
     "title": f"A title has 1 to {TITLE_LIMIT} characters.",
     "description": f"A description has up to {DESCRIPTION_LIMIT:,} characters.",
     "tags": f"Give up to {MOST_TAGS} tags. Each starts with a letter, and has letters, digits, - or _.",
     "repeat": 'Say it like "every weekday", "every 2 weeks" or "the 1st of every month".',
     "reminders": f'Give up to {MOST_REMINDERS}, like "1 hour before, friday 9am".',
+    "steps": f"Give up to {_MOST_STEPS} steps, each of up to {TITLE_LIMIT} characters.",
 }
-_VALUE_KEYS = ("value", "selected_date", "selected_time")
+_VALUE_KEYS = ("value", "selected_date", "selected_time", "selected_user", "selected_conversation")
+_BULLET = re.compile(r"^\s*[-*•] ")
 
 
 def submitted_values(view: Json) -> dict[str, str]:
-    values = dict.fromkeys(("title", "description", "date", "time", "priority", "tags", "repeat", "reminders"), "")
+    values = defaultdict[str, str](str)  # not every form has every field
     for name, block in view["state"]["values"].items():
         state = block[name]
         chosen = (state.get("selected_option") or {}).get("value")
@@ -47,18 +52,22 @@ class Entry:
     due: date | None = None
     repeat: Repeat | None = None
     reminders: tuple[Reminder, ...] = ()  # only if they were touched
+    assignee: str | None = None
+    steps: tuple[Add, ...] = ()
     errors: dict[str, str] = field(default_factory=dict)
 
     def add(self) -> Add:
         when = When(self.due, repeat=self.repeat)
-        return Add(self.title, self.description, self.priority, when, self.tags, reminders=self.reminders)
+        add = Add(self.title, self.description, self.priority, when, self.tags, reminders=self.reminders)
+        return replace(add, for_users=(self.assignee,) if self.assignee else (), steps=self.steps)
 
     def edit(self) -> Edit:
         # What they left alone is not sent, as the form shows neither seconds nor where a repeat stands.
         due = self.due if self.touched & {"date", "time"} else None
         when = When(due, repeat=self.repeat if "repeat" in self.touched else None)
         optional = {"description": self.description, "due_date": self.due or self.repeat, "repeat": self.repeat}
-        emptied = ("remind_at",) if "reminders" in self.touched and not self.reminders else ()
+        emptied = ["remind_at"] if "reminders" in self.touched and not self.reminders else []
+        emptied += ["assignee"] if "assignee" in self.touched and not self.assignee else []
         first, *others = self.reminders or (Reminder(),)
         return Edit(
             title=self.title,
@@ -70,6 +79,7 @@ class Entry:
             remind_before=first.before,
             more_reminders=tuple(others),
             clear=(*(name for name, value in optional.items() if not value), *emptied),
+            assignee=self.assignee if "assignee" in self.touched else None,
             from_form=True,
         )
 
@@ -89,7 +99,16 @@ def read_form(values: dict[str, str], local: LocalTime, before: dict[str, str] |
         _read_repeat(entry, values, local, stored)
     if values["reminders"] and "reminders" in touched:
         _read_reminders(entry, values["reminders"], local)
+    entry.assignee = values["assignee"] or None
+    _read_steps(entry, values["steps"])
     return entry
+
+
+def _read_steps(entry: Entry, lines: str) -> None:
+    titles = [" ".join(_BULLET.sub("", line).split()) for line in lines.splitlines()]
+    entry.steps = tuple(Add(title) for title in titles if title)
+    if len(entry.steps) > _MOST_STEPS or any(len(title) > TITLE_LIMIT for title in titles):
+        entry.errors["steps"] = _RULES["steps"]
 
 
 def _read_due(entry: Entry, values: dict[str, str], local: LocalTime) -> None:

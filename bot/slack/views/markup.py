@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from bot.commands import ROOM
 from bot.slack.workspace import Json
+from bot.wording.message import QUIET_MENTION, mention, quiet_mention
 
 _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LIVE = re.compile(
@@ -44,13 +45,13 @@ def groups(text: str) -> dict[str, str]:
     return {handle or id: id for id, handle in _GROUP.findall(text)}
 
 
-def people(text: str) -> list[str]:
-    return _PERSON.findall(text)
+def quieted(text: str) -> str:
+    return _PERSON.sub(lambda found: quiet_mention(found[1]), text)
 
 
 def with_names(text: str, names: Mapping[str, str]) -> str:
-    """Names in place of mentions, which would ping."""
-    return _PERSON.sub(lambda found: "@" + re.sub("[<>]", "", names[found[1]]), text)
+    """Plain names in place of quiet mentions."""
+    return QUIET_MENTION.sub(lambda found: "@" + re.sub("[<>]", "", names.get(found[1], found[1])), text)
 
 
 def link(target: str, label: str | None) -> str:
@@ -71,8 +72,13 @@ def escaped(text: str) -> str:
 
 
 def _pieces(text: str) -> list[str]:
-    """Literal text and live pieces in turn."""
-    return _LIVE.split(text) if "<" in text or "://" in text else [text]
+    """Literal text and live pieces in turn.
+
+    A message for a channel has no quiet mention left. Anywhere else a real one notifies nobody, and needs no look-up.
+    """
+    if "<" not in text and "://" not in text:
+        return [text]
+    return _LIVE.split(QUIET_MENTION.sub(lambda found: mention(found[1]), text))
 
 
 def mrkdwn(text: str) -> str | None:

@@ -1,4 +1,7 @@
-"""What a Slack message says, as plain lines: no quote signs or code fences, and "• " before each item of a list."""
+"""What a Slack message says, as plain lines: no quote signs or code fences, and "• " before each item of a list.
+
+An item of a nested list has two spaces before that for each level.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +13,9 @@ from bot.slack.workspace import Json
 _FENCE = re.compile(r"```(.*?)```", re.DOTALL)
 _QUOTE = re.compile(r"^(?:&gt;){1,3} ?", re.MULTILINE)
 # Slack counts a nested list in letters, then in Roman numerals.
-_BULLET = re.compile(r"^(?:[ \t]*+[•◦▪][\ufe0e\ufe0f]?|[ \t]++(?:[a-z]|[ivx]{2,6})\.(?= )) *", re.MULTILINE)
+_BULLET = re.compile(r"^([ \t]*+)(?:([•◦▪])[\ufe0e\ufe0f]?|(?<=[ \t])(?:[a-z]|[ivx]{2,6})\.(?= )) *")
+_DEEPEST = 8
+_TYPED_ITEM = re.compile(r"([ \t]*+)(?:[-*]|\d{1,3}[.)]) ")
 
 
 def words(message: Json) -> str:
@@ -86,7 +91,8 @@ def _rich_text(blocks: list[Json]) -> str:
         elif part["type"] == "rich_text_preformatted":
             read += _code_block(read, "".join(map(_inline, part["elements"])))
         elif part["type"] == "rich_text_list":
-            read += _set_off(read, "\n".join(f"• {_styled(item['elements'])}" for item in part["elements"]))
+            bullet = "  " * min(part.get("indent") or 0, _DEEPEST) + "• "
+            read += _set_off(read, "\n".join(bullet + _styled(item["elements"]) for item in part["elements"]))
         else:
             read += _set_off(read, _styled(part["elements"]))
     return _tidied(read)
@@ -103,7 +109,22 @@ def _set_off(before: str, block: str) -> str:
 
 
 def _tidied(text: str) -> str:
-    return _BULLET.sub("• ", text).strip()
+    return "\n".join(_nested(text.split("\n"))).strip()
+
+
+def _nested(lines: list[str]) -> Iterator[str]:
+    """An item's level is the number of items above it that are indented less, so a list may be indented as a whole."""
+    above: list[int] = []
+    for line in lines:
+        if not (item := _BULLET.match(line) or _TYPED_ITEM.match(line)):
+            above = [] if line.strip() else above
+            yield line
+            continue
+        indent = len(item[1].expandtabs(4))
+        above = [each for each in above if each < indent]
+        rest = f"• {line[item.end() :]}" if item.re is _BULLET else line.lstrip()
+        yield "  " * len(above) + rest
+        above.append(indent)
 
 
 def _styled(elements: list[Json]) -> str:

@@ -17,6 +17,7 @@ from todo_mcp.rules.reminders import counted_from
 FORM = "todo_form"
 _A_DAY = 24 * 60  # minutes
 _REMINDERS_HINT = "Separate them with commas. A todo with a time also reminds you then."
+_ASSIGNEE_HINT = "With no channel, this asks them, and the todo goes on their own list."
 _PAUSED_HINT = "It is paused. A due date resumes it."
 
 
@@ -29,7 +30,7 @@ def option(label: str, value: str) -> Json:
     return {"text": plain_text(label), "value": value}
 
 
-def form(todo: Todo | None, now: datetime, metadata: str) -> Json:
+def form(todo: Todo | None, channel: str | None, now: datetime, metadata: str) -> Json:
     shown = shown_values(todo, now)
     levels = {level: option(level.title(), level) for level in ("high", "medium", "low")}
     text, is_paused = "plain_text_input", todo and todo.repeat and todo.repeat.paused
@@ -63,10 +64,26 @@ def form(todo: Todo | None, now: datetime, metadata: str) -> Json:
             placeholder=plain_text("1 hour before, friday 9am"),
         )
         | {"hint": plain_text(_REMINDERS_HINT)},
+        *_team_inputs(todo, channel),
     ]
     title = plain_text(f"Edit #{todo.id}" if todo else "New todo")
     labels = {"title": title, "submit": plain_text("Save"), "close": plain_text("Cancel")}
     return {"type": "modal", "callback_id": FORM, "private_metadata": metadata, "blocks": inputs, **labels}
+
+
+def _team_inputs(todo: Todo | None, channel: str | None) -> list[Json]:
+    """A todo stays on its list, only a channel's has an assignee to change, and a step has no steps."""
+    inputs = []
+    if not todo:
+        kinds = {"include": ["public", "private", "mpim"]}
+        inputs.append(_input("list", "List", "conversations_select", filter=kinds, placeholder=plain_text("My list")))
+    if channel or not todo:
+        hint = {} if todo else {"hint": plain_text(_ASSIGNEE_HINT)}
+        inputs.append(_input("assignee", "Assignee", "users_select", initial_user=todo and todo.assignee) | hint)
+    if not (todo and todo.parent):
+        label, example = "Add steps" if todo else "Steps", plain_text("One on each line")
+        inputs.append(_input("steps", label, "plain_text_input", multiline=True, placeholder=example))
+    return inputs
 
 
 def _input(name: str, label: str, kind: str, **settings: object) -> Json:
@@ -88,6 +105,9 @@ def shown_values(todo: Todo | None, now: datetime) -> dict[str, str]:
         "tags": ", ".join(todo.tags) if todo else "",
         "repeat": dates.rule(todo.repeat) if todo and todo.repeat else "",
         "reminders": shown_reminders(todo, now) if todo else "",
+        "assignee": (todo.assignee if todo else "") or "",
+        "list": "",
+        "steps": "",
     }
 
 
