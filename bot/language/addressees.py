@@ -55,4 +55,4 @@ def _is_where_the_todos_are(place: Match, words: Span) -> bool:
         return False
     if before.prefix("plain_add"):
         return bool(place["lead"].match("onto"))
-    return bool(before.prefix("acts_on_a_todo") and not before.find("remind"))
+    return bool((before.prefix("acts_on_a_todo") or before.prefix("command")) and not before.find("remind"))

@@ -31,19 +31,22 @@ def with_step(above: Action, step: Add) -> Action | None:
 def as_heading(action: Action, line: Line, is_above_bullets: bool, has_owners: bool) -> Action | None:
     """A line such as "add these to my shopping list:", whose verb and details the lines below it share."""
     words, command = line.words, action.command
-    has_a_colon = words.key.endswith(":")
     if isinstance(command, AddSteps):
         return None if command.steps else action
-    if not (has_a_colon or is_above_bullets or (isinstance(command, Add) and not command.title)):
+    opens_notes = has_owners and words.find("of_a_meeting") and not words.find("person")
+    is_set_off = words.key.endswith(":") or words.prefix("these_items") or opens_notes
+    if not (is_set_off or is_above_bullets or (isinstance(command, Add) and not command.title)):
         return None
     if _changes_its_items(action, line):
         return action
-    if isinstance(command, Add) and command.title and line.is_a_plain_add and not has_a_colon:
+    if isinstance(command, Add) and command.title and line.is_a_plain_add and not is_set_off:
         return None
     shared = command if isinstance(command, Add) else new_todo(words.text, words.sentence.local)
     topic = shared.title if words.prefix("add") and words.between(1, 2).match("task_verb") else None
     shared = replace(shared, title="", description=shared.description or topic, points=False, maybe_when=None)
-    if words.find("of_a_meeting") and not words.find("sets_all_dates"):
+    if due := [date for date in line.dates if date.lead.find("sets_all_dates")]:
+        shared = replace(shared, when=due[-1].when)
+    elif words.find("of_a_meeting"):
         shared = replace(shared, when=None)  # the meeting's own date
     is_meant = isinstance(command, Add) or shared.when or has_owners or words.find("heads_todos")
     return Action(shared if is_meant else Offer(()), action.personal, channel=action.channel)

@@ -67,6 +67,8 @@ def _fits_a_repeat(piece: Match, new: Parts, parts: Parts, after: Span) -> bool 
     rule = parts.get("repeat")
     if piece.name in ("working_hours", "on_the_hour"):
         return bool(rule and rule.is_within_a_day)
+    if piece["follows"] and piece["month"]:
+        return bool((rule and rule.frequency == "yearly") or after.prefix("every_year_after"))
     if piece["follows"]:  # "the last friday" alone comes once
         return bool((rule and rule.frequency == "monthly") or after.prefix("another_nth") or piece.all("nth")[1:])
     if piece["unmarked"] and piece.span.preceding.key == "not" and not rule:

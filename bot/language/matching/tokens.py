@@ -24,6 +24,7 @@ _TOKEN = re.compile(
   | (?P<handle>(?<![\w.])@(?!(?i:noon|midday|midnight|eod)\b)[^\W\d_][\w-]*+)
   | (?P<zone>\b(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)(?:/[A-Z][\w-]++){1,2})
   | (?P<number>[0-9]+(?:[:./-][0-9]+)*)
+  | (?P<arrow>[-=]+>|→)
   | (?P<short_with>\b[wW]/(?![\w/]))
   | (?P<meridiem>[aApP]\.[mM]\b\.?)
   | (?P<word>[^\W0-9_]+(?:['’][^\W0-9_]+)*)
@@ -85,6 +86,8 @@ def tokenize(text: str) -> list[Token]:
             shapes = tuple(name for name, shape in _NUMBER_SHAPES.items() if shape.fullmatch(key))
         elif kind == "short_with":
             key = "with"
+        elif kind == "arrow":
+            key, shapes = "→", ("@mark",)
         elif kind == "meridiem":
             key = key.replace(".", "")
         elif kind == "mark":
