@@ -44,7 +44,7 @@ async def _as_a_request(turn: Turn, command: Change) -> Outcome | None:
     name, when = command.target, command.edit.when
     if turn.channel or not (isinstance(name, Named) and when and when.due):
         return None
-    return await team.move_matching_request(turn, name.name, when)
+    return await team.move_matching_request(turn, name, when)
 
 
 async def _hand_over(turn: Turn, found: Found, edit: Edit) -> Outcome:

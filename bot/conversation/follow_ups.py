@@ -63,8 +63,8 @@ def _for_someone_else(turn: Turn, actions: Sequence[Action], last: Said) -> Sequ
     if any(each.delegated for each in done):
         return [Undo(), again] if sum(each.delegated for each in done) == 1 else []
     given = tuple(each.ref for each in done if each.previous and "assignee" in each.previous)
-    if isinstance(again, Change) and given[1:]:
-        return [Change(Exactly(given), Edit(assignee=user))]
+    if isinstance(again, Change):
+        return [Change(Exactly(given), Edit(assignee=user))] if given else [again]
     return [Change(It(), Edit(assignee=user))] if any(each.ref.channel for each in done) else []
 
 

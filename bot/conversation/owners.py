@@ -43,6 +43,6 @@ async def assignment(turn: Turn, user: str, channel: str, title: str | None = No
         return {"assignee": turn.incoming.user}
     if not (around and (zone := await around.zone_if_assignable(user))):
         raise Stop(Note("cannot_assign"))
-    if isinstance(around, Roster) and not await around.has_member(channel, user):
+    if not (isinstance(around, Roster) and await around.has_member(channel, user)):
         raise Stop(NotInChannel(user, title))
     return {"assignee": user, "assignee_timezone": zone}

@@ -5,7 +5,7 @@ from datetime import date, time
 
 import pytest
 
-from bot.commands import ME, Add, AddSteps, Change, Digest, Edit, Exactly, Ids, Ref, Remark, Undo, When
+from bot.commands import ME, Add, AddSteps, Change, Digest, Edit, Exactly, Ids, Named, Ref, Remark, Undo, When
 from bot.conversation.owners import is_a_fragment
 from bot.conversation.pointing import captured
 from bot.wording.phrases import NOTES, TEAM_EXAMPLES
@@ -105,6 +105,19 @@ async def test_a_request_to_the_wrong_person_is_withdrawn_and_made_again(person,
     await person.says("sorry, I meant <@U3>")
     assert [each.assignee for each in (await person.todos.waiting()).delegations] == ["U3"]
     assert len(await Talker(session, "U3").stored()) == 1
+
+
+async def test_a_todo_handed_to_the_wrong_person_goes_to_the_right_one(person):
+    await person.does(Add("renew the lease"))
+    await person.does(Change(Ids((1,)), Edit(assignee="U2")))
+    await person.says("sorry, I meant <@U3>")
+    assert [each.assignee for each in (await person.todos.waiting()).delegations] == ["U3"]
+
+
+async def test_a_move_that_names_no_todo_moves_the_request(person, colleague):
+    await person.does(Add("proofread the brochure", for_users=("U2",)))
+    await person.does(Change(Named("brochure"), Edit(when=When(FRIDAY))))
+    assert (await colleague.stored())[1].due_date == FRIDAY
 
 
 @pytest.mark.parametrize("title", ["look", "#31", "task 31", "this", "do it", "to", "take a look", "sign it", "…"])

@@ -6,6 +6,7 @@
 what the bot answers, line for line
 @ 2027-03-11T09:00   the clock moves
 ! {"id": 1, ...}     another client updates a todo
+~ C1                 the talk moves to a channel
 """
 
 import json
@@ -24,13 +25,15 @@ async def retold(person, story):
     told = []
     for line in story:
         sign, _, rest = line.partition(" ")
-        told += [line] if sign in "=>@!" else []
+        told += [line] if sign in "=>@!~" else []
         if sign == "=":
             await person.todos.create(json.loads(rest) if rest[0] == "{" else {"title": rest})
         elif sign == ">":
             told += await person.says(rest.replace("⏎", "\n"))
         elif sign == "@":
             person.at(rest)
+        elif sign == "~":
+            person.place = {"channel": rest}
         elif sign == "!":
             await person.todos.update([json.loads(rest)])
     return told
