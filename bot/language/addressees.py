@@ -5,6 +5,8 @@ from dataclasses import replace
 from bot.commands import ME, ROOM, Add
 from bot.language.matching.sentence import LocalTime, Match, Span, read
 
+_SHORTEST_TASK = 3  # words
+
 
 def addressed(todo: Add, found: Match) -> Add:
     """`found` is a match of <reminds_others>."""
@@ -30,6 +32,8 @@ def doer_phrases(words: Span) -> list[Match]:
 def _stands_alone(doer: Match, task: Span) -> bool:
     """False in "thank Jo, @ana and @ben" and "call Jo - @ana has the number"."""
     after, before = task.after(doer.span), task.before(doer.span)
+    if doer["unmarked"] and (len(before) < _SHORTEST_TASK or before.suffix("takes_a_person")):
+        return False  # "call @ana", "go over it with @ana"
     return (not after or bool(after.prefix("after_a_doer"))) and not before.suffix("person")
 
 
@@ -50,7 +54,7 @@ def _is_where_the_todos_are(place: Match, words: Span) -> bool:
     if place["list"] or before.match("acts_on_a_todo") or before.prefix("question"):
         return True
     if not before:
-        return bool(after.prefix("edge"))
+        return bool(place["lead"] or after.prefix("edge"))
     if before.find("sends") or not place["lead"]:
         return False
     if before.prefix("plain_add"):

@@ -125,6 +125,8 @@ def _cut_plain_details(clause: Clause) -> None:
     is_vague = rest and " " in rest.text and rest.find("placeholder")
     if rest and not (is_vague or rest.find("todo") or rest.find("note") or rest.find("set_off")):
         roles |= dict.fromkeys(rest.places, TITLE)  # however unlike a task it looks
+    if (word := title.prefix("about_word")) and clause.says("remind") and title.after(word.span):
+        roles[title.start] = FRAME
     if (place := title.suffix("onto_a_todo_list")) and place.span.start > title.start:
         roles |= dict.fromkeys(place.span.places, FRAME)
 

@@ -50,7 +50,8 @@ def steps(clause: Clause) -> Command | None:
     target = clause.target if clause.runs(NAME) else It()
     found: list[Add] = []
     for words in _each_step(clause):
-        step = adding.new_todo(words.text, words.sentence.local)
+        owner = words.match("just_an_owner")
+        step = Add("", for_users=tuple(doers_in(owner))) if owner else adding.new_todo(words.text, words.sentence.local)
         found += [step] if step.title or not found else [found.pop().merged(step)]  # ", due friday"
     return AddSteps(target, tuple(found)) if target else None
 
