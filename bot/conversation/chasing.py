@@ -139,7 +139,9 @@ async def _nudge_in(turn: Turn, channel: str, command: Nudge) -> Outcome | None:
     options = {str(each.id): (replace(turn.action, command=Nudge(about=f"#{each.id}")),) for each in shown}
     question = turn.question("reading", **options)  # which only its buttons answer
     question.candidates = refs(found, channel)
-    return Choosing(question, str(command.about) or "nudge", shown, len(found))
+    turn.reply.private |= not command.about  # the question then names the person, who must not be pinged by it
+    name = str(command.about) or (f"<@{command.person}>" if command.person else "assigned")
+    return Choosing(question, name, shown, len(found))
 
 
 async def _nudge_all(turn: Turn, work: Sequence[Delegation | Todo], channel: str | None) -> Outcome:

@@ -112,7 +112,7 @@ def _new_date(todo: Todo, edit: Edit, now: datetime) -> Moment | None:
 async def _edited(turn: Turn, todo: Todo, edit: Edit) -> Todo:
     """After what the edit says besides the doer and the date, as in "give it to Ana, urgent"."""
     rest = replace(edit, assignee=None, postpone=None, when=When(repeat=(edit.when or When()).repeat))
-    if not (changes := fields.for_change(rest, turn.now)):
+    if not (changes := fields.for_change(rest, turn.incoming.user, turn.now)):
         return todo
     try:
         (new,) = await turn.todos(None).update([{"id": todo.id, "expected_version": todo.version} | changes])

@@ -153,7 +153,9 @@ def request_news(notice: Notice, now: datetime) -> Message:
     request = notice.delegation
     assert request
     if notice.kind == "outcome":
-        return [Line(f"{mention(request.assignee)} {_OUTCOMES[request.outcome]} '{request.title}'")]
+        is_dismissed = request.reminds and request.outcome == "declined"
+        did = "dismissed your reminder about" if is_dismissed else _OUTCOMES[request.outcome]
+        return [Line(f"{mention(request.assignee)} {did} '{request.title}'")]
     if notice.kind == "withdrawn":
         return [Line(f"{mention(request.asker)} withdrew '{request.title}', so I archived it.")]
     if notice.kind in ("moved", "overdue"):
