@@ -35,7 +35,7 @@ def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
     if todo.repeat:
         said.append(f"repeats {dates.rule(todo.repeat)}")
     if todo.steps:
-        said.append(f"{todo.steps.done:,}/{count(todo.steps.total, 'step')}")
+        said.append(f"{todo.steps.done:,}/{todo.steps.total:,} steps")
     if in_full and todo.status == "pending":
         said += _reminders(todo, now)
         said += [_AUDIENCES.get(todo.announces_to, "pings the group")] if todo.announces_to else []
