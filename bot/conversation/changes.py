@@ -1,6 +1,5 @@
 """Changing and deleting. Deletes, bulk changes and finishing a parent before its steps are confirmed first."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -217,8 +216,7 @@ async def _confirm(turn: Turn, found: Found, target: Target, edit: Edit | None) 
         question.options["mute"] = (replace(turn.action, command=Change(alone, Edit(muted=True))),)
     turn.refer_to(todos, found.channel)
     unqualified = isinstance(target, Matching) and target.filter and "status" not in target.filter.model_fields_set
-    uses = Counter(todo.id for todo in todos)  # a preview goes by id, which todos of two lists can share
-    previewed = [todo for todo in todos if uses[todo.id] == 1]
-    landings = shifts.landings(previewed, fields.for_due_date(edit), turn.now) if edit else {}
+    moves = fields.for_due_date(edit) if edit else {}
+    landings = [shifts.landings([todo], moves, turn.now).get(todo.id) for todo in todos[: shifts.MOST_PREVIEWED]]
     only_pending = bool(unqualified) and todos[0].status == "pending"
     return Confirming(question, todos, edit, only_pending, landings, steps=[step for _, step in under])

@@ -1,6 +1,6 @@
 """What came of a message. Every todo and count in here is a tool's result from the same turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -137,7 +137,7 @@ class Confirming:
     todos: Sequence[Todo]
     edit: Edit | None  # None for a delete
     only_pending: bool = False  # they said "everything"
-    landings: Mapping[int, Moment] = field(default_factory=dict)  # the due dates that it would give, by id
+    landings: Sequence[Moment | None] = ()  # the due dates that it would give the first of them
     undated: int = 0  # how many a shift spares
     steps: Sequence[Todo] = ()  # those that a yes takes along
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import zip_longest
 from typing import Literal
 
 from bot.commands import (
@@ -32,6 +33,7 @@ from bot.wording.message import Button, Buttons, Line, Message, Row, channel_lin
 from bot.wording.todos import row
 from todo_mcp.models import Todo
 from todo_mcp.repeat import FEWEST_MINUTES
+from todo_mcp.values import Moment
 
 _MOST_LISTED = MOST_PREVIEWED
 _A_SCHEDULE = re.compile(r"\b(every\w*|each|twice|times|(hour|dai|week|month|year|night|minute)ly|\w+days)\b", re.I)
@@ -57,8 +59,8 @@ def confirming(outcome: Confirming, now: datetime) -> Message:
     warning = " This cannot be undone." if deleting else ""
     message: Message = [Line(f"{phrasing(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")]
     if len(todos) > 1 or outcome.undated:
-        shown = todos[:_MOST_LISTED]
-        message += [Line(f"#{todo.id} {todo.title}{_place(todo)}{_landing(outcome, todo, now)}") for todo in shown]
+        shown = zip_longest(todos[:_MOST_LISTED], outcome.landings)
+        message += [Line(f"#{todo.id} {todo.title}{_place(todo)}{_landing(todo, to, now)}") for todo, to in shown]
         message += _unlisted(todos)
     elif outcome.only_pending:
         message.append(Line("That is 1 pending todo.", "aside"))
@@ -94,8 +96,8 @@ def progressed(outcome: Progressed, now: datetime) -> Message:
     ]
 
 
-def _landing(outcome: Confirming, todo: Todo, now: datetime) -> str:
-    if not (lands := outcome.landings.get(todo.id)):
+def _landing(todo: Todo, lands: Moment | None, now: datetime) -> str:
+    if not lands:
         return ""
     return f" · {dates.moment(todo.due_date, now) if todo.due_date else 'no date'} → {dates.moment(lands, now)}"
 
