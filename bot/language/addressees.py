@@ -32,7 +32,8 @@ def doer_phrases(words: Span) -> list[Match]:
 def _stands_alone(doer: Match, task: Span) -> bool:
     """False in "thank Jo, @ana and @ben" and "call Jo - @ana has the number"."""
     after, before = task.after(doer.span), task.before(doer.span)
-    if doer["unmarked"] and (len(before) < _SHORTEST_TASK or before.suffix("takes_a_person")):
+    is_set_off = not (doer["unmarked"] or (doer.span.key.startswith(",") and doer.all("person")[1:]))
+    if not is_set_off and (len(before) < _SHORTEST_TASK or before.suffix("takes_a_person")):
         return False  # "call @ana", "go over it with @ana"
     return (not after or bool(after.prefix("after_a_doer"))) and not before.suffix("person")
 

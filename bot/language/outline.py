@@ -74,6 +74,9 @@ def item(heading: Action, line: Line, text: str) -> Action | None:
         target, personal = read_target(words), True if words.find("mine") else heading.personal
         command = replace(heading.command, target=target) if target else None
         return Action(command, personal, words.text, channel=heading.channel) if command else None
+    ids = read_target(words) if words.match("ids") else None
+    if ids and isinstance(heading.command, Add) and heading.command.for_users:  # "assign to @ana:"
+        return replace(heading, command=Change(ids, Edit(assignee=heading.command.for_users[0])), words=words.text)
     todo = new_todo(text, words.sentence.local)
     added = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))
     is_own = todo.remind and not (todo.for_users or todo.announces_to)

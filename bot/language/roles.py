@@ -51,6 +51,8 @@ def read_as(kind: str, clause: Clause) -> Clause:
         _cut_plain_details(read)
         _gather_the_schedule(read)
         _cut_doers(read)
+        if pointer := words.after(read.stretch(TITLE)).prefix("at_this") if read.stretch(TITLE) else None:
+            read.roles |= dict.fromkeys(pointer.span.places, TITLE)  # "look at this"
     elif not read.runs(NAME) and (which := read.says("ids") or (kind not in _ASKS and read.says("them"))):
         read.roles |= dict.fromkeys(which.span.places, NAME)
     if not any("repeat" in date.parts for date in clause.line.dates_within(words)) or kind in _MOVES:
