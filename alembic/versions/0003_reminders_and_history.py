@@ -88,6 +88,10 @@ def key_notices_by_channel() -> None:
     with op.batch_alter_table("notices", table_kwargs=WITHOUT_ROWID, naming_convention=named) as notices:
         notices.drop_constraint(old_key, type_="primary")
         notices.create_primary_key("notices_pkey", ["team", "owner", "kind", "subject", "channel"])
+    filled = sa.text("channel != ''")
+    op.create_index(
+        "notices_by_channel", "notices", ["channel", "subject", "team"], sqlite_where=filled, postgresql_where=filled
+    )
     op.execute(
         "INSERT INTO notices (team, owner, kind, subject, channel, at, attempts) "
         "SELECT todos.team, assignee, kind, subject, todos.owner, at, 0 FROM notices JOIN todos "

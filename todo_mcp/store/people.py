@@ -4,7 +4,7 @@ from calendar import SATURDAY
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ClauseElement, bindparam, select, update
+from sqlalchemy import ClauseElement, bindparam, delete, select, update
 
 from todo_mcp.caller import Call
 from todo_mcp.clock import MORNING, at
@@ -48,6 +48,11 @@ def save(call: Call, person: Person, changes: dict[str, object]) -> Person:
     call.db.execute(update(people).where(OWNS_THE_LIST).values(changes), call.scope)
     plan_digest(call, person := person.model_copy(update=changes))
     return person
+
+
+def forget(call: Call) -> None:
+    call.db.execute(delete(people).where(OWNS_THE_LIST), call.scope)
+    schedule(call, "digest", {0: None})
 
 
 def is_away(person: Person, moment: datetime) -> bool:

@@ -1,7 +1,7 @@
 """Todos as rows, and back."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, case, func, or_, select
@@ -12,8 +12,8 @@ from todo_mcp.models import Priority, Status, Todo
 from todo_mcp.repeat import Repeat
 from todo_mcp.rules.reminders import next_of
 from todo_mcp.store import reminders
-from todo_mcp.store.statements import Statement, among
-from todo_mcp.store.tables import LARGEST_ID, on_list, todos
+from todo_mcp.store.statements import Statement, absent_from, among
+from todo_mcp.store.tables import LARGEST_ID, is_step_of, on_list, todos
 from todo_mcp.text import fold
 
 RANKS: tuple[Priority, ...] = ("high", "medium", "low")
@@ -39,12 +39,17 @@ _step = todos.alias("step")
 
 
 def _steps(*statuses: Status) -> ColumnElement[int]:
-    own = (_step.c.owner == todos.c.owner, _step.c.team == todos.c.team, _step.c.parent == todos.c.id)
     counted = or_(*(_step.c.status.concat("") == status for status in statuses))  # not by status's index
-    return case((todos.c.had_steps, select(func.count()).where(*own, counted).scalar_subquery()))
+    return case((todos.c.had_steps, select(func.count()).where(is_step_of(_step), counted).scalar_subquery()))
 
 
 COLUMNS = (*todos.c[_NAMES], reminders.JOINED, _steps("pending", "completed"), _steps("completed"))
+ASSIGNED_ELSEWHERE = (
+    (todos.c.assignee == bindparam("list_owner"))
+    & (todos.c.team == bindparam("list_team"))
+    & (todos.c.owner != bindparam("list_owner"))
+    & absent_from("except_channels", todos.c.owner)
+)
 DUE_ORDER = (todos.c.due_order, todos.c.rank, todos.c.id)
 
 # After waiting for a lock, Postgres gives the todo as it is now, but answers subqueries as of before the wait.
@@ -70,18 +75,22 @@ def to_row(todo: Todo, call: Call) -> dict[str, Any]:
     return {name: getattr(todo, name) for name in (*_AS_THEY_ARE, *_TIMES)} | {
         "rank": RANKS.index(todo.priority),
         **due_columns(due),
-        "due_order": int(instant(due, zone, time.max).timestamp()) if due else UNDATED,
+        "due_order": due_order(due, zone),
         "tags": f" {' '.join(todo.tags)} " if todo.tags else "",
         "repeat": todo.repeat and todo.repeat.model_dump_json(),
         "folded": fold(f"{todo.title}\n{todo.description or ''}"),
     }
 
 
+def due_order(due: date | None, zone: tzinfo) -> int:
+    return int(instant(due, zone, time.max).timestamp()) if due else UNDATED
+
+
 def due_columns(due: date | None) -> dict[str, Any]:
     return {"due_day": None, "due_at": due} if isinstance(due, datetime) else {"due_day": due, "due_at": None}
 
 
-def to_todo(row: Sequence[Any], call: Call) -> Todo:
+def to_todo(row: Sequence[Any], call: Call, channel: str | None = None) -> Todo:
     """Empty fields are left out, as there is then less to validate."""
     fields = {name: value for name, value in zip(_FIELDS, row, strict=False) if value}
     fields["priority"] = RANKS[fields.pop("rank", 0)]
@@ -99,7 +108,7 @@ def to_todo(row: Sequence[Any], call: Call) -> Todo:
         fields["tags"] = fields["tags"].split()
     if "repeat" in fields:
         fields["repeat"] = Repeat.model_validate_json(fields["repeat"])
-    return Todo(**fields)
+    return Todo(**fields, channel=channel) if channel else Todo(**fields)
 
 
 def load(call: Call, ids: Collection[int], *, lock: bool = False) -> dict[int, Todo]:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, case, or_, select
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Todo, ToolError
-from todo_mcp.store.rows import COLUMNS, to_todo
+from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, to_todo
 from todo_mcp.store.statements import Statement, containing
 from todo_mcp.store.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
 from todo_mcp.text import fold
@@ -38,24 +38,32 @@ def values(call: Call, search: str) -> dict[str, Any]:
     return _named(words) | _narrowing(call, " ".join(_trigrams(words)))
 
 
-def similar(call: Call, search: str) -> list[Todo]:
-    """Todos of any status that hold the start of some of the words, those with the most first."""
+def similar(call: Call, search: str, work_scope: dict[str, str] | None = None) -> list[Todo]:
+    """Todos of any status that hold the start of some of the words, those with the most first.
+
+    With the values for `ASSIGNED_ELSEWHERE`, those that channels have assigned to the caller too.
+    """
     words = sorted(search_words(search), key=len, reverse=True)
     probes = list(dict.fromkeys(word[:_PROBE] for word in words))[:_MOST_PROBES]
     if not probes:
         return []
     narrowing = _narrowing(call, " OR ".join(_trigrams(probes)))
     rows = _most_alike(len(probes), bool(narrowing)).rows(call.db, call.scope | _named(probes) | narrowing)
-    return [to_todo(row, call) for row in rows]
+    if work_scope:
+        rows += _most_alike(len(probes), False, elsewhere=True).rows(call.db, work_scope | _named(probes))
+        rows.sort(key=lambda row: (-row[-3], row[-2]))
+    return [to_todo(row, call, None if row[-1] == call.owner else row[-1]) for row in rows[:_MOST_SIMILAR]]
 
 
 @lru_cache
-def _most_alike(probes: int, narrowed: bool) -> Statement:
+def _most_alike(probes: int, narrowed: bool, *, elsewhere: bool = False) -> Statement:
     hits = [containing(todos.c.folded, f"word{n}") for n in range(probes)]
     first, *others = (case((hit, 1), else_=0) for hit in hits)
-    where = [on_list(todos), or_(*hits), *([todos.c.id.in_(_INDEXED)] if narrowed else [])]
-    order = (sum(others, first).desc(), todos.c.status != "pending", todos.c.id.desc())
-    return Statement(select(*COLUMNS).where(*where).order_by(*order).limit(_MOST_SIMILAR))
+    score, is_finished = sum(others, first).label("score"), (todos.c.status != "pending").label("is_finished")
+    scope = ASSIGNED_ELSEWHERE if elsewhere else on_list(todos)
+    where = [scope, or_(*hits), *([todos.c.id.in_(_INDEXED)] if narrowed else [])]
+    found = select(*COLUMNS, score, is_finished, todos.c.owner).where(*where)
+    return Statement(found.order_by(score.desc(), is_finished, todos.c.id.desc()).limit(_MOST_SIMILAR))
 
 
 def _named(words: Sequence[str]) -> dict[str, Any]:
@@ -68,10 +76,10 @@ def _narrowing(call: Call, query: str) -> dict[str, Any]:
     return {"trigrams": query, "first_row": serial * LIST_SPAN} if serial else {}
 
 
-def conditions(given: Sequence[str]) -> list[ColumnElement[bool]]:
+def conditions(given: Sequence[str], *, narrowed: bool) -> list[ColumnElement[bool]]:
     """For the names that `values` gave."""
     words = [containing(todos.c.folded, name) for name in given if name.startswith("word")]
-    return [*words, todos.c.id.in_(_INDEXED)] if "trigrams" in given else words
+    return [*words, todos.c.id.in_(_INDEXED)] if narrowed and "trigrams" in given else words
 
 
 def _trigrams(words: list[str]) -> list[str]:

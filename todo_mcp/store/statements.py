@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    literal,
     literal_column,
 )
 from sqlalchemy.dialects import postgresql, sqlite
@@ -131,6 +132,11 @@ def _position(element: _Position, compiler: SQLCompiler, **options: Any) -> str:
 def containing(column: ColumnElement[str], parameter: str) -> ColumnElement[bool]:
     """Quicker than LIKE, and nothing in the text needs escaping."""
     return _Position(column, bindparam(parameter, type_=Text)) > literal_column("0")
+
+
+def absent_from(parameter: str, column: ColumnElement[str]) -> ColumnElement[bool]:
+    """The parameter holds names, each between spaces."""
+    return _Position(bindparam(parameter, type_=Text), literal(" ") + column + " ") == literal_column("0")
 
 
 class _Joined(FunctionElement[str]):

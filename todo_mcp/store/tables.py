@@ -14,6 +14,7 @@ from sqlalchemy import (
     DateTime,
     Dialect,
     ForeignKeyConstraint,
+    FromClause,
     Index,
     Integer,
     MetaData,
@@ -178,6 +179,7 @@ people = Table(
     Column("away_until", Instant),
 )
 
+FROM_A_CHANNEL = text("channel != ''")
 notices = Table(
     "notices",
     metadata,
@@ -191,6 +193,9 @@ notices = Table(
     Column("attempts", Integer, nullable=False),
     Column("held_from", Instant),  # its own time, if an absence has put it off
     Index("notices_by_time", "team", "at"),
+    Index(
+        "notices_by_channel", "channel", "subject", "team", sqlite_where=FROM_A_CHANNEL, postgresql_where=FROM_A_CHANNEL
+    ),
     sqlite_with_rowid=False,
 )
 
@@ -233,6 +238,11 @@ def on_list(rows: Table) -> ColumnElement[bool]:
 
 def belongs_to_todo(rows: Table) -> ColumnElement[bool]:
     return (rows.c.owner == todos.c.owner) & (rows.c.team == todos.c.team) & (rows.c.todo_id == todos.c.id)
+
+
+def is_step_of(steps: FromClause) -> ColumnElement[bool]:
+    """Joins an alias of `todos` to the parents in `todos` itself."""
+    return (steps.c.owner == todos.c.owner) & (steps.c.team == todos.c.team) & (steps.c.parent == todos.c.id)
 
 
 def parameters(rows: Table, *, but: Collection[str] = ()) -> dict[str, BindParameter[Any]]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, get_type_hints
 
 from todo_mcp.caller import Call
-from todo_mcp.tools import delegations, history, lists, notices, people, queries, tokens, writes
+from todo_mcp.tools import channels, delegations, history, lists, notices, people, queries, tokens, writes
 from todo_mcp.values import Model
 
 
@@ -35,17 +35,23 @@ PUBLIC = {
     "todos.tags": Tool(queries.tags, "reads", "List the tags on pending todos.", slow=True),
     "todos.history": Tool(history.page, "reads", "List completions, latest first, with each one of a repeating todo."),
     "todos.create": Tool(writes.create, "adds", "Create a todo. A due date with a time also reminds at that time."),
+    "todos.create_many": Tool(writes.create_many, "adds", "Create several todos, with steps: all or none.", slow=True),
     "todos.update": Tool(writes.update_one, "changes", "Change a todo. Completing a repeating one moves it on."),
     "todos.update_many": Tool(writes.update_many, "changes", "Change several todos: all or none.", slow=True),
-    "todos.delete": Tool(writes.delete_one, "removes", "Delete a todo for good. Archiving is the reversible way."),
+    "todos.delete": Tool(writes.delete_one, "removes", "Delete a todo and its steps for good. Archiving keeps them."),
     "todos.delete_many": Tool(writes.delete_many, "removes", "Delete several todos: all or none.", slow=True),
 }
 
 # These reach across people or hand out credentials, so only the bot's own process has them.
 IN_PROCESS = {
-    "todos.assigned": Tool(queries.assigned, "reads", "List channel todos that are assigned to the caller."),
+    "todos.assigned": Tool(channels.assigned, "reads", "List channel todos that are assigned to the caller."),
+    "todos.nudge": Tool(channels.nudge, "changes", "Nudge the assignee of a channel's todo, once an hour at most."),
+    "lists.channels": Tool(channels.worked_in, "reads", "List channels where the caller made or has a pending todo."),
     "delegations.create": Tool(delegations.create, "adds", "Put a todo on someone else's list."),
     "delegations.list": Tool(delegations.waiting, "reads", "List the caller's pending requests."),
+    "delegations.hand_over": Tool(delegations.hand_over, "changes", "Make a request of one of the caller's todos."),
+    "delegations.nudge": Tool(delegations.nudge, "changes", "Nudge the doer of a request, once an hour at most."),
+    "delegations.move": Tool(delegations.move, "changes", "Change the date of a pending request."),
     "delegations.withdraw": Tool(delegations.withdraw, "removes", "Take back a pending request."),
     "people.get": Tool(people.get, "reads", "Get the digest and absence of the caller, or the channel's digest."),
     "people.digest": Tool(people.update_digest, "changes", "Get or change when the list's digest comes."),

@@ -1,42 +1,46 @@
 """The one notice that stands for all that someone missed while they were away. It has no row of its own."""
 
+from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, bindparam, func, or_, select, union, update
+from sqlalchemy import Row, bindparam, case, func, or_, select, update
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Notice, Page
 from todo_mcp.store.people import OWNS_THE_LIST
-from todo_mcp.store.rows import COLUMNS, DUE_ORDER, to_todo
-from todo_mcp.store.tables import delegations, notices, on_list, people, todos
+from todo_mcp.store.rows import RANKS, due_order, load
+from todo_mcp.store.tables import delegations, notices, on_list, people
 
 _MOST_SHOWN = 20
 _RETURN = select(people.c.away_until).where(OWNS_THE_LIST, people.c.away_until <= bindparam("now")).scalar_subquery()
 # One that could not be delivered before the absence began was never held, and is missed all the same.
-IS_MISSED = notices.c.kind.in_(["reminder", "asked"]) & or_(
+IS_MISSED = notices.c.kind.in_(["reminder", "asked", "assigned", "nudged_here"]) & or_(
     notices.c.held_from.is_not(None), notices.c.at < func.coalesce(_RETURN, notices.c.at)
 )
 _MISSED = on_list(notices) & IS_MISSED & (notices.c.at <= bindparam("due_by"))
-_TODO_IDS = union(
-    select(notices.c.subject).where(_MISSED, notices.c.kind == "reminder"),
-    select(delegations.c.todo_id).where(_MISSED, notices.c.kind == "asked", delegations.c.id == notices.c.subject),
-)
-_PAGE = (
-    select(*COLUMNS, func.count().over())
-    .where(on_list(todos), todos.c.id.in_(_TODO_IDS), todos.c.status.concat("") == "pending")  # not by status's index
-    .order_by(*DUE_ORDER)
-    .limit(_MOST_SHOWN)
-)
-_LATEST = select(func.max(notices.c.at)).where(_MISSED)
+_REQUESTED = select(delegations.c.todo_id).where(delegations.c.id == notices.c.subject).scalar_subquery()
+_TODO_ID = case((notices.c.kind == "asked", _REQUESTED), else_=notices.c.subject)
+_SUBJECTS = select(notices.c.at, notices.c.channel, _TODO_ID).where(_MISSED)
 
 
 def notice(call: Call) -> Notice | None:
-    values = _values(call, call.now)
-    if not ((at := call.db.scalar(_LATEST, values)) and (found := call.db.execute(_PAGE, values).all())):
+    subjects, ids = call.db.execute(_SUBJECTS, _values(call, call.now)).all(), defaultdict(set)
+    for _, channel, id in subjects:
+        ids[channel].add(id or 0)
+    found = [
+        todo.model_copy(update={"channel": channel or None})
+        for channel in sorted(ids)
+        for todo in load(replace(call, owner=channel or call.owner), ids[channel]).values()
+        if todo.status == "pending"
+    ]
+    if not found:
         return None
-    page = Page(todos=[to_todo(row, call) for row in found], total=found[0][-1])
-    return Notice(kind="back", subject=0, at=at, missed=page)
+    found.sort(key=lambda todo: (due_order(todo.due_date, call.zone), RANKS.index(todo.priority), todo.id))
+    channels = Counter(todo.channel for todo in found if todo.channel)
+    page = Page(todos=found[:_MOST_SHOWN], total=len(found), channels=channels)
+    return Notice(kind="back", subject=0, at=max(row.at for row in subjects), missed=page)
 
 
 def rows(call: Call, due_by: datetime, *, lock: bool = False) -> list[Row[*tuple[Any, ...]]]:

@@ -5,7 +5,7 @@ Reading claims nothing: a notice stays due until it is settled, so a crash can r
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -14,12 +14,13 @@ from typing import Any, get_args
 from pydantic import Field
 from sqlalchemy import Row, bindparam, exists, select
 
-from todo_mcp.arguments import DueNotices, SettleNotices, UpdateTodo
+from todo_mcp.arguments import DueNotices, Receipt, SettleNotices, UpdateTodo
 from todo_mcp.caller import Call
 from todo_mcp.clock import same
 from todo_mcp.models import Count, Delivery, Inbox, Inboxes, Notice, NoticeKind, Todo
 from todo_mcp.rules.reminders import next_reminder, occurrence_of
 from todo_mcp.store import people
+from todo_mcp.store.assignments import OPPOSITE
 from todo_mcp.store.rows import load
 from todo_mcp.store.schedule import Plan, away_at, plan
 from todo_mcp.store.tables import Instant, delegations, notices, on_list
@@ -28,6 +29,7 @@ from todo_mcp.tools import missed, writes
 from todo_mcp.tools.delegations import to_delegation
 
 Stored = Row[*tuple[Any, ...]]
+Subjects = dict[tuple[str, int], Todo | None]  # by channel, which is empty for the recipient's own list, and id
 log = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 100  # for one recipient
@@ -48,9 +50,10 @@ _RECIPIENTS = (
 _WAITING = (
     select(notices, missed.IS_MISSED.label("is_missed"))
     .where(on_list(notices), _IS_DUE)
-    .order_by(notices.c.kind != "reminder", notices.c.kind, notices.c.subject)
+    .order_by(notices.c.kind != "reminder", notices.c.kind, notices.c.channel, notices.c.subject)
     .limit(MOST_AT_ONCE)
 )
+_FOR_THE_DOER = ("asked", "nudged", "redated")  # these come with the todo, which an asker never sees
 _ALL_KINDS = get_args(NoticeKind)
 _URGENT = [kind for kind in _ALL_KINDS if kind != "digest"]
 
@@ -101,6 +104,21 @@ def _todos(call: Call, ids: Sequence[int], *, lock: bool = False) -> dict[int, T
     return found
 
 
+def _is_about_a_todo(notice: Stored | Receipt) -> bool:
+    return notice.kind == "reminder" or bool(notice.channel)
+
+
+def _subjects(call: Call, which: Iterable[Stored | Receipt], *, lock: bool = False) -> Subjects:
+    ids = defaultdict(list)
+    for each in filter(_is_about_a_todo, which):
+        ids[each.channel or ""].append(each.subject)
+    return {
+        (channel, id): todo.model_copy(update={"channel": channel}) if todo and channel else todo
+        for channel in sorted(ids)
+        for id, todo in _todos(replace(call, owner=channel or call.owner), ids[channel], lock=lock).items()
+    }
+
+
 def _inbox(call: Call, kinds: Sequence[str]) -> Inbox:
     values, back = {**call.scope, "now": call.now, "kinds": kinds}, None
     rows = call.db.execute(_WAITING, values).all()
@@ -109,24 +127,24 @@ def _inbox(call: Call, kinds: Sequence[str]) -> Inbox:
             back = missed.notice(call)
     if back:
         rows = call.db.execute(_WAITING.where(~missed.IS_MISSED), values).all()
-    todos = _todos(call, [row.subject for row in rows if row.kind == "reminder"])
+    todos = _subjects(call, rows)
     found, person = [*filter(None, [back]), *(_notice(call, row, todos) for row in rows)], None
     with _passing_over(call.owner):
         person = people.find(call)
     return Inbox(recipient=call.owner, timezone=person.timezone if person else None, notices=found)
 
 
-def _notice(call: Call, row: Stored, todos: dict[int, Todo | None]) -> Notice:
-    which = {"kind": row.kind, "subject": row.subject, "at": row.at}
-    if row.kind == "reminder":
-        todo, occurrence = todos.get(row.subject), None
+def _notice(call: Call, row: Stored, todos: Subjects) -> Notice:
+    which = {"kind": row.kind, "subject": row.subject, "at": row.at, "channel": row.channel or None, "by": row.actor}
+    if _is_about_a_todo(row):
+        todo, occurrence = todos.get((row.channel, row.subject)), None
         with _passing_over(call.owner, row.subject):
-            occurrence = occurrence_of(todo, row.at) if todo else None
+            occurrence = occurrence_of(todo, row.at) if todo and row.kind == "reminder" else None
         return Notice(**which, todo=todo, occurrence=occurrence)
     if row.kind != "digest":
         with _passing_over(call.owner, row.subject):
             (request,) = call.db.execute(select(delegations).where(delegations.c.id == row.subject)).all()
-            todo = load(call, [request.todo_id]).get(request.todo_id) if row.kind == "asked" else None
+            todo = load(call, [request.todo_id]).get(request.todo_id) if row.kind in _FOR_THE_DOER else None
             return Notice(**which, todo=todo, delegation=to_delegation(request))
     return Notice(**which)
 
@@ -134,19 +152,29 @@ def _notice(call: Call, row: Stored, todos: dict[int, Todo | None]) -> Notice:
 def settle(call: Call, arguments: SettleNotices) -> Count:
     call = replace(call, owner=arguments.recipient)
     count = sum(_settle_missed(call, each.at, arguments.delivery) for each in arguments.notices if each.kind == "back")
-    todos = _todos(call, [each.subject for each in arguments.notices if each.kind == "reminder"], lock=True)
-    sent = {(each.kind, each.subject, each.at) for each in arguments.notices}
+    todos = _subjects(call, arguments.notices, lock=True)
+    sent = {(each.kind, each.channel or "", each.subject): each.at for each in arguments.notices}
     named = notices.c.subject.in_({each.subject for each in arguments.notices})
     rows = call.db.execute(select(notices).where(on_list(notices), named).with_for_update(), call.scope)
     # One that was rescheduled while it was being posted keeps its new time.
-    unchanged = [row for row in rows if (row.kind, row.subject, row.at) in sent]
+    unchanged = [row for row in rows if same(sent.pop((row.kind, row.channel, row.subject), None), row.at)]
     _plan(call, unchanged, todos, arguments.delivery)
+    if arguments.delivery == "delivered":
+        _correct(call, sent, todos)
     return Count(count=count + len(unchanged))
+
+
+def _correct(call: Call, cancelled: Iterable[tuple[NoticeKind, str, int]], todos: Subjects) -> None:
+    """News of an assignment that was reversed while it was being posted has been told after all."""
+    for kind, channel, id in cancelled:
+        todo = todos.get((channel, id))
+        if kind in OPPOSITE and todo and (todo.assignee == call.owner) != (kind == "assigned"):
+            plan(call, [Plan(call.owner, OPPOSITE[kind], id, call.now, channel)])
 
 
 def _settle_missed(call: Call, at: datetime, delivery: Delivery) -> bool:
     # The todos first, in the order that their owner's own writes lock.
-    todos = _todos(call, [row.subject for row in missed.rows(call, at) if row.kind == "reminder"], lock=True)
+    todos = _subjects(call, missed.rows(call, at), lock=True)
     if not (rows := missed.rows(call, at, lock=True)):
         return False
     if delivery == "delivered":
@@ -157,12 +185,13 @@ def _settle_missed(call: Call, at: datetime, delivery: Delivery) -> bool:
     return True
 
 
-def _plan(call: Call, rows: Sequence[Stored], todos: dict[int, Todo | None], delivery: Delivery) -> None:
-    plans: dict[tuple[NoticeKind, int], dict[int, datetime | None]] = defaultdict(dict)
+def _plan(call: Call, rows: Sequence[Stored], todos: Subjects, delivery: Delivery) -> None:
+    plans = []
     for row in rows:
-        is_orphan = row.kind == "reminder" and row.subject not in todos
+        done = Plan(call.owner, row.kind, row.subject, None, row.channel, row.actor)
+        is_orphan = _is_about_a_todo(row) and (row.channel, row.subject) not in todos
         if delivery != "delivered" and not is_orphan:
-            plans[row.kind, row.attempts + 1][row.subject] = _retry_at(call, row.attempts + 1, delivery)
+            plans.append(done._replace(at=_retry_at(call, row.attempts + 1, delivery), attempts=row.attempts + 1))
             continue
         # If its next time can't be worked out it has none: left due, it would be posted without end.
         following = None
@@ -170,11 +199,16 @@ def _plan(call: Call, rows: Sequence[Stored], todos: dict[int, Todo | None], del
             if row.kind == "digest" and (person := people.find(call)):
                 people.plan_digest(call, person)
                 continue
-            if row.kind == "reminder" and (todo := todos.get(row.subject)):
-                following = next_reminder(_announced(call, todo) if todo.announces_to else todo, call.now)
-        plans[row.kind, 0][row.subject] = following
-    for (kind, attempts), times in plans.items():
-        plan(call, [Plan(call.owner, kind, id, at, attempts=attempts) for id, at in times.items()])
+            if row.kind == "reminder" and (todo := todos.get((row.channel, row.subject))):
+                following = _following(call, todo)
+        plans.append(done._replace(at=following))
+    plan(call, plans)
+
+
+def _following(call: Call, todo: Todo) -> datetime | None:
+    if not todo.announces_to:
+        return next_reminder(todo, call.now)
+    return None if todo.channel else next_reminder(_announced(call, todo), call.now)
 
 
 def _retry_at(call: Call, attempts: int, delivery: Delivery) -> datetime:

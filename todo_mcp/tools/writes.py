@@ -1,17 +1,20 @@
 """Creating, changing and deleting todos, with the counters, reminders and outcomes that go with them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from sqlalchemy import ClauseElement, bindparam, delete, func, insert, select, update
+from sqlalchemy import ClauseElement, Integer, bindparam, delete, func, insert, select, update
 
-from todo_mcp.arguments import CreateTodo, DeleteMany, Details, UpdateMany, UpdateTodo, Versioned
+from todo_mcp.arguments import CreateMany, CreateTodo, DeleteMany, Details, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant, same
-from todo_mcp.models import Added, Page, Todo, ToolError, Updated, UpdatedMany
+from todo_mcp.models import Added, AddedMany, Deleted, DeletedMany, Progress, Todo, ToolError, Updated, UpdatedMany
 from todo_mcp.rules import Fields, changes
 from todo_mcp.rules.reminders import next_of, next_reminder
-from todo_mcp.store import people, reminders
+from todo_mcp.store import assignments, people, reminders, steps
 from todo_mcp.store.outcomes import report_outcome
 from todo_mcp.store.rows import load, to_row
 from todo_mcp.store.schedule import schedule
@@ -37,27 +40,50 @@ _TIMING = ("status", "due_date", "reminders", "snoozed_until", "muted", "repeat"
 
 
 @Statement
-def _next_id(insert: InsertInto) -> ClauseElement:
-    counted = {"last_id": lists.c.last_id + 1, "pending": lists.c.pending + 1}
-    first = insert(lists).values(team=bindparam("list_team"), owner=bindparam("list_owner"), last_id=1, pending=1)
-    next_id = first.on_conflict_do_update(index_elements=["team", "owner"], set_=counted)
-    return next_id.returning(lists.c.last_id, _SAME_TITLE.scalar_subquery())
+def _take_ids(insert: InsertInto) -> ClauseElement:
+    count = bindparam("count", type_=Integer)
+    counted = {"last_id": lists.c.last_id + count, "pending": lists.c.pending + count}
+    first = insert(lists).values(
+        team=bindparam("list_team"), owner=bindparam("list_owner"), last_id=count, pending=count
+    )
+    taken = first.on_conflict_do_update(index_elements=["team", "owner"], set_=counted)
+    return taken.returning(lists.c.last_id, _SAME_TITLE.scalar_subquery())
 
 
 def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Added:
-    _check_audience(arguments, is_personal=call.owner in (call.user, assignee))
-    fields = changes.new_fields(arguments, call.now)
-    [(id, twin)] = _next_id.rows(call.db, call.scope | {"title": arguments.title})
-    fields |= {"assignee": assignee} if assignee else {}
+    """`assignee` makes it a request, on that person's list."""
+    _check_for_list(call, arguments, is_personal=call.owner in (call.user, assignee))
+    fields = changes.new_fields(arguments, call.now) | ({"assignee": assignee} if assignee else {})
+    steps.hold_parents(call, parents := _parents([arguments]))
+    [(id, twin)] = _take_ids.rows(call.db, {**call.scope, "count": 1, "title": arguments.title})
     todo = Added(id=id, version=1, creator=call.user, created_at=call.now, duplicate_of=twin, **fields)
-    _INSERT.run(call.db, [to_row(todo, call) | {"team": call.team, "owner": call.owner}])
-    if todo.reminders:
-        reminders.add(call, [todo])
-    if reminder := next_reminder(todo, call.now):
-        schedule(call, "reminder", {id: reminder})
-    if id == 1 and call.owner == call.user:
-        people.enrol(call)
+    _add(call, [todo], [arguments])
+    steps.check_depth(call, parents)
     return todo
+
+
+def create_many(call: Call, arguments: CreateMany) -> AddedMany:
+    if not (wanted := [each for todo in arguments.todos for each in (todo, *todo.steps)]):
+        return AddedMany(todos=[])
+    if any(step.parent is not None for todo in arguments.todos for step in todo.steps):
+        raise ToolError("validation_error", "A nested step has its parent already.")
+    for each in wanted:
+        _check_for_list(call, each, is_personal=call.owner == call.user)
+    steps.hold_parents(call, older_parents := _parents(wanted))
+    [(last_id, _)] = _take_ids.rows(call.db, {**call.scope, "count": len(wanted), "title": ""})
+    ids, made = iter(range(last_id - len(wanted) + 1, last_id + 1)), []
+
+    def new(each: CreateTodo, **more: object) -> Todo:
+        fields = changes.new_fields(each, call.now) | more
+        return Todo(id=next(ids), version=1, creator=call.user, created_at=call.now, **fields)
+
+    for todo in arguments.todos:
+        parent = new(todo, steps=Progress(done=0, total=len(todo.steps)) if todo.steps else None)
+        made += [parent, *(new(step, parent=parent.id) for step in todo.steps)]
+    _add(call, made, wanted)
+    steps.hold_parents(call, new_parents := {todo.id for todo in made if todo.steps})
+    steps.check_depth(call, older_parents | new_parents)
+    return AddedMany(todos=made)
 
 
 def update_one(call: Call, arguments: UpdateTodo) -> Updated:
@@ -68,13 +94,13 @@ def update_many(call: Call, arguments: UpdateMany) -> UpdatedMany:
     return UpdatedMany(todos=_update(call, arguments.todos))
 
 
-def delete_one(call: Call, arguments: Versioned) -> Todo:
+def delete_one(call: Call, arguments: Versioned) -> Deleted:
     return _delete(call, [arguments])[0]
 
 
-def delete_many(call: Call, arguments: DeleteMany) -> Page:
+def delete_many(call: Call, arguments: DeleteMany) -> DeletedMany:
     deleted = _delete(call, arguments.todos)
-    return Page(todos=deleted, total=len(deleted))
+    return DeletedMany(todos=deleted, total=len(deleted))
 
 
 def apply(call: Call, edits: Sequence[tuple[Todo, Fields]]) -> None:
@@ -82,9 +108,36 @@ def apply(call: Call, edits: Sequence[tuple[Todo, Fields]]) -> None:
     _save(call, [(todo, _with(call, todo, fields)) for todo, fields in edits])
 
 
+def _add(call: Call, made: Sequence[Todo], wanted: Sequence[CreateTodo]) -> None:
+    keys = {"team": call.team, "owner": call.owner}
+    _INSERT.run(call.db, [to_row(todo, call) | keys for todo in made])
+    if reminding := [todo for todo in made if _may_remind(todo)]:
+        reminders.add(call, reminding)
+        schedule(call, "reminder", {todo.id: at for todo in reminding if (at := next_reminder(todo, call.now))})
+    if made[0].id == 1 and call.owner == call.user:
+        people.enrol(call)
+    if assigned := [(None, todo) for todo in made if todo.assignee]:
+        _enrol_assignees(call, wanted)
+        assignments.follow(call, assigned, ())
+
+
+def _parents(wanted: Sequence[Details]) -> set[int]:
+    return {each.parent for each in wanted if each.parent is not None}
+
+
+def _enrol_assignees(call: Call, wanted: Sequence[Details]) -> None:
+    """So that their digest comes, though they may have no todo of their own."""
+    zones = {each.assignee: each.assignee_timezone for each in wanted if each.assignee and each.assignee_timezone}
+    for person, zone in sorted(zones.items()):
+        people.enrol(replace(call, user=person, owner=person, zone=ZoneInfo(zone)))
+
+
 def _update(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
     edits = [(todo, _revised(call, todo, each), each) for todo, each in zip(_locked(call, wanted), wanted, strict=True)]
+    steps.hold_parents(call, parents := _parents(wanted))
+    _enrol_assignees(call, wanted)
     _save(call, [(old, new) for old, new, _ in edits])
+    steps.check_depth(call, parents | {each.id for each in wanted if each.parent})
     history.keep(call, [(old, new, each) for old, new, each in edits if new.previous])
     return [new for _, new, _ in edits]
 
@@ -96,11 +149,15 @@ def _save(call: Call, pairs: Sequence[tuple[Todo, Updated]]) -> None:
         _follow_up(call, changed)
 
 
-def _delete(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
-    if found := _locked(call, wanted):
-        _DELETE.run(call.db, [{**call.scope, "todo_id": todo.id} for todo in found])
-        _follow_up(call, [(todo, None) for todo in found])
-    return found
+def _delete(call: Call, wanted: Sequence[Versioned]) -> list[Deleted]:
+    found = _locked(call, wanted)
+    gone, along = {todo.id: todo for todo in found}, defaultdict(list)
+    for step in steps.of(call, gone):
+        gone[step.id] = step
+        along[step.parent].append(step.id)
+    _DELETE.run(call.db, [{**call.scope, "todo_id": todo.id} for todo in found])  # the foreign key takes their steps
+    _follow_up(call, [(todo, None) for todo in gone.values()])
+    return [Deleted(**vars(todo), deleted_steps=along[todo.id]) for todo in found]
 
 
 def _locked(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
@@ -128,15 +185,21 @@ def _revised(call: Call, todo: Todo, arguments: UpdateTodo) -> Updated:
     if due and not same(instant(due, call.zone) if isinstance(due, datetime) else due, todo.due_date):
         raise _conflict(todo)
     if "assignee" in arguments.model_fields_set and call.owner == call.user:
-        raise ToolError("validation_error", "Only a todo on a channel's list can be assigned.")
-    _check_audience(arguments, is_personal=call.owner == call.user)
+        raise _not_assignable()
+    _check_for_list(call, arguments, is_personal=call.owner == call.user)
     new = _with(call, todo, changes.changed_fields(todo, arguments, call.now))
     if new.previous and new.status == "pending" and history.is_done(todo, new, arguments):
         new.previous["undoes_completion"] = True  # a repeat has no status to put back
     return new
 
 
-def _check_audience(arguments: Details, *, is_personal: bool) -> None:
+def _not_assignable() -> ToolError:
+    return ToolError("validation_error", "Only a todo on a channel's list can be assigned, and only to a person.")
+
+
+def _check_for_list(call: Call, arguments: Details, *, is_personal: bool) -> None:
+    if arguments.assignee and (is_personal or arguments.assignee == call.owner):
+        raise _not_assignable()
     if arguments.announces_to and is_personal:
         raise ToolError("validation_error", "Only a todo on a channel's list can be an announcement.")
 
@@ -162,6 +225,7 @@ def _follow_up(call: Call, changed: Sequence[tuple[Todo, Todo | None]]) -> None:
             report_outcome(call, old, new)
     if times:
         schedule(call, "reminder", times)
+    assignments.follow(call, changed, times)
     if difference:
         _RECOUNT.run(call.db, [{**call.scope, "difference": difference}])
 

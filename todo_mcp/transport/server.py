@@ -13,6 +13,7 @@ from mcp.server.lowlevel import Server
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection
 
+from todo_mcp.arguments import Filter
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY, Call, Caller
 from todo_mcp.models import Failure, Refusal, Todo, ToolError
 from todo_mcp.store import request_keys
@@ -71,13 +72,15 @@ def build_server(
 
 
 async def _run(
-    database: Database, tool: Tool, raw: Json, meta: Mapping[str, Any], identify: Identify, terse: bool
+    database: Database, tool: Tool, raw: Json, meta: Mapping[str, Any], identify: Identify, in_process: bool
 ) -> Json:
     try:
         caller, arguments = identify(meta), tool.arguments.model_validate(raw)
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc'])) or error.title}: {each['msg']}" for each in error.errors()[:3])
         raise ToolError("validation_error", "; ".join(problems)) from None
+    if isinstance(arguments, Filter) and arguments.my_work and not in_process:  # only the bot knows who is in a channel
+        raise ToolError("validation_error", "my_work: Extra inputs are not permitted")
     writes = tool.effect != "reads"
     keys = request_keys.checked(meta.get(REQUEST_KEY)) if writes else []
 
@@ -87,7 +90,7 @@ async def _run(
         result = tool.run(call, arguments)
         if not request_keys.record(call, keys, result.id if isinstance(result, Todo) else None):
             raise ToolError("conflict", "That request was made before.")
-        return result.model_dump(mode="json", exclude_defaults=terse)
+        return result.model_dump(mode="json", exclude_defaults=in_process)
 
     try:
         return await database.run(work, writes=writes, slow=tool.slow)
