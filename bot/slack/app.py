@@ -61,7 +61,9 @@ def build_app(runner: TurnRunner, home: Home) -> AsyncApp:
     app.event("app_home_opened")(home.on_opened)
     app.event("user_change")(on_user_change)
     app.event(re.compile("^(member_joined_channel|member_left_channel)$"))(on_membership)
-    app.event(re.compile("^(channel|group)_(left|archive|deleted)$"))(on_channel_change)
+    app.event(re.compile("^(channel_left|channel_archive|channel_deleted|group_left|group_archive|group_deleted)$"))(
+        on_channel_change
+    )
     app.event("channel_id_changed")(on_new_channel_id)
     app.error(on_error)
     return app

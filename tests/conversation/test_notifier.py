@@ -208,7 +208,8 @@ async def test_an_unreadable_row_blocks_no_other_notice(database_url, session, p
         database_url,
         "UPDATE todos SET repeat = 'broken' WHERE title = 'stretch'",
         "UPDATE people SET timezone = 'Nowhere', digest_days = 'never'",
-        "INSERT INTO notices SELECT team, owner, 'outcome', 99, at, 0, NULL FROM notices WHERE subject = 2",
+        "INSERT INTO notices (team, owner, kind, subject, at, attempts)"
+        " SELECT team, owner, 'outcome', 99, at, 0 FROM notices WHERE subject = 2",
     )
     assert sorted(await by("2027-03-10T15:00")) == ["⏰ Reminder: call mom", "⏰ Reminder: pay rent"]
     alter(database_url, "UPDATE todos SET repeat = NULL")

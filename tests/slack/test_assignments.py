@@ -3,12 +3,15 @@
 import json
 
 import pytest
+from sqlalchemy import NullPool, create_engine, update
 
 from bot.slack.views import reading
+from tests.conftest import parsed
 from tests.loopback import eventually
 from tests.people import Person
 from tests.slack.conftest import from_now
 from todo_mcp.arguments import Filter
+from todo_mcp.store.tables import notices
 
 PINGS = ("<@", "<!", '"user_id"', '"broadcast"', "<~@")
 
@@ -23,8 +26,15 @@ async def hears(slack, place, words):
     return await eventually(lambda: next((each for each in slack.shown[place] if words in each.text), None))
 
 
-async def digest_is_due(todos_of, person, channel=None):
-    await todos_of(person, channel, minutes=5).digest(digest_time=from_now(minutes=-1).time(), digest_days="daily")
+@pytest.fixture
+def digest_is_due(todos_of, sqlite_url):
+    async def digest_is_due(person, channel=None):
+        await todos_of(person, channel).digest(digest_on=True)
+        due = (notices.c.owner == (channel or person.id)) & (notices.c.kind == "digest")
+        with create_engine(parsed(sqlite_url), poolclass=NullPool).begin() as db:
+            db.execute(update(notices).where(due).values(at=from_now()))
+
+    return digest_is_due
 
 
 def pings(post):
@@ -54,12 +64,12 @@ async def test_an_answer_to_an_assignees_reminder_means_the_channels_todo(slack,
 
 
 @pytest.mark.parametrize("is_member", [True, False])
-async def test_no_notice_tells_a_non_member_of_a_channels_todo(slack, ana, ben, todos_of, is_member):
+async def test_no_notice_tells_a_non_member_of_a_channels_todo(slack, ana, ben, todos_of, digest_is_due, is_member):
     slack.members["C1"] = {ana.id, ben.id} if is_member else {ana.id}
     due = {"title": "plan the reorg", "assignee": ben.id, "due_date": from_now(minutes=-2)}
     await todos_of(ana, "C1", hours=1).create(due)
     await todos_of(ben).create({"title": "my own", "due_date": "2020-01-06"})
-    await digest_is_due(todos_of, ben)
+    await digest_is_due(ben)
     digest = await hears(slack, ben.dm, "Your digest")
     assert f"{1 + is_member} todo" in digest.text
     assert sum("reorg" in each.text for each in ben.inbox) == (3 if is_member else 0)
@@ -85,14 +95,14 @@ async def test_an_assignee_is_told_once_slack_can_confirm_them(slack, ana, ben, 
     assert not errors
 
 
-async def test_a_channels_digest_is_by_owner_and_pings_nobody(slack, ana, ben, team, todos_of):
+async def test_a_channels_digest_is_by_owner_and_pings_nobody(slack, ana, ben, team, todos_of, digest_is_due):
     late = {"due_date": "2020-01-06"}
     await todos_of(ben).create(late | {"title": "see the doctor"})
     await todos_of(ana, "C1").create_many(
         [late | {"title": f"thank {ben}"}, late | {"title": "ship", "assignee": ben.id}]
     )
-    await digest_is_due(todos_of, ana, "C2")
-    await digest_is_due(todos_of, ana, "C1")
+    await digest_is_due(ana, "C2")
+    await digest_is_due(ana, "C1")
     digest = await hears(slack, "C1", "digest")
     places = [digest.text.index(words) for words in ("@Ben Okafor", "ship", "Unassigned", "thank @Ben Okafor")]
     assert places == sorted(places)
@@ -115,7 +125,8 @@ async def test_the_form_takes_a_list_an_assignee_and_steps(slack, ana, ben, team
     form = await ana.uses_shortcut("new_todo")
     assert (await ana.submits(form, title="launch", list="C2")).keys() == {"list"}
     assert (await ana.submits(form, title="launch", steps="x" * 256)).keys() == {"steps"}
-    assert (await ana.submits(form, title="launch", list="C1", assignee="UBOT")).keys() == {"assignee"}
+    for outsider in ("UBOT", Person(slack).id):
+        assert (await ana.submits(form, title="launch", list="C1", assignee=outsider)).keys() == {"assignee"}
     assert (
         await ana.submits(form, title="launch", list="C1", assignee=ben.id, steps="- draft\n\nsend it friday") is None
     )
@@ -127,9 +138,17 @@ async def test_the_form_takes_a_list_an_assignee_and_steps(slack, ana, ben, team
 
 async def test_the_form_asks_someone_when_it_names_no_channel(slack, ana, ben, todos_of):
     form = await ana.uses_shortcut("new_todo")
-    assert (await ana.submits(form, title="sign", assignee=ben.id, steps="read it")).keys() == {"steps"}
-    assert await ana.submits(form, title="sign", assignee=ben.id) is None
-    assert [each.title for each in await todos_of(ben).select(Filter())] == ["sign"]
+    assert await ana.submits(form, title="sign the lease", assignee=ben.id, steps="read it") is None
+    (todo,) = await todos_of(ben).select(Filter())
+    assert (todo.title, todo.description) == ("sign the lease", "• read it")
+
+
+async def test_a_refused_form_leaves_no_question_open(ana, ben, todos_of):
+    home = await ana.opens_home()
+    form = await ana.clicks(home, "New todo", opens="modal")
+    assert (await ana.submits(form, title="look", assignee=ben.id)).keys() == {"title"}
+    assert "Created 'pay the dentist'" in (await ana.enters(home, "pay the dentist")).text
+    assert await todos_of(ben).select(Filter()) == []
 
 
 @pytest.mark.parametrize("typed", [{}, {"assignee": None, "title": "launch it"}])

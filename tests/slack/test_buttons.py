@@ -90,6 +90,7 @@ async def test_a_reminder_can_be_answered_in_its_thread_after_a_restart(idle_sla
 
 
 async def test_a_channels_reminder_names_its_assignee_and_hears_only_answers(slack, ana, ben):
+    slack.members["C1"] = {ana.id, ben.id}
     await ana.mentions("C1", f"add ship it in 1 second\nassign #1 to {ben}")
     reminder = await slack.next_in("C1", 1)
     assert f"Reminder for {ben}: ship it" in reminder.text

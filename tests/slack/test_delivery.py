@@ -95,7 +95,9 @@ async def test_a_refused_token_is_logged_and_its_cure_brings_the_reminder(slack,
 @pytest.fixture
 async def respond(idle_slack):
     async with http_session() as http:
-        runner = SimpleNamespace(web=AsyncWebClient(BOT_TOKEN, f"{idle_slack.url}/api/", session=http), outbox=Outbox())
+        runner = SimpleNamespace(
+            web=AsyncWebClient(BOT_TOKEN, f"{idle_slack.url}/api/", session=http), outbox=Outbox(), directory=None
+        )
 
         async def respond(text, **how):
             body = {"text": text, "blocks": [{"type": "divider"}]}

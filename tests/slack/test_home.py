@@ -63,7 +63,7 @@ async def test_an_assigned_todo_shows_only_while_they_are_in_the_channel(slack, 
     after = await ben.clicks(home, "Complete")
     assert "couldn't confirm that you are in" in after.text
     assert "ship the build" not in after.text
-    assert f"assigned to {ben}" in (await ana.mentions("C1", "list")).text
+    assert f"assigned to @{ben.id}" in (await ana.mentions("C1", "list")).text
 
 
 @pytest.mark.parametrize(("today", "title"), [(12, "job"), (60, "job"), (60, "*job*"), (200, "*job*")])
@@ -101,7 +101,7 @@ async def test_home_shows_progress_and_nudges(slack, ana, ben, todos_of):
     await slack.next_in(ben.dm, 0)
     home = await ana.opens_home()
     assert "1/2 steps" in home.text
-    await ana.clicks(home, "Nudge")
+    assert "Nudged" in (await ana.clicks(home, "Nudge")).text
     assert "sign the lease" in (await slack.next_in(ben.dm, 1)).text
 
 

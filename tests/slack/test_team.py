@@ -17,7 +17,7 @@ from todo_mcp.models import Todo
 async def test_a_request_reaches_its_assignee_and_its_outcome_the_asker(slack, ana, ben, button, outcome, status):
     await ana.says(f"ask {ben} to write the postmortem by friday")
     request = await slack.next_in(ben.dm, 0)
-    assert f"{ana} asked you to do 'write the postmortem'" in request.text
+    assert f"{ana} sent you a request: 'write the postmortem'" in request.text
     await ben.says("rename #1 to appease the boss")
     assert "write the postmortem" in (await ana.says("what am I waiting on?")).text
     await ben.clicks(request, button)
@@ -47,7 +47,7 @@ async def test_only_active_colleagues_can_be_given_todos(slack, ana, profile):
 async def test_add_never_delegates_and_other_lists_stay_private(ana, ben):
     await ana.says(f"add call {ben}")
     assert "no todos" in (await ben.says("list")).text
-    assert "private" in (await ben.says(f"show {ana}'s tasks")).text
+    assert "call" not in (await ben.says(f"show {ana}'s tasks")).text
 
 
 async def test_a_message_becomes_a_todo_that_links_back(slack, ana, ben):
@@ -58,7 +58,7 @@ async def test_a_message_becomes_a_todo_that_links_back(slack, ana, ben):
     assert (by_shortcut.only_for, by_mention.only_for) == (ana.id, None)
     for reply in (by_shortcut, by_mention):
         assert "Created 'the build is red'" in reply.text
-        assert f"/archives/C1/p{message['ts']}" in reply.text
+        assert f"/archives/C1/p{message['ts'].replace('.', '')}" in reply.text
     assert "since the merge" in (await ana.says("show #1")).text
 
 
@@ -70,14 +70,15 @@ async def test_add_this_takes_a_date(slack, ana, ben):
     assert "due tomorrow" in reply.text
 
 
-async def test_what_is_assigned_to_me_keeps_to_one_list(slack, ana, ben):
+async def test_what_is_assigned_to_me_keeps_a_private_list_out_of_a_channel(slack, ana, ben):
+    slack.members["C1"] = {ana.id, ben.id}
     await ana.mentions("C1", f"add ship it\nadd test it\nassign #1 to {ben}")
     await ben.says("add his own")
     await ana.says(f"ask {ben} to sign")
-    await slack.next_in(ben.dm, 1)
+    await slack.next_in(ben.dm, 2)
     in_channel, at_home = await ben.mentions("C1", "what's assigned to me?"), await ben.says("what's assigned to me?")
     assert re.findall("ship it|test it|his own|sign\\b", in_channel.text) == ["ship it"]
-    assert re.findall("ship it|test it|his own|sign\\b", at_home.text) == ["sign"]
+    assert sorted(re.findall("ship it|test it|his own|sign\\b", at_home.text)) == ["ship it", "sign"]
 
 
 async def test_an_export_is_a_file_in_which_formulas_stay_text(slack, ana):
@@ -106,7 +107,8 @@ async def test_a_token_is_shown_once_and_never_kept_in_a_conversation(ana):
 def test_the_manifest_asks_for_exactly_the_scopes_and_events_in_use():
     source = "".join(file.read_text() for file in (Path(__file__).parents[2] / "bot/slack").rglob("*.py"))
     called = {
-        name.replace("_", ".") for name in re.findall(r"web\.((?:auth|apps|chat|conv\w+|users|views)_\w+)\(", source)
+        name.replace("_", ".")
+        for name in re.findall(r"web\.((?:auth|apps|chat|conv\w+|reactions|users|views)_\w+)\(", source)
     }
     called |= set(re.findall(r'"((?:chat|views)\.\w+)"', source))
     called |= {"files.getUploadURLExternal", "files.completeUploadExternal"} if "files_upload_v2" in source else set()

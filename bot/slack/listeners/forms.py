@@ -91,9 +91,13 @@ class Forms:
         if entry.errors:
             errors |= entry.errors
             return Reply(now)
-        if not ref:
-            return await self._runner.agent.press(incoming, Action(entry.add()).on_list(values["list"] or None))
-        return await self._change(ref, entry, incoming)
+        if ref:
+            return await self._change(ref, entry, incoming)
+        agent = self._runner.agent
+        reply = await agent.press(incoming, Action(entry.add()).on_list(values["list"] or None))
+        if reply.asked:  # it is answered on the form, so what they type next in Home must not count
+            agent.contexts.open(incoming.conversation, now).open_question = None
+        return reply
 
     async def _change(self, ref: Ref, entry: Entry, incoming: Incoming) -> Reply:
         press, reply = self._runner.agent.press, Reply(incoming.local.now)
