@@ -14,9 +14,9 @@ from bot.conversation.replies import Confirming, Note, Outcome, Requested
 from bot.conversation.request_replies import HandedOver
 from bot.conversation.turn import Stop, Turn, refs
 from bot.todos import AlreadyDone, Fields
-from todo_mcp.arguments import Filter, RemindBefore, UpdateTodo
+from todo_mcp.arguments import Filter, RemindBefore
 from todo_mcp.models import Delegation, Todo, ToolError
-from todo_mcp.rules.adjustments import adjusted, reminder_before
+from todo_mcp.rules.adjustments import reminder_before
 from todo_mcp.values import Moment
 
 __all__ = ["delegate", "hand_over", "move_matching_request", "move_request", "nudge", "waiting", "withdraw"]
@@ -104,9 +104,7 @@ def _confirm(turn: Turn, todos: Sequence[Todo], edit: Edit) -> Confirming:
 
 
 def _new_date(todo: Todo, edit: Edit, now: datetime) -> Moment | None:
-    """By the server's own rules, so that another day keeps the time."""
-    due: Moment | None = adjusted(todo, UpdateTodo(id=todo.id, **fields.for_due_date(edit)), now).get("due_date")
-    return due
+    return shifts.landings([todo], fields.for_due_date(edit), now).get(todo.id)
 
 
 async def _edited(turn: Turn, todo: Todo, edit: Edit) -> Todo:
