@@ -7,7 +7,6 @@ from dataclasses import replace
 from bot.commands import ME, Change, Delete, Edit, Exactly, Matching, Named, Ref, Reversal, Target
 from bot.conversation import fields, owners, shifts, steps, team
 from bot.conversation.clarifying import retargeted
-from bot.conversation.pointing import captured as captured
 from bot.conversation.questions import check_dates
 from bot.conversation.references import Found, fetched, occurrence_meant, resolve
 from bot.conversation.replies import Changed, Confirming, Deleted, Note, NotFound, Outcome
