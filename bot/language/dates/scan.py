@@ -94,6 +94,8 @@ def dates_in(span: Span) -> Iterator[Phrase]:
                     break  # "put the beans on in ten minutes"
                 if word.span.match("roughly") and span.between(start, span.stop).prefix("opens_a_repeat"):
                     break  # "walk around hourly"
+                if word.span.key == "this" and not span.between(start, span.stop).prefix("follows_this"):
+                    break  # "look at this tomorrow"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))
         if phrase and not _starts_with_a_count(phrase) and not span.before(phrase.span).suffix("awaits_a_date", 3):
