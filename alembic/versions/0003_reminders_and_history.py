@@ -43,6 +43,8 @@ def upgrade() -> None:
         for name, kind in columns.items():
             op.add_column(table, sa.Column(name, kind))
     op.add_column("delegations", sa.Column("reminds", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.drop_index("delegations_by_asker")
+    op.create_index("delegations_by_asker", "delegations", ["team", "asker", "outcome", "owner"])
     op.execute(
         "CREATE TEMPORARY TABLE old_reminders AS "
         "SELECT owner, team, id, remind_at FROM todos WHERE remind_at IS NOT NULL"

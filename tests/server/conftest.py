@@ -48,7 +48,7 @@ async def due(call, now, recipient="U1"):
 async def deliver(call, now, recipient="U1", delivery="delivered"):
     """Settles what is due, and returns it."""
     notices = await due(call, now, recipient)
-    receipts = [{name: each[name] for name in ("kind", "subject", "at")} for each in notices]
+    receipts = [{name: each.get(name) for name in ("kind", "subject", "at", "channel")} for each in notices]
     settled = await call("notices.settle", recipient=recipient, notices=receipts, delivery=delivery, now=now)
     assert settled == {"count": len(notices)}
     return notices

@@ -99,11 +99,15 @@ def test_no_call_reads_other_peoples_rows(sqlite_url):
                 {"status": "all", "sort": "completed"},
                 {"overdue": True},
                 {"ids": [1]},
+                {"parent": 1},
+                {"my_work": True, "search": "milky"},
                 {"status": "all", "completed_from": "2027-01-01", "with_history": True},
             ):
                 run(user, "todos.list", **wanted)
             for tool in ("todos.tags", "todos.assigned", "delegations.list", "tokens.list", "people.sync"):
                 run(user, tool)
+            run(user, "lists.channels")
+            run(user, "todos.create", title="find the bottles", parent=1)
             run(user, "todos.update", id=1, status="completed")
             run(user, "todos.history")
             run(user, "people.away")

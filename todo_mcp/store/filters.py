@@ -73,6 +73,8 @@ def matching(given: Sequence[str], sort: str, *, elsewhere: bool = False) -> Sel
     conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if by_another_index else _CONDITIONS
     where = [ASSIGNED_ELSEWHERE if elsewhere else on_list(todos), *words]
     where += [conditions[name] for name in given if name in conditions]
+    if "parent" in given and not elsewhere:  # asked for ids alone, SQLite uses the index of steps
+        where.append(todos.c.id.in_(select(todos.c.id).where(on_list(todos), _CONDITIONS["parent"]).correlate(None)))
     if period and elsewhere:
         where += [exists().where(belongs_to_todo(completions), *period), _IS_A_TASK]
     elif period:

@@ -12,11 +12,10 @@ from todo_mcp.store.tables import is_step_of, on_list, todos
 
 _NAMED = on_list(todos) & among(todos.c.id, "ids")
 _MARK = Statement(update(todos).where(_NAMED).values(had_steps=true()).returning(todos.c.id))
-_TOO_DEEP = Statement(
-    select(todos.c.id).where(_NAMED, todos.c.parent + 0 > 0, exists().where(is_step_of(todos.alias()))).limit(1)
-)
 _step = todos.alias()
-_OF_PARENTS = Statement(select(_step.c.id).select_from(todos).where(_NAMED, todos.c.had_steps, is_step_of(_step)))
+_IS_A_STEP = todos.c.parent + 0 > 0  # not by the index of steps, which has all of the list's
+_TOO_DEEP = Statement(select(todos.c.id).where(_NAMED, _IS_A_STEP, exists(_step.c.id).where(is_step_of(_step))))
+_OF_PARENTS = Statement(select(todos.c.id).where(on_list(todos), among(todos.c.parent, "ids")))
 
 
 def hold_parents(call: Call, ids: Collection[int]) -> None:

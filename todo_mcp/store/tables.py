@@ -213,7 +213,7 @@ delegations = Table(
     Column("outcome", Text, nullable=False),
     Column("nudged_at", Instant),
     Column("reminds", Boolean, nullable=False, server_default=false()),  # it was said as a reminder
-    Index("delegations_by_asker", "team", "asker", "outcome"),
+    Index("delegations_by_asker", "team", "asker", "outcome", "owner"),
     Index("delegations_by_todo", "team", "owner", "todo_id", unique=True),
 )
 

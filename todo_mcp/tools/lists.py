@@ -49,8 +49,7 @@ def _add_again(call: Call, todo: Todo) -> int:
     kept = todo.model_dump(
         include=UpdateTodo.model_fields.keys() - {"id", "remind_at", "parent"}, exclude_defaults=True
     )
-    writes.update_one(
-        replace(call, user=todo.assignee or call.user), UpdateTodo(id=id, **kept)
-    )  # it is no news to them
+    as_assignee = replace(call, user=todo.assignee or call.user)  # to whom it is no news
+    writes.update_one(as_assignee, UpdateTodo(id=id, **kept))
     history.replace(call, id, todo.completions)
     return id

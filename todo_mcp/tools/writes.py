@@ -36,7 +36,7 @@ _SAME_TITLE = (
     .where(on_list(todos), func.lower(todos.c.title) == func.lower(bindparam("title")), todos.c.status == "pending")
     .limit(1)
 )
-_TIMING = ("status", "due_date", "reminders", "snoozed_until", "muted", "repeat")
+_TIMING = ("status", "due_date", "reminders", "snoozed_until", "muted", "repeat", "announces_to")
 
 
 @Statement
