@@ -34,6 +34,7 @@ Reason = Literal[
     "no_such_occurrence",
     "several_in_rule",
     "too_many_reminders",
+    "has_open_steps",
     "nudged_recently",
     "steps_one_level",
 ]

@@ -26,6 +26,7 @@ def doer_phrases(words: Span) -> list[Match]:
     if opening and (task.after(opening.span).prefix("is_about_them") or not task.after(opening.span)):
         opening = None
     closing = [each for each in task.find_all("closing_doer") if each.span.start > task.start]
+    closing = [each for each in closing if not (opening and each["unmarked"])]
     return [*filter(None, [opening]), *(each for each in closing if each["labelled"] or _stands_alone(each, task))]
 
 
@@ -33,7 +34,8 @@ def _stands_alone(doer: Match, task: Span) -> bool:
     """False in "thank Jo, @ana and @ben" and "call Jo - @ana has the number"."""
     after, before = task.after(doer.span), task.before(doer.span)
     is_set_off = not (doer["unmarked"] or (doer.span.key.startswith(",") and doer.all("person")[1:]))
-    if not is_set_off and (len(before) < _SHORTEST_TASK or before.suffix("takes_a_person")):
+    word = before.suffix("takes_a_person")
+    if not is_set_off and (len(before) < _SHORTEST_TASK or (word and word.span.is_whole_words())):
         return False  # "call @ana", "go over it with @ana"
     return (not after or bool(after.prefix("after_a_doer"))) and not before.suffix("person")
 
@@ -51,8 +53,8 @@ def channel_named(text: str, local: LocalTime) -> tuple[str, str | None]:
 
 
 def _is_where_the_todos_are(place: Match, words: Span) -> bool:
-    before, after = words.before(place.span).without("padding"), words.after(place.span)
-    if place["list"] or before.match("acts_on_a_todo") or before.prefix("question"):
+    before, after = words.before(place.span).without("before_a_place"), words.after(place.span)
+    if place["list"] or before.match("acts_on_a_todo") or before.prefix("question") or before.suffix("todo"):
         return True
     if not before:
         return bool(place["lead"] or after.prefix("edge"))

@@ -1,9 +1,10 @@
 """The commonest commands in their plainest form, which mean one thing and so need no weights."""
 
-from bot.commands import Action, Add, Change, Edit, Named, Show
+from bot.commands import Action, Add, Change, Edit, Named, Remark, Show
 from bot.language.clause import FRAME, TITLE, WHEN, Clause
 from bot.language.dates.scan import Phrase
 from bot.language.kinds import adding
+from bot.language.kinds.asking import TOPICS
 from bot.language.marks import Line
 from bot.language.matching.sentence import Span
 from bot.language.targets import read_target
@@ -20,6 +21,8 @@ def sure_action(line: Line) -> Action | None:
     if not (frame := line.words.prefix("sure_frame")):
         return None
     rest = line.words.after(frame.span)
+    if "help" in frame:
+        return None if rest or frame["topic"].key not in TOPICS else Action(Remark("help", frame["topic"].key))
     if "show" in frame:
         return None if rest else Action(Show(), "mine" in frame or None, line.words.text)
     command = _add(line, rest) if "add" in frame else _complete(line, rest)

@@ -71,10 +71,14 @@ class Line:
     def is_a_plain_add(self) -> bool:
         """It opens with "add" or the like, and no "and" or comma brings in another command."""
         opening = self.words.prefix("plain_add")
-        if not opening or not self.words.after(opening.span).starts_a_word():
+        if not opening or not self.words.after(opening.span).starts_a_word() or self._may_add_a_step:
             return False
         verbs = (at for at in self.words.after(opening.span).places[1:] if not _CHANGES.isdisjoint(self.marks[at]))
         return not any(self.words.between(at - 1, at).match("joint") for at in verbs)
+
+    @property
+    def _may_add_a_step(self) -> bool:
+        return bool(self.words.find("under_a_todo") and not self.words.find("remind"))
 
     def dates_within(self, words: Span) -> list[Phrase]:
         first = bisect_left(self.dates, words.start, key=lambda date: date.span.start)

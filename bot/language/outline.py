@@ -31,7 +31,7 @@ def with_step(above: Action, step: Add) -> Action | None:
 def as_heading(action: Action, line: Line, is_above_bullets: bool, has_owners: bool) -> Action | None:
     """A line such as "add these to my shopping list:", whose verb and details the lines below it share."""
     words, command = line.words, action.command
-    if isinstance(command, AddSteps):
+    if isinstance(command, AddSteps) and "next steps" not in words.key:
         return None if command.steps else action
     opens_notes = has_owners and words.find("of_a_meeting") and not words.find("person")
     is_set_off = words.key.endswith(":") or words.prefix("these_items") or opens_notes

@@ -240,6 +240,8 @@ def _is_an_aside(choice: Choice) -> bool:
         return True  # a safety rule doubts it
     if clause.matches.todos or clause.says("acts_on_a_todo") or choice.readings[0].kind == "add":
         return False
+    if clause.words.find("is_absent"):
+        return True  # "Dara is out tomorrow, so …"
     if choice.readings[0].kind == "bare":
         return clause.words.start > 0 and bool(clause.stretch(TITLE).prefix("function_word"))  # "my brain is mush"
     reports = isinstance(command, Change) and command.edit.status and isinstance(command.target, It)

@@ -12,6 +12,7 @@ from bot.language.learned import KINDS
 _WORTH_BUILDING = 0.02
 _MOST_OFFERED = 3
 _PLAINLY = 0.85
+_NOT_AFTER_ADD = ("bare", "chat", "nothing", "nudge", "extend")
 _FOR_A_ROLE = 0.45
 _NEXT_TO_NOTHING = 1e-9
 # The chances from which a reading is acted on. An answer changes nothing, and a delete asks anyway.
@@ -32,9 +33,7 @@ def readings(clause: Clause, after: str = "") -> list[Reading]:
     chances = KINDS.chances(features.of_clause(clause, after))
     if clause.line.is_a_plain_add and clause.words.start == 0 and not clause.words.suffix("somewhere_else"):
         # "Add" was said, so it takes plain evidence that nothing is to be added.
-        doubts = [
-            kind for kind in ("bare", "chat", "nothing", "cannot") if kind != "cannot" or chances[kind] < _PLAINLY
-        ]
+        doubts = _NOT_AFTER_ADD if chances["cannot"] >= _PLAINLY else (*_NOT_AFTER_ADD, "cannot")
         chances["add"] += sum(chances.pop(kind) for kind in doubts)
     found: list[Reading] = []
     possible = 1.0  # what a rule rules out makes the rest more likely

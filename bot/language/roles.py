@@ -139,9 +139,10 @@ def _cut_doers(clause: Clause) -> None:
         is_first = found.span.start == clause.words.without("before_a_task").start
         said = clause.words.between(clause.words.start if is_first else found.span.start, found.span.stop)
         clause.roles |= {at: FRAME for at in said.places if at not in clause.line.dated}
-        after = clause.words.after(said).without("edge")
-        if is_first and after.prefix("task_verb") and clause.roles[after.start] == FRAME:
-            clause.roles[after.start] = TITLE
+        if is_first and (title := clause.stretch(TITLE)):  # the task starts right after its doer
+            opening = clause.words.between(said.stop, title.start).without("before_what").without("padding")
+            if not opening.find("a_mark"):
+                clause.roles |= {at: TITLE for at in opening.places if clause.roles[at] == FRAME}
 
 
 def _gather_the_schedule(clause: Clause) -> None:

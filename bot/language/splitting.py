@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from bot.language.addressees import doer_phrases
 from bot.language.learned import BOUNDARIES, Features
 from bot.language.marks import Line, command_cue, tense
 from bot.language.matching.sentence import Span
@@ -17,7 +18,9 @@ def clauses_of(line: Line) -> list[Span]:
     for boundary, stop in found:
         before, after = line.words.between(starts[-1], boundary.start), line.words.between(boundary.stop, stop)
         follows_add = line.is_a_plain_add or (boundary.key == "and" and adding and adding.span.stop < boundary.start)
-        if listing and listing.span.stop <= boundary.start:
+        if after.prefix("another_doer") and doer_phrases(before):
+            needed = 0.0
+        elif listing and listing.span.stop <= boundary.start:
             needed = 0.0 if boundary.key.startswith((",", ";")) else _TO_SPLIT
         else:
             needed = _TO_CUT_A_TITLE if follows_add and not _are_set_apart(line, before, after) else _TO_SPLIT

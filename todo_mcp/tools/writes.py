@@ -11,7 +11,18 @@ from sqlalchemy import ClauseElement, Integer, bindparam, delete, func, insert, 
 from todo_mcp.arguments import CreateMany, CreateTodo, DeleteMany, Details, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant, same
-from todo_mcp.models import Added, AddedMany, Deleted, DeletedMany, Progress, Todo, ToolError, Updated, UpdatedMany
+from todo_mcp.models import (
+    Added,
+    AddedMany,
+    Deleted,
+    DeletedMany,
+    Progress,
+    Refusal,
+    Todo,
+    ToolError,
+    Updated,
+    UpdatedMany,
+)
 from todo_mcp.rules import Fields, changes
 from todo_mcp.rules.reminders import next_of, next_reminder
 from todo_mcp.store import assignments, people, reminders, steps
@@ -187,6 +198,10 @@ def _revised(call: Call, todo: Todo, arguments: UpdateTodo) -> Updated:
     if "assignee" in arguments.model_fields_set and call.owner == call.user:
         raise _not_assignable()
     _check_for_list(call, arguments, is_personal=call.owner == call.user)
+    finishes = arguments.status == "completed" and todo.status == "pending"
+    if finishes and todo.steps and todo.steps.done < todo.steps.total and arguments.expected_version is None:
+        cure = f"Complete them first, or pass expected_version={todo.version} to todos.update to leave them open."
+        raise Refusal("has_open_steps", f"That todo has open steps. {cure}")
     new = _with(call, todo, changes.changed_fields(todo, arguments, call.now))
     if new.previous and new.status == "pending" and history.is_done(todo, new, arguments):
         new.previous["undoes_completion"] = True  # a repeat has no status to put back

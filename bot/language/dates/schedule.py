@@ -113,10 +113,11 @@ def _either_half(group: Parts) -> list[time]:
 def _days(group: Parts, rule: Repeat, before: Fields) -> Fields:
     """Those that one group names, in its own repeat or as a plain date."""
     days = {name: value for name in _DAYS if (value := getattr(group.get("repeat"), name, None))}
+    weekday = group["weekday"][0] if "weekday" in group and "day" not in group and not group.get("starts") else None
+    if rule.frequency == "weekly" and weekday in days.get("weekdays", range(7)):  # also "every weekend on saturday"
+        return days | {"weekdays": (weekday,)}
     if rule.from_completion or days.keys() - {"months"} or group.get("starts"):
         return days
-    if "weekday" in group and rule.frequency == "weekly" and "day" not in group:
-        return days | {"weekdays": (group["weekday"][0],)}
     if "month_day" in group and rule.frequency in ("monthly", "yearly"):
         same_months = {"months": before["months"]} if "months" in before else {}
         return same_months | days | {"month_days": (group["month_day"],)}

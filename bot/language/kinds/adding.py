@@ -34,7 +34,8 @@ def add(clause: Clause) -> Add:
     if not words or words.match("placeholder"):
         return replace(todo, points=bool(words.match("pointer") or clause.says("pointer")))
     # What was taken for a date or a priority, and turned out to be none, goes back into the title.
-    title = _title(clause, [*timing.kept, *([] if priority else clause.runs(PRIORITY))], timing.cut)
+    kept = [*timing.kept, *([] if priority else clause.runs(PRIORITY))]
+    title = _title(clause, kept, cut=[*timing.cut, *(each.span for each in doers)])
     emoji = clause.words.after(clause.words.without(closing="an_emoji")).text
     if emoji and clause.line.is_a_plain_add and not clause.says("thanks"):
         title = " ".join([title, *(each for each in emoji.split() if each not in title)])

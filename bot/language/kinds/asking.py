@@ -28,11 +28,29 @@ _NEAREST = {
     "add": "add",
     "show": "show",
 }
-_TOPICS = ("assign", "undo", "digest", "export", "priority", "repeat")
+TOPICS = (
+    "assign",
+    "undo",
+    "digest",
+    "export",
+    "priority",
+    "repeat",
+    "schedule",
+    "skip",
+    "pause",
+    "others",
+    "channel",
+    "away",
+    "owners",
+    "team",
+    "chasing",
+    "steps",
+)
 
 
 def show(clause: Clause) -> Command | None:
     topic = [word for word in describe(clause.words).unread if _is_a_topic(word.start, clause)]
+    topic = [] if clause.words.without(closing="padding").suffix("my_work") else topic
     described, date = describe(clause.words, ignoring=topic), clause.stretch(WHEN)
     if date.find("unread_date") and not described.fields.keys() & {
         "due_from",
@@ -63,7 +81,7 @@ def inspect(clause: Clause) -> Command | None:
 
 def nearest(clause: Clause) -> str:
     """The kind of command that a request may have been reaching for."""
-    named = (topic for topic in _TOPICS if topic in clause.words.key.split())
+    named = (topic for topic in TOPICS if topic in clause.words.key.split())
     return next(named, "") or next((topic for cue, topic in _NEAREST.items() if clause.words.find(cue)), "")
 
 
