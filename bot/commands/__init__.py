@@ -210,6 +210,7 @@ class Show:
     offset: int = 0
     topic: str | None = None  # "work tasks": a tag if there is one, else a search
     by_owner: bool = False  # "who has what", "who's late"
+    unread: str = ""  # words that seemed to narrow it, and that no filter can say
 
 
 @dataclass(frozen=True)
@@ -265,8 +266,37 @@ class Back:
 
 @dataclass(frozen=True)
 class Export:
-    format: Literal["csv", "json"] = "csv"
+    format: Literal["csv", "json", "ics"] = "csv"
     filter: Filter | None = None  # None is the whole list
+
+
+@dataclass(frozen=True)
+class Import:
+    """With no text it asks how, perhaps for one tool."""
+
+    tool: str = ""  # "todoist", "trello" and so on, in lower case
+    text: str = ""  # a pasted list that is too long to read line by line
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is overdue, then today's, then what is urgent."""
+
+
+@dataclass(frozen=True)
+class Review:
+    last_week: bool = False
+
+
+@dataclass(frozen=True)
+class ListTags:
+    pass
+
+
+@dataclass(frozen=True)
+class RenameTag:
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)
@@ -374,6 +404,11 @@ Command = (
     | Away
     | Back
     | Export
+    | Import
+    | Plan
+    | Review
+    | ListTags
+    | RenameTag
     | Tokens
     | Waiting
     | Nudge

@@ -43,8 +43,8 @@ def _stands_alone(doer: Match, task: Span) -> bool:
 def channel_named(text: str, local: LocalTime) -> tuple[str, str | None]:
     """The line without words such as "in #launch", and that channel. In "post it in #launch" they are the task's."""
     words = read(text, local)
-    if told := words.find("reminds_others"):
-        return text, told["channel"].mentioned or None
+    if (told := words.find("reminds_others")) and told["channel"]:
+        return text, told["channel"].mentioned
     for place in words.find_all("a_channels_list"):
         if _is_where_the_todos_are(place, words):
             rest = words.before(place.span).text, words.after(place.span).without("edge").text

@@ -139,6 +139,7 @@ def _cut_doers(clause: Clause) -> None:
         is_first = found.span.start == clause.words.without("before_a_task").start
         said = clause.words.between(clause.words.start if is_first else found.span.start, found.span.stop)
         clause.roles |= {at: FRAME for at in said.places if at not in clause.line.dated}
+        clause.roles |= {at: PRIORITY for level in said.find_all("priority") for at in level.span.places}
         if is_first and (title := clause.stretch(TITLE)):  # the task starts right after its doer
             opening = clause.words.between(said.stop, title.start).without("before_what").without("padding")
             if not opening.find("a_mark"):
