@@ -231,7 +231,7 @@ async def _digest(todos: Todos, notice: Notice) -> Message:
     if planned.date() < todos.now.date() and todos.now.time() < planned.time():
         return []  # missed on an earlier day, and today's is still to come
     if todos.channel:
-        page = await todos.page(Filter(due_to=todos.now.date(), sort="assignee"))
+        page = await todos.page(Filter(due_to=todos.now.date(), sort="assignee", work_only=True))
         return wording.channel_digest(page, todos.channel, todos.now) if page.total else []
     page = await todos.page(Filter(due_to=todos.now.date(), my_work=True))
     return wording.digest(page, todos.now) if page.total else []

@@ -70,7 +70,9 @@ class Filter(Model):
     dated: StrictBool | None = Field(None, description="Whether the todo has a due date")
     assigned: StrictBool = Field(False, description="Only todos that were given to the caller")
     assignee: Name | None = Field(None, description="Only todos that are assigned to this person")
-    unassigned: StrictBool = Field(False, description="Only todos that are assigned to nobody")
+    unassigned: StrictBool = Field(False, description="Only work that is nobody's, itself or through its parent")
+    work_only: StrictBool = Field(False, description="Leave out announcements")
+    source_url: Text | None = Field(None, description="Text that the todo's `source_url` must contain")
     parent: StrictInt | None = Field(None, description="Only the steps of this todo")
     my_work: SkipJsonSchema[StrictBool] = False  # with what channels have assigned to the caller; in process only
     except_channels: SkipJsonSchema[tuple[Name, ...]] = ()

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -160,7 +161,7 @@ class Delegation(Model):
     outcome: RequestOutcome
     reminds: bool = False  # it was said as a reminder
     assignee_away: bool = False
-    assignee_back_at: dt.datetime | None = None
+    assignee_back_at: Moment | None = None  # a day, if they are back that morning
 
 
 class Delegations(Model):
@@ -175,6 +176,11 @@ class Person(Model):
     digest_on: bool
     away_since: dt.datetime | None = None
     away_until: dt.datetime | None = Field(None, description="Null while `away_since` is set: until further notice")
+
+    def back_at(self) -> dt.date | None:
+        """The day alone, for an absence that ends with their morning."""
+        local = self.away_until and self.away_until.astimezone(ZoneInfo(self.timezone))
+        return local.date() if local and local.time() == self.digest_time else self.away_until
 
 
 class Notice(Model):

@@ -10,7 +10,7 @@ from bot.slack.directory import Directory
 from bot.slack.views import markup
 from bot.wording.message import QUIET_MENTION, Buttons, Line, Message, Part, Row
 
-_CLOCK = re.compile(r"\b\d{1,2}:\d\d [AP]M\b(?! [A-Z]{2,5}\b)")  # with no zone after it
+_CLOCK = re.compile(r"\b\d{1,2}:\d\d [AP]M\b(?! [A-Z]{2,5}\b| \([^()]+ time\))")  # with no zone after it
 _MOST_NAMES = 100  # `users.info` allows as many in a minute
 
 

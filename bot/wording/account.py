@@ -1,6 +1,6 @@
 """A person's own settings and data: the digest, time away, exports and tokens."""
 
-from datetime import datetime, time
+from datetime import date, datetime, time
 
 from bot.conversation.replies import AwaySet, DigestSet, Exported, TokensShown
 from bot.wording import dates
@@ -36,7 +36,8 @@ def away_set(outcome: AwaySet, now: datetime) -> Message:
     if not since or (until and until <= now):
         return [Line("Welcome back. Your reminders and digest are on.")]
     stop = "now" if since <= now else turning_point(since, now)
-    start = turning_point(until, now) if until else 'when you say "I\'m back"'
+    back = outcome.person.back_at()
+    start = turning_point(back, now) if back else 'when you say "I\'m back"'
     return [
         Line(f"Your reminders and digest stop {stop}, and start again {start}."),
         Line(
@@ -45,10 +46,11 @@ def away_set(outcome: AwaySet, now: datetime) -> Message:
     ]
 
 
-def turning_point(at: datetime, now: datetime) -> str:
+def turning_point(at: date, now: datetime) -> str:
     """When an absence starts or ends. Midnight is just its day."""
-    local = at.astimezone(now.tzinfo)
-    return dates.moment(local.date() if local.time() == time.min else local, now, in_full=True)
+    if isinstance(at, datetime) and (local := at.astimezone(now.tzinfo)).time() == time.min:
+        at = local.date()
+    return dates.moment(at, now, in_full=True)
 
 
 def exported(outcome: Exported, now: datetime) -> Message:

@@ -124,7 +124,9 @@ async def tuesday(week, maya, ben, chen, dara):
 
 async def wednesday(week, maya, ben, chen, dara):
     await week.until("Wed 10:00")
-    await week.does(maya.reacts(LAUNCH, ben.writes(LAUNCH, "Someone needs to approve the press release")))
+    remark = ben.writes(LAUNCH, "Someone needs to approve the press release")
+    for _ in range(2):
+        await week.does(maya.reacts(LAUNCH, remark))
     await week.dm(maya, f"ask {dara} to send me the press contacts by friday")
     await week.dm(maya, "add book the launch dinner by friday")
     await week.until("Wed 15:00")
@@ -159,8 +161,9 @@ async def friday(week, maya, ben, chen, dara):
     await week.channel(chen, "help center is updated")
     await week.until("Fri 17:00")
     await week.channel(maya, "what did we finish this week?")
-    question = await week.channel(maya, "stop the stand-up reminder")
-    await week.channel(maya, "yes", thread_ts=question.body["thread_ts"])
+    await week.channel(maya, "stop the stand-up reminder")
+    assert "Deleted" not in (await week.channel(ben, "yes")).text
+    assert "Deleted 'post your stand-up update'" in (await week.channel(maya, "yes")).text
     await week.dm(maya, "promotion case is done")
     await week.channel(maya, "anything left?")
     await week.does(maya.opens_home())
@@ -186,7 +189,10 @@ def check_who_was_told(week, maya, ben, chen, dara):
         (chen, "Reminder: fix the signup bug", "Tue 15:00"),
         (ben, f"{maya} assigned 'look at \"The checkout button", "Tue 16:00"),
         (maya, "Created 'Someone needs to approve the press release'", "Wed 10:00"),
-        (maya, f"{dara} is away", "Wed 10:00"),
+        (maya, f"{dara} is away until Fri, Apr 9, and", "Wed 10:00"),
+        (dara, "While you were away, 1 todo fell due", "Fri 12:00"),
+        (dara, "sent you a request: 'send me the press contacts'", "Fri 12:00"),
+        (dara, "Your digest", "Fri 12:00"),
         (ben, "Reminder: send me the contractor budget", "Wed 11:00"),
         (maya, f"Your request to {ben} is overdue", "Wed 11:00"),
         (ben, f"{maya} is checking in", "Wed 15:00"),
@@ -201,7 +207,9 @@ def check_who_was_told(week, maya, ben, chen, dara):
     assert week.times(ben.dm, "Your digest") == [f"{day} 09:00" for day in DAYS[1:]]
     assert week.times(chen.dm, "Your digest") == [f"{day} 12:00" for day in DAYS[1:4]]
     assert not [when for when in week.times(dara.dm) if when.startswith(("Wed", "Thu"))]
-    assert len(week.found(dara.dm, "While you were away", "press contacts")) == 1
+    welcome, request = [shown for shown in dara.inbox if re.search("were away|sent you a request", shown.text)]
+    assert ("launch blog post" in welcome.text, "press contacts" in welcome.text) == (True, False)
+    assert "Decline" in json.dumps(request.body)
     assert week.found(f"home:{chen.id}", "record the demo video", "update the help center")
 
 
@@ -209,9 +217,15 @@ def check_the_channel(week):
     assert week.times(LAUNCH, "📣 post your stand-up update") == [f"{day} 12:30" for day in DAYS]
     assert [pinged(shown) for shown in week.found(LAUNCH, "📣 post your stand-up update")] == [{"here"}] * 5
     assert week.times(LAUNCH, "This channel's digest:") == [f"{day} 09:00" for day in DAYS[1:]]
+    assert not week.found(LAUNCH, "This channel's digest:", "stand-up")
+    [unowned] = week.found(LAUNCH, "with no owner")
+    assert re.findall(r"#\d+", unowned.text) == ["#5"]
+    assert week.found(LAUNCH, "Reminder for", "signup bug", "3:00 PM", "New York time")
+    [confirmation] = week.found(LAUNCH, "digest comes")
+    assert confirmation.text.count("New York") == 1
     [late] = week.found(LAUNCH, "overdue in this channel")
     assert re.findall("Maya|Ben|Chen|Dara|pricing|demo", late.text) == ["Ben", "pricing", "Chen", "demo"]
-    listings = [shown for shown in week.found(LAUNCH, "todos") if "Created" not in shown.text and not shown.only_for]
+    listings = [shown for shown in week.found(LAUNCH, " todo") if "Created" not in shown.text and not shown.only_for]
     assert len(listings) >= 7
     assert [shown.text for shown in listings if pinged(shown)] == []
 

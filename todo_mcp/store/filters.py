@@ -16,6 +16,13 @@ from todo_mcp.store.tables import belongs_to_todo, completions, on_list, todos
 
 _ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
 _IS_A_TASK = todos.c.announces_to.is_(None)
+_PARENTS = todos.alias("parents")
+_PARENT_IS_ASSIGNED = exists().where(
+    _PARENTS.c.owner == todos.c.owner,
+    _PARENTS.c.team == todos.c.team,
+    _PARENTS.c.id == todos.c.parent,
+    _PARENTS.c.assignee.is_not(None),
+)
 
 # A search, or a look at the history, is quicker than going in order through an index, which this keeps out of the plan.
 _STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
@@ -27,7 +34,9 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "rank": todos.c.rank == bindparam("rank"),
     "assignee": todos.c.assignee == bindparam("assignee"),
     "caller": todos.c.assignee == bindparam("caller"),
-    "unassigned": todos.c.assignee.is_(None),
+    "unassigned": todos.c.assignee.is_(None) & _IS_A_TASK & ~_PARENT_IS_ASSIGNED,
+    "work_only": _IS_A_TASK,
+    "source_url": containing(todos.c.source_url, "source_url"),
     "parent": todos.c.parent == bindparam("parent"),
     "tag": containing(todos.c.tags, "tag"),
     "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
@@ -51,6 +60,8 @@ def values(call: Call, wanted: Filter) -> dict[str, Any]:
         "caller": wanted.assigned and call.user,
         "assignee": wanted.assignee,
         "unassigned": wanted.unassigned,
+        "work_only": wanted.work_only,
+        "source_url": wanted.source_url,
     }
     given: dict[str, Any] = {name: value for name, value in plain.items() if value}
     if wanted.search:

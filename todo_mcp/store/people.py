@@ -64,7 +64,8 @@ def plan_digest(call: Call, person: Person) -> None:
     # By the real clock: a message that arrives late must not plan a digest in the past.
     morning = _next_digest(person, datetime.now(UTC))
     if morning and is_away(person, morning):
-        morning = person.away_until and _next_digest(person, person.away_until)
+        # One that is due at the very time of their return counts.
+        morning = person.away_until and _next_digest(person, person.away_until - timedelta(seconds=1))
     schedule(call, "digest", {0: morning})
 
 

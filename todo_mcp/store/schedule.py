@@ -73,6 +73,8 @@ def cancel_if_held(call: Call, kind: NoticeKind, subject: int) -> bool:
 
 def release(call: Call) -> None:
     """Ends a hold. What fell due meanwhile is due now, and the rest goes back to its own time."""
+    never_began = (notices.c.kind == "back") & (notices.c.held_from > call.now)
+    call.db.execute(delete(notices).where(on_list(notices), never_began), call.scope)
     mine = update(notices).where(on_list(notices))
     call.db.execute(
         mine.where(notices.c.held_from > call.now).values(at=notices.c.held_from, held_from=None), call.scope
@@ -87,3 +89,5 @@ def hold(call: Call, since: datetime, until: datetime | None) -> None:
     own_time = func.coalesce(notices.c.held_from, notices.c.at)
     meanwhile = update(notices).where(on_list(notices), own_time < back, or_(has_begun, own_time >= since))
     call.db.execute(meanwhile.values(at=back, held_from=own_time), call.scope)
+    # Held from the start, this row says when that was. Its subject keeps it apart from an earlier absence's.
+    schedule(call, "back", {int(since.timestamp()) // 60 % 2**31: since})

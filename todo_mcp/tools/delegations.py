@@ -173,5 +173,6 @@ def _changed(call: Call, request: Stored, **values: object) -> Stored:
 def _with_absence(theirs: Call, request: Stored) -> Delegation:
     person = people.find(theirs)
     if person and people.is_away(person, theirs.now):
-        return to_delegation(request).model_copy(update={"assignee_away": True, "assignee_back_at": person.away_until})
+        absence = {"assignee_away": True, "assignee_back_at": person.back_at()}
+        return to_delegation(request).model_copy(update=absence)
     return to_delegation(request)

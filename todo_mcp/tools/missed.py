@@ -1,46 +1,60 @@
-"""The one notice that stands for all that someone missed while they were away. It has no row of its own."""
+"""The one notice that stands for all that someone missed while they were away."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from sqlalchemy import Row, bindparam, case, func, or_, select, update
+from sqlalchemy import Row, bindparam, func, or_, select, update
 
+from todo_mcp.arguments import Filter
 from todo_mcp.caller import Call
-from todo_mcp.models import Notice, Page
-from todo_mcp.store.people import OWNS_THE_LIST
+from todo_mcp.models import Notice, Page, Todo
+from todo_mcp.store.people import OWNS_THE_LIST, find
 from todo_mcp.store.rows import RANKS, due_order, load
-from todo_mcp.store.tables import delegations, notices, on_list, people
+from todo_mcp.store.tables import notices, on_list, people
+from todo_mcp.tools import queries
 
 _MOST_SHOWN = 20
 _RETURN = select(people.c.away_until).where(OWNS_THE_LIST, people.c.away_until <= bindparam("now")).scalar_subquery()
 # One that could not be delivered before the absence began was never held, and is missed all the same.
-IS_MISSED = notices.c.kind.in_(["reminder", "asked", "assigned", "nudged_here"]) & or_(
+IS_MISSED = notices.c.kind.in_(["reminder", "back"]) & or_(
     notices.c.held_from.is_not(None), notices.c.at < func.coalesce(_RETURN, notices.c.at)
 )
 _MISSED = on_list(notices) & IS_MISSED & (notices.c.at <= bindparam("due_by"))
-_REQUESTED = select(delegations.c.todo_id).where(delegations.c.id == notices.c.subject).scalar_subquery()
-_TODO_ID = case((notices.c.kind == "asked", _REQUESTED), else_=notices.c.subject)
-_SUBJECTS = select(notices.c.at, notices.c.channel, _TODO_ID).where(_MISSED)
+_SUBJECTS = select(*notices.c["kind", "at", "held_from", "channel", "subject"]).where(_MISSED)
 
 
 def notice(call: Call) -> Notice | None:
-    subjects, ids = call.db.execute(_SUBJECTS, _values(call, call.now)).all(), defaultdict(set)
-    for _, channel, id in subjects:
-        ids[channel].add(id or 0)
+    """It comes even if nothing was missed, as its rows have to be settled."""
+    if not (subjects := call.db.execute(_SUBJECTS, _values(call, call.now)).all()):
+        return None
+    ids = defaultdict(set)
+    for row in subjects:
+        if row.kind == "reminder":
+            ids[row.channel].add(row.subject)
+    if starts := [row.held_from for row in subjects if row.kind == "back"]:
+        for todo in _late_since(call, min(starts)):
+            ids[todo.channel or ""].add(todo.id)
     found = [
         todo.model_copy(update={"channel": channel or None})
         for channel in sorted(ids)
         for todo in load(replace(call, owner=channel or call.owner), ids[channel]).values()
         if todo.status == "pending"
     ]
-    if not found:
-        return None
     found.sort(key=lambda todo: (due_order(todo.due_date, call.zone), RANKS.index(todo.priority), todo.id))
     channels = Counter(todo.channel for todo in found if todo.channel)
     page = Page(todos=found[:_MOST_SHOWN], total=len(found), channels=channels)
     return Notice(kind="back", subject=0, at=max(row.at for row in subjects), missed=page)
+
+
+def _late_since(call: Call, since: datetime) -> list[Todo]:
+    """Their work that fell due, with a reminder or without. Days end in their own zone."""
+    person = find(call)
+    zone = ZoneInfo(person.timezone) if person else call.zone
+    theirs = replace(call, user=call.owner, zone=zone, now=call.now.astimezone(zone))
+    return queries.everything(theirs, Filter(my_work=True, due_from=since, overdue=True)).todos
 
 
 def rows(call: Call, due_by: datetime, *, lock: bool = False) -> list[Row[*tuple[Any, ...]]]:

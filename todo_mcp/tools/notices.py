@@ -141,7 +141,7 @@ def _notice(call: Call, row: Stored, todos: Subjects) -> Notice:
         with _passing_over(call.owner, row.subject):
             occurrence = occurrence_of(todo, row.at) if todo and row.kind == "reminder" else None
         return Notice(**which, todo=todo, occurrence=occurrence)
-    if row.kind != "digest":
+    if row.kind not in ("digest", "back"):
         with _passing_over(call.owner, row.subject):
             (request,) = call.db.execute(select(delegations).where(delegations.c.id == row.subject)).all()
             todo = load(call, [request.todo_id]).get(request.todo_id) if row.kind in _FOR_THE_DOER else None

@@ -1,13 +1,14 @@
 """The caller's own time zone, morning digest and absence, and a channel's digest."""
 
 from dataclasses import replace
+from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import delete, select
 
 from todo_mcp.arguments import Nothing, SetAway, SyncPerson, UpdatePerson
 from todo_mcp.caller import Call
-from todo_mcp.clock import MORNING, instant
+from todo_mcp.clock import at, instant
 from todo_mcp.models import Count, Person, Refusal, ToolError, Zone
 from todo_mcp.rules.series import travelled
 from todo_mcp.store import people, schedule
@@ -44,17 +45,24 @@ def away(call: Call, arguments: SetAway) -> Person:
     if arguments.back and (arguments.since or arguments.until):
         raise ToolError("validation_error", "Give either the dates of an absence or `back`.")
     since = instant(arguments.since or call.now, call.zone)
-    until = instant(arguments.until, call.zone, MORNING) if arguments.until else None
+    person = _enrolled(call)
+    until = _return(call, person, arguments.until) if arguments.until else None
     if until and until.timestamp() <= call.now.timestamp():
         raise Refusal("in_the_past", "That time has already passed.")
     if until and until.timestamp() <= since.timestamp():
         raise ToolError("validation_error", "An absence must end after it starts.")
     absence = people.AT_WORK if arguments.back else {"away_since": since, "away_until": until}
-    person = people.save(call, _enrolled(call), {**absence})
+    person = people.save(call, person, {**absence})
     schedule.release(call)
     if not arguments.back:
         schedule.hold(call, since, until)
     return person
+
+
+def _return(call: Call, person: Person, until: date) -> datetime:
+    """A day, or the midnight that starts it, means that person's morning."""
+    moment = instant(until, call.zone)
+    return at(moment.date(), person.digest_time, call.zone) if moment.time() == time.min else moment
 
 
 def sync(call: Call, arguments: SyncPerson) -> Count:

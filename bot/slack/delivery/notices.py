@@ -34,10 +34,10 @@ class NoticePoster:
             return Recipient(inbox.recipient, zone=inbox.timezone)
         if any(notice.kind == "digest" for notice in inbox.notices):
             return Recipient(inbox.recipient, True, inbox.timezone)
-        # A channel's reminder is told in the zone of the person it concerns.
+        # A channel's reminder is told in the zone of whoever set it.
         for todo in [notice.todo for notice in inbox.notices if notice.todo][:1]:
             with suppress(*SLACK_TROUBLE):
-                profile = await self._runner.directory.profile(todo.assignee or todo.creator, patience=0)
+                profile = await self._runner.directory.profile(todo.creator, patience=0)
                 return Recipient(inbox.recipient, True, profile.zone.key)
         return Recipient(inbox.recipient, True)
 

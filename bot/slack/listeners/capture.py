@@ -69,7 +69,7 @@ class Capture:
         """By its link, which outlasts a restart, a new title and the request key."""
         todos = Todos(self._runner.agent.session, incoming.team, incoming.user, incoming.local.now)
         path = f"/{channel}/p{ts.replace('.', '')}"
-        return any(path in (todo.source_url or "") for todo in await todos.select(Filter(status="all")))
+        return bool((await todos.page(Filter(status="all", source_url=path))).total)
 
     async def _add(self, channel: str, message: Json, incoming: Incoming) -> Reply:
         text = reading.content(message) or "Follow up on a message"

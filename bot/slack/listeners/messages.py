@@ -4,6 +4,8 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 
 from cachetools import TTLCache
@@ -13,6 +15,7 @@ from slack_sdk.errors import SlackApiError
 from bot.conversation.context import CONFIRMATION_LIMIT
 from bot.conversation.replies import Note, Reply
 from bot.conversation.turn import Incoming
+from bot.language.matching.sentence import LocalTime, read
 from bot.slack.delivery.sender import Place, Sender, drawn
 from bot.slack.listeners.events import Said, said_in
 from bot.slack.turns import Interaction, TurnRunner, refusal
@@ -22,6 +25,14 @@ from bot.slack.workspace import Json, error_code
 
 MOST_WAITING = 500  # of one person's messages and commands
 _ACK_WITHIN = 2.5  # seconds; after 3 Slack drops the acknowledgement, and the reply in it
+_LONGEST_ANSWER = 60  # characters
+
+
+def _is_a_bare_answer(text: str) -> bool:
+    if len(text) > _LONGEST_ANSWER:
+        return False
+    words = read(" ".join(text.split()), LocalTime(datetime.now(UTC), False))
+    return bool(words.match("answer") or words.without(closing="padding").match("answer"))
 
 
 class Messages:
@@ -32,6 +43,8 @@ class Messages:
         self._handled: TTLCache[str, bool] = TTLCache(20_000, 600)
         # A private question cannot start a thread, so its answer may come as a new mention.
         self._asked_at_top_level: TTLCache[tuple[str, str], Origin] = TTLCache(5000, CONFIRMATION_LIMIT.total_seconds())
+        # One that was asked in a thread takes only a yes or no from the top level, and only as their next message.
+        self._asked_in_thread: TTLCache[tuple[str, str], Place] = TTLCache(5000, CONFIRMATION_LIMIT.total_seconds())
         self._handling: dict[str, asyncio.Event] = {}
         self._waiting = Counter[str]()
 
@@ -40,7 +53,7 @@ class Messages:
         if not (said := said_in(event, self._runner.workspace.bot_user)):
             return
         message, request = said.message, said.event_key
-        place = Place.of_reply_to(message["channel"], message["ts"], message.get("thread_ts"))
+        place = self._place(said)
         origin = self._origin(message["user"], place)
         overheard = not self._is_addressed(message.get("text") or "", place)
         if overheard and not await self._may_concern_us(said, origin):
@@ -57,6 +70,28 @@ class Messages:
             finally:
                 del self._handling[request]
                 finished.set()
+
+    def _place(self, said: Said) -> Place:
+        """Where the reply goes. A bare answer at the top level joins the thread of its question."""
+        message = said.message
+        place = Place.of_reply_to(message["channel"], message["ts"], message.get("thread_ts"))
+        thread = self._asked_in_thread.get((message["user"], place.channel))
+        if not (thread and place.starts_thread) or said.text_before is not None:
+            return place
+        is_open = self._runner.agent.contexts.has_question(self._origin(message["user"], thread).context_key)
+        is_for_us = is_open and self._is_addressed(message.get("text") or "", place)
+        return thread if is_for_us and _is_a_bare_answer(self._text(message, place)) else place
+
+    def _note_question(self, reply: Reply, origin: Origin, place: Place) -> None:
+        key = origin.user, place.channel
+        if reply.outcomes:
+            self._asked_in_thread.pop(key, None)
+        if not reply.asked or place.is_dm:
+            return
+        if reply.private and place.starts_thread:
+            self._asked_at_top_level[key] = origin
+        elif origin.conversation == place.conversation:
+            self._asked_in_thread[key] = replace(place, starts_thread=False)
 
     def _is_addressed(self, text: str, place: Place) -> bool:
         return place.is_dm or bool(self._mention.search(text))
@@ -117,8 +152,7 @@ class Messages:
         reply = await self._turn(interaction, hear)
         if reply.outcomes and not (overheard and reply.refused):
             self._sender.post(reply, interaction.origin, place)
-        if reply.asked and reply.private and place.starts_thread:
-            self._asked_at_top_level[interaction.origin.user, place.channel] = interaction.origin
+        self._note_question(reply, origin, place)
         if reply.answered:
             self._sender.retire_prompt(reply.answered, place)
         # People wait for the reply and not for the acknowledgement, so the reply gets two passes of the loop to leave.

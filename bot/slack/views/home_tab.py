@@ -77,7 +77,7 @@ async def _absence(todos: Todos, origin: Origin) -> list[Json]:
     person, now = await todos.person(), todos.now
     if not (since := person.away_since):
         return []
-    until = dates.moment(person.away_until, now) if person.away_until else "further notice"
+    until = dates.moment(back, now) if (back := person.back_at()) else "further notice"
     if since > now:
         text, label = f"You'll be away from {dates.moment(since, now)} until {until}", "Cancel time away"
     else:
