@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from todo_mcp.models import Todo
 
+ANNOUNCEMENTS = "announcements"  # stands where an owner would
+
 
 def is_under_its_parent(step: Todo, todos: Sequence[Todo]) -> bool:
     return bool(step.parent) and any(_is_step_of(step, todo) for todo in todos)
@@ -23,11 +25,22 @@ def nested(todos: Sequence[Todo]) -> list[Todo]:
 
 
 def owned(todos: Sequence[Todo]) -> dict[str | None, list[Todo]]:
-    """By owner, with nobody's last. A todo that had no owner counts as that of whoever finished it."""
+    """By owner, then nobody's, then `ANNOUNCEMENTS`."""
     groups: dict[str | None, list[Todo]] = defaultdict(list)
     for todo in todos:
-        groups[todo.assignee or _finisher(todo)].append(todo)
-    return {owner: nested(groups[owner]) for owner in sorted(groups, key=lambda owner: owner is None)}
+        groups[_owner(todo, todos)].append(todo)
+    order = sorted(groups, key=lambda owner: (owner == ANNOUNCEMENTS, owner is None))
+    return {owner: nested(groups[owner]) for owner in order}
+
+
+def _owner(todo: Todo, todos: Sequence[Todo]) -> str | None:
+    """With no assignee, a step goes with its parent, and a finished todo with whoever finished it."""
+    if todo.announces_to:
+        return ANNOUNCEMENTS
+    if todo.assignee:
+        return todo.assignee
+    parent = next((each for each in todos if _is_step_of(todo, each)), None) if todo.parent else None
+    return _owner(parent, todos) if parent else _finisher(todo)
 
 
 def _finisher(todo: Todo) -> str | None:

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import Action, AddSteps, Change, Delete, Exactly, Inspect, Instead, Show, Target
-from bot.conversation import arranging
+from bot.commands import Action, AddSteps, Change, Delete, Exactly, Inspect, Instead, Ref, Show, Target
 from bot.conversation.context import Listing, Question
-from bot.conversation.replies import Asking, Choosing, Listed, NotFound
-from bot.conversation.turn import Stop, Turn, refs
-from todo_mcp.arguments import Filter
-from todo_mcp.models import Page, Todo
+from bot.conversation.replies import Asking, Choosing, NotFound
+from bot.conversation.turn import Stop, Turn, place, refs
+from todo_mcp.models import Todo
 
 MOST_CHOICES = 10
 
@@ -23,7 +21,7 @@ def retargeted(action: Action, target: Target) -> Action:
 def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ()) -> NotFound:
     turn.refer_to([], None)
     question = turn.question("show_list", yes=(Action(Show(), turn.action.personal, channel=turn.action.channel),))
-    if similar := _own_first(list({todo.id: todo for todo in similar}.values())):
+    if similar := _own_first(list({place(todo, turn.channel): todo for todo in similar}.values())):
         _offer_choices(turn, question, similar, turn.channel)
     return NotFound(question, name, similar)
 
@@ -31,8 +29,6 @@ def not_found(turn: Turn, name: str | None = None, similar: Sequence[Todo] = ())
 def choose(turn: Turn, name: str, todos: Sequence[Todo], channel: str | None) -> Stop:
     turn.refer_to([], None)
     question, todos = turn.question("which_todo"), _own_first(todos)
-    if len({todo.id for todo in todos}) < len(todos):
-        return _list_and_ask(turn, name, todos)
     _offer_choices(turn, question, todos, channel)
     return Stop(Choosing(question, name, todos[:MOST_CHOICES], len(todos)))
 
@@ -42,12 +38,9 @@ def _own_first(todos: Sequence[Todo]) -> list[Todo]:
     return sorted(todos, key=lambda todo: bool(todo.channel))
 
 
-def _list_and_ask(turn: Turn, name: str, todos: Sequence[Todo]) -> Stop:
-    """Choices are told apart by id, which todos of two lists can share. A position or a title still settles it."""
-    page = Page(todos=arranging.nested(todos[:MOST_CHOICES]), total=len(todos))
-    turn.reply.outcomes.append(Listed(page, Show(Filter.model_construct(search=name)), None))
-    turn.context.last_listed_todos = Listing(turn.now, None, refs(page.todos, None), refs(todos, None))
-    return which_todo(turn)
+def option_for(ref: Ref) -> str:
+    """Todos of two lists can share an id."""
+    return f"{ref.channel or ''}#{ref.id}"
 
 
 def _offer_choices(turn: Turn, question: Question, todos: Sequence[Todo], channel: str | None) -> None:
@@ -55,7 +48,7 @@ def _offer_choices(turn: Turn, question: Question, todos: Sequence[Todo], channe
     shown = question.candidates[:MOST_CHOICES]
     for ref, todo in zip(shown, todos, strict=False):
         seen = Exactly((ref,), occurrence=todo.due_date if todo.repeat else None)
-        question.options[str(ref.id)] = (retargeted(turn.action, seen),)
+        question.options[option_for(ref)] = (retargeted(turn.action, seen),)
     turn.context.last_listed_todos = Listing(turn.now, channel, shown, question.candidates)
 
 

@@ -6,7 +6,7 @@ from bot.commands import ME, Export, Inspect, More, Named, Show, Waiting
 from bot.conversation import arranging, team
 from bot.conversation.context import Listing
 from bot.conversation.references import fetched, resolve
-from bot.conversation.replies import Exported, Inspected, Listed, Note, Outcome
+from bot.conversation.replies import Exported, Inspected, Listed, NeedsChannel, Note, Outcome
 from bot.conversation.turn import Turn, place, refs, with_assigned
 from bot.language import names, words
 from todo_mcp.arguments import PAGE_SIZE, Filter
@@ -15,6 +15,8 @@ from todo_mcp.models import TAG_LIMIT, Page, Todo
 
 async def show(turn: Turn, command: Show) -> Outcome:
     wanted, channel = command.filter, turn.channel
+    if wanted.unassigned and not channel:
+        return NeedsChannel()
     if wanted.assignee in (ME, turn.incoming.user):
         command = _with(command, assignee=None, assigned=True)
     elif not channel and (wanted.assignee or command.by_owner):

@@ -1,5 +1,6 @@
 """Decides whether a typed message answers the open question, and what follows if it does."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from bot.commands import (
     Named,
     Offer,
     Positions,
+    Ref,
     Remark,
     Reminder,
     Show,
@@ -29,15 +31,16 @@ from bot.commands import (
     target_of,
 )
 from bot.conversation.clarifying import retargeted
-from bot.conversation.context import CONFIRMATION_LIMIT, Question
-from bot.conversation.references import surviving
+from bot.conversation.context import CONFIRMATION_LIMIT, Listing, Question
+from bot.conversation.references import Found, surviving
 from bot.conversation.replies import Asking, Dropped
-from bot.conversation.turn import Stop, Turn
+from bot.conversation.turn import Stop, Turn, place
 from bot.language import answers, names
 from bot.language.matching.sentence import LocalTime
 from todo_mcp.arguments import Filter
 
 Actions = Sequence[Action]
+_IN_A_CHANNEL = re.compile(r"\s+(?:in|on|from) <#(\w+)(?:\|[^>]*)?>\W*$", re.I)
 
 
 def is_answerable(question: Question, turn: Turn) -> bool:
@@ -111,21 +114,74 @@ def _narrowed(turn: Turn, question: Question, text: str) -> Action | None:
     """After "only #1" or "yes, but not #4". What is left is confirmed afresh."""
     whole, seen = target_of(question.action.command), target_of(question.options["yes"][0].command)
     assert isinstance(seen, Exactly)
-    only, spared = (_in_the_prompt(each, seen) for each in answers.as_narrowing(text, turn.incoming.local))
+    text, channel = _without_its_channel(text)
+    said, named = _narrowing(text, turn.incoming.local), _of_the_list_named(turn, seen.refs, text, channel)
+    if channel and any(said) and not all(isinstance(each, Ids) and _by_id(each, named) for each in said if each):
+        return question.action
+    if any(isinstance(each, Ids) and _is_ambiguous(each, named) for each in said):
+        return question.action
+    only, spared = (_in_the_prompt(each, seen, named) for each in said)
     if only or not spared:
         return retargeted(question.action, only) if only else None
     if isinstance(whole, Matching):
         return retargeted(question.action, replace(whole, excluding=(*whole.excluding, spared)))
-    counted = Matching(Filter(status="all", ids=tuple(ref.id for ref in seen.refs)), (spared,))
-    return retargeted(question.action, counted).on_list(seen.refs[0].channel)
+    return _all_but(turn, question.action, seen.refs, spared)
 
 
-def _in_the_prompt(target: Target | None, seen: Exactly) -> Target | None:
-    """There, "the first one" is the first that the prompt names."""
+def _narrowing(text: str, local: LocalTime) -> tuple[Target | None, Target | None]:
+    """Read afresh, "all except file the report" could be news of the very todo that it spares."""
+    match answers.as_choice(text, local):
+        case Matching(wanted, (spared,)) if wanted in (None, Filter()):
+            return None, spared
+    return answers.as_narrowing(text, local)
+
+
+def _without_its_channel(text: str) -> tuple[str, str | None]:
+    """Splits "#1 in #launch", which is how a row names a channel's todo."""
+    found = _IN_A_CHANNEL.search(text)
+    return (text[: found.start()], found[1]) if found else (text, None)
+
+
+def _all_but(turn: Turn, action: Action, seen: tuple[Ref, ...], spared: Target) -> Action:
+    if len({ref.channel for ref in seen}) == 1:
+        counted = Matching(Filter(status="all", ids=tuple(ref.id for ref in seen)), (spared,))
+        return retargeted(action, counted).on_list(seen[0].channel)
+    # No filter picks todos from several lists, so they become "them". Positions keep their meaning.
+    listing = turn.context.last_listed_todos
+    turn.context.last_listed_todos = Listing(turn.now, None, listing.shown if listing else seen, seen)
+    return retargeted(action, Matching(excluding=(spared,))).on_list(None)
+
+
+def _in_the_prompt(target: Target | None, seen: Exactly, named: Sequence[Ref]) -> Target | None:
+    """There, "the first one" is the first that the prompt names, and an id is that of one which it names."""
+    if isinstance(target, Ids):
+        return _by_id(target, named) or target
     if not isinstance(target, Positions):
         return target
     refs = tuple(seen.refs[index] for index in target.indexes if -len(seen.refs) <= index < len(seen.refs))
     return Exactly(refs) if refs else None
+
+
+def _of_the_list_named(turn: Turn, shown: Sequence[Ref], text: str, channel: str | None) -> tuple[Ref, ...]:
+    """All of them, if the answer names no list."""
+    names_one = channel or answers.names_own_list(text, turn.incoming.local)
+    return tuple(ref for ref in shown if not names_one or ref.channel == channel)
+
+
+def _with_id(id: int, shown: Sequence[Ref]) -> list[Ref]:
+    """Where lists share an id, it is one's own list's."""
+    every = [ref for ref in shown if ref.id == id]
+    return [ref for ref in every if not ref.channel] or every
+
+
+def _is_ambiguous(target: Ids, shown: Sequence[Ref]) -> bool:
+    return any(len(_with_id(id, shown)) > 1 for id in target.ids)
+
+
+def _by_id(target: Ids, shown: Sequence[Ref]) -> Exactly | None:
+    """If each id is that of exactly one."""
+    found = [_with_id(id, shown) for id in dict.fromkeys(target.ids)]
+    return Exactly(tuple(each[0] for each in found)) if all(len(each) == 1 for each in found) else None
 
 
 def _instead_of_confirming(question: Question, actions: Actions) -> Actions | None:
@@ -215,26 +271,29 @@ async def _chosen(turn: Turn, question: Question, text: str, actions: Actions) -
     candidates, first = question.candidates, actions[0].command
     if question.kind == "show_list" and not candidates:
         return None
-    if candidates and candidates[0].channel and answers.names_own_list(text, turn.incoming.local):
-        candidates = ()
+    text, channel = _without_its_channel(text) if candidates else (text, None)
+    candidates = _of_the_list_named(turn, candidates, text, channel)
+    if channel and not candidates:
+        return None
     choice, is_a_name = answers.as_choice(text, turn.incoming.local), answers.is_a_name(text, turn.incoming.local)
     is_a_command = not (is_a_name or isinstance(first, Offer | Unsure | Remark | Instead | Inspect))
+    if channel and not isinstance(choice, Ids | Named):
+        return None
     match choice:
         case Named() if candidates:
             todos = await surviving(turn, candidates)
             matches = names.among(todos, choice, turn.now)
-            ids = [todo.id for todo in matches.todos if matches.share == 1 or not is_a_command]
-            if len(ids) == 1:
-                choice = Exactly(tuple(ref for ref in candidates if ref.id in ids))
-            elif not (ids or choice.parts) or is_a_command:
+            channel = Found.at(candidates).channel
+            places = {place(todo, channel) for todo in matches.todos if matches.share == 1 or not is_a_command}
+            if len(places) == 1:
+                choice = Exactly(tuple(ref for ref in candidates if (ref.channel, ref.id) in places))
+            elif not (places or choice.parts) or is_a_command or channel:
                 return None
         case Named() if not (is_a_name or isinstance(first, Offer | Instead)):
             return None
         case Ids() if candidates:
-            named = tuple(ref for ref in candidates if ref.id in choice.ids)
-            if len(named) < len(choice.ids):
-                return [question.action]  # a number that is no choice's id may have meant a row, so ask again
-            choice = Exactly(named)
+            if not (choice := _by_id(choice, candidates)):
+                return [question.action]  # a number that is not one choice's id may have meant a row, so ask again
         case Matching(None) if candidates:
             pass
         case Matching() if candidates and text.strip().lower() in ("all", "everything"):

@@ -45,6 +45,7 @@ NoteKind = Literal[
     "no_such_occurrence",
     "several_in_rule",
     "too_many_reminders",
+    "has_open_steps",
     "nothing_dated",
     "announce_needs_channel",
     "not_in_channel",
@@ -88,6 +89,11 @@ class Progressed:
 
     parent: Todo
     question: Question | None = None  # whether to complete the parent, if no step is left
+
+
+@dataclass(frozen=True)
+class NeedsChannel:
+    """A question that only a channel's list can answer named none."""
 
 
 @dataclass(frozen=True)
@@ -244,6 +250,7 @@ Outcome = (
     | Created
     | StepsAdded
     | Progressed
+    | NeedsChannel
     | NotInChannel
     | Changed
     | Deleted

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bot.commands import ME, Edit, When
 from bot.conversation.replies import Changed, Created, Deleted, NotInChannel, StepsAdded, Undone
 from bot.wording import dates
-from bot.wording.message import Line, Message, count, joined, mention
+from bot.wording.message import Line, Message, count, joined, mention, quiet_mention
 from bot.wording.todos import details, reminders_at
 from todo_mcp.clock import same, time_of
 from todo_mcp.length import Length
@@ -157,11 +157,15 @@ def _in_sentences(done: Sequence[Deed], now: datetime) -> Message:
     if len(done) > _MOST_IN_A_SENTENCE:
         return [Line(" · ".join([_sentence(deed, now), *_facts(deed, now)])) for deed in done]
     sentences = [_sentence(deed, now, brief=len(done) > 1) for deed in done]
-    message: Message = [Line(joined([sentences[0], *(each[0].lower() + each[1:] for each in sentences[1:])]))]
+    headline = Line(joined([sentences[0], *(each[0].lower() + each[1:] for each in sentences[1:])]))
+    message: Message = [headline]
     for id, deed in {_subjects(deed)[0].id: deed for deed in done}.items():
         link = deed.todo.source_url if isinstance(deed, Created) else None
-        if (facts := _facts(deed, now)) or link:
-            message.append(Line(" · ".join([f"#{id}", *facts] if len(done) > 1 or not facts else facts), "aside", link))
+        facts = _facts(deed, now)
+        if len(done) == 1 and not facts:
+            headline.link = link
+        elif facts or link:
+            message.append(Line(" · ".join([f"#{id}", *facts] if len(done) > 1 else facts), "aside", link))
     return message
 
 
@@ -180,6 +184,8 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
         return f"That occurrence of '{first.title}' is already taken care of, so I changed nothing"
     if not changed:
         otherwise = "paused" if deed.edit.paused else "like that"
+        if user := deed.edit.assignee:
+            otherwise = f"assigned to {'you' if user == ME else quiet_mention(user)}"
         state = {"completed": "complete", None: otherwise}.get(deed.edit.status, deed.edit.status)
         return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {state}"
     if deed.edit.swap and len(changed) == 1:
@@ -213,9 +219,17 @@ def _facts(deed: Deed, now: datetime) -> list[str]:
     if isinstance(deed, Changed):
         if todo.repeat and not todo.repeat.paused and _moves_on(deed):
             facts[0] = f"next {facts[0]}"
+        elif _says_its_date(deed, now) and facts[0].startswith("due "):
+            del facts[0]
         if deed.edit.reminders and (replaced := _replaced(deed.todos[0], now)):
             facts.append(f"replaces the {reminders_at(replaced, now)}")
     return facts
+
+
+def _says_its_date(deed: Changed, now: datetime) -> bool:
+    """Whether its sentence has the whole due date. "To Friday" lacks a time that the todo has kept."""
+    due = deed.todos[0].due_date
+    return bool(due and deed.edit.when and _sentence(deed, now).endswith(f" to {dates.moment(due, now)}"))
 
 
 def _moves_on(deed: Changed) -> bool:

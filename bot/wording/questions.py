@@ -24,6 +24,7 @@ from bot.commands import (
     Waiting,
     target_of,
 )
+from bot.conversation.clarifying import option_for
 from bot.conversation.context import Question
 from bot.conversation.replies import Asking, Choosing, Confirming, Guess, Guessing, NotFound, Offering, Progressed
 from bot.conversation.shifts import MOST_PREVIEWED
@@ -102,13 +103,16 @@ def _landing(todo: Todo, lands: Moment | None, now: datetime) -> str:
     return f" · {dates.moment(todo.due_date, now) if todo.due_date else 'no date'} → {dates.moment(lands, now)}"
 
 
-def _choice(question: Question, todo: Todo, now: datetime) -> Row:
-    return row(todo, question.candidates[0].channel, now, _answer(question, str(todo.id), "This one"))
+def _choices(question: Question, todos: Sequence[Todo], now: datetime) -> list[Row]:
+    return [
+        row(todo, question.candidates[0].channel, now, _answer(question, option_for(ref), "This one"))
+        for todo, ref in zip(todos, question.candidates, strict=False)
+    ]
 
 
 def choosing(outcome: Choosing, now: datetime) -> Message:
     message: Message = [Line(f"Found {count(outcome.total)} matching '{outcome.name}'. Which one?")]
-    message += [_choice(outcome.question, todo, now) for todo in outcome.todos]
+    message += _choices(outcome.question, outcome.todos, now)
     if hidden := outcome.total - len(outcome.todos):
         message.append(Line(f"and {hidden:,} more. Give its id, or more of its title.", "aside"))
     return message
@@ -120,10 +124,7 @@ def not_found(outcome: NotFound, now: datetime) -> Message:
     else:
         message = [Line(f"I couldn't find a todo matching '{outcome.name}'. Show your list?")]
     if outcome.similar:
-        message += [
-            Line("Or did you mean:", "aside"),
-            *(_choice(outcome.question, todo, now) for todo in outcome.similar),
-        ]
+        message += [Line("Or did you mean:", "aside"), *_choices(outcome.question, outcome.similar, now)]
     return [*message, Buttons((_answer(outcome.question, "yes", "Show list"),))]
 
 

@@ -42,6 +42,7 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.Progressed: questions.progressed,
     replies.NotInChannel: changes.not_in_channel,
     replies.Listed: todos.listed,
+    replies.NeedsChannel: todos.needs_channel,
     replies.Inspected: todos.inspected,
     replies.Confirming: questions.confirming,
     replies.Choosing: questions.choosing,

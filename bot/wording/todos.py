@@ -6,7 +6,7 @@ from datetime import datetime
 from bot.commands import Action
 from bot.commands.controls import Control, Verb
 from bot.conversation import arranging
-from bot.conversation.replies import Inspected, Listed
+from bot.conversation.replies import Inspected, Listed, NeedsChannel
 from bot.wording import dates
 from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, joined, quiet_mention
 from todo_mcp.arguments import Filter
@@ -15,6 +15,7 @@ from todo_mcp.models import Page, Todo
 
 _LATE = "⚠ overdue since"
 _MOST_COMPLETIONS = 5  # that are named; the rest are counted
+_HEADINGS = {None: "Unassigned", arranging.ANNOUNCEMENTS: "Announcements"}
 # Described and not written out, so that only the announcement itself can ping.
 _AUDIENCES = {
     "room": "pings nobody",
@@ -130,7 +131,7 @@ def by_owner(todos: Sequence[Todo], channel: str | None, now: datetime) -> Messa
     """A heading for each owner, who is not notified, and their todos under it."""
     message: Message = []
     for owner, theirs in arranging.owned(todos).items():
-        message.append(Line(quiet_mention(owner) if owner else "Unassigned", "heading"))
+        message.append(Line(_HEADINGS.get(owner) or quiet_mention(owner or ""), "heading"))
         message += rows(theirs, channel, now, under_owner=True)
     return message
 
@@ -213,16 +214,29 @@ def _kind(wanted: Filter, now: datetime) -> list[str]:
     return phrases
 
 
+def needs_channel(outcome: NeedsChannel, now: datetime) -> Message:
+    return [Line("Only a channel's todos can be unassigned. Name a channel: \"what's unassigned in #channel?\"")]
+
+
+def _state(todo: Todo, channel: str | None) -> str:
+    """Of a channel's todo, who has it comes first."""
+    state = {"pending": "not done yet", "completed": "done", "archived": "archived"}[todo.status]
+    is_open = todo.status == "pending"
+    if channel and (todo.assignee or (is_open and not todo.announces_to)):
+        who = quiet_mention(todo.assignee) if todo.assignee else "Nobody"
+        return f"{who} {'has' if is_open else 'had'} '{todo.title}', which is {state}"
+    return f"'{todo.title}' is {state}"
+
+
 def inspected(outcome: Inspected, now: datetime) -> Message:
     todo, channel = outcome.todo, outcome.channel
-    state = {"pending": "not done yet", "completed": "done", "archived": "archived"}[todo.status]
     facts = [f"#{todo.id}", *(["pending"] if todo.status == "pending" else []), *details(todo, now, in_full=True)]
-    facts += people(todo, channel) + ([f"step of #{todo.parent}"] if todo.parent else [])
+    facts += ([] if channel else people(todo, None)) + ([f"step of #{todo.parent}"] if todo.parent else [])
     if history := _history(todo, channel, now):
         facts += history
     elif todo.completed_at:
         facts.append(f"{'last ' if todo.repeat else ''}finished {dates.moment(todo.completed_at, now)}")
-    message: Message = [Line(f"'{todo.title}' is {state}"), Line(" · ".join(facts), "aside", todo.source_url)]
+    message: Message = [Line(_state(todo, channel)), Line(" · ".join(facts), "aside", todo.source_url)]
     if todo.description:
         message.append(Line(todo.description))
     return [

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from bot.commands import Change, Delete, Edit, Ids, Inspect, It, Matching, More, Named, Positions, Show
-from bot.conversation.replies import Awaited
-from bot.wording.message import Row
+from bot.conversation.replies import Awaited, Created
+from bot.wording.changes import deeds
+from bot.wording.message import Line, Row
 from bot.wording.reply import worded
 from todo_mcp.arguments import Filter
 
@@ -165,3 +166,94 @@ async def test_steps_sit_under_their_parent_and_positions_follow(person):
     assert (await rows(person, Show(Filter(search="sales"))))[0].details == "step of #1"
     steps = await rows(person, Inspect(Ids((1,))))
     assert [(row.id, bool(row.button)) for row in steps] == [(3, False), (4, True)]
+
+
+async def test_an_unowned_step_goes_with_its_parent_and_announcements_come_last(person):
+    await add(person, "C1", "stand-up", announces_to="here", due_date="2030-01-01T09:00:00Z")
+    await add(person, "C1", "order badges")
+    await add(person, "C1", "launch", assignee="U2")
+    await add(person, "C1", "draft the copy", parent=3)
+    person.place = {"channel": "C1"}
+    assert [line.partition(" · ")[0] for line in await person.does(Show(by_owner=True))][1:] == [
+        *("<~@U2>", "#3 launch", "#4 draft the copy", "Unassigned", "#2 order badges", "Announcements", "#1 stand-up")
+    ]
+    await person.does(Change(Positions((1,)), DONE))
+    assert (await person.stored("C1"))[4].status == "completed"
+
+
+LISTS = (None, "C1", "C2")
+
+
+@pytest.fixture
+async def reports(person):
+    """Each is #1."""
+    await add(person, None, "print the report")
+    await add(person, "C1", "send the report", assignee="U1")
+    await add(person, "C2", "file the report", assignee="U1")
+
+
+async def finished_on(person):
+    return [each for each in LISTS if "completed" in await statuses(person, each)]
+
+
+@pytest.mark.parametrize(("title", "channel"), [("print", None), ("send", "C1"), ("file", "C2")])
+async def test_choices_with_the_same_id_have_a_button_each(person, reports, title, channel):
+    [button] = [row.button for row in await rows(person, Change(Named("report"), DONE)) if title in row.title]
+    assert button.label == "This one"
+    await presses(person, button)
+    assert await finished_on(person) == [channel]
+
+
+async def test_an_id_that_two_channels_share_is_asked_about_again(person, reports):
+    await person.does(Change(Ids((1,)), Edit(title="buy milk")))
+    await person.does(Change(Named("report"), DONE))
+    assert "Which one?" in (await person.says("#1"))[0]
+    assert await finished_on(person) == []
+    await person.says("#1 in <#C2>")
+    assert await finished_on(person) == ["C2"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "finished"),
+    [
+        ("yes, but not #1", ["C1", "C2"]),
+        ("yes, but not the second one", [None, "C2"]),
+        ("yes, except file the report", [None, "C1"]),
+        ("all except file the report", [None, "C1"]),
+        ("yes, but not #1 in <#C1>", [None, "C2"]),
+        ("only #1", [None]),
+        ("only #1 in <#C2>", ["C2"]),
+    ],
+)
+async def test_narrowing_a_prompt_keeps_lists_apart(person, reports, answer, finished):
+    await person.does(Show())
+    await person.does(Change(Positions((0, 1, 2)), DONE))
+    await person.says(answer)
+    await person.says("yes")
+    assert await finished_on(person) == finished
+
+
+async def test_a_repeated_assignment_says_who_has_it(person, work):
+    person.place = {"channel": "C1"}
+    said = await person.does(Change(Ids((2,)), Edit(assignee="U2")))
+    assert said[0] == "'book the hall' is already assigned to <~@U2>"
+
+
+@pytest.mark.parametrize(("id", "start"), [(2, "<~@U2> has 'book the hall'"), (3, "Nobody has 'order badges'")])
+async def test_a_channels_todo_leads_with_who_has_it(person, work, id, start):
+    assert f"{start}, which is not done yet" in await person.does(Inspect(Ids((id,))), channel="C1")
+
+
+async def test_unassigned_in_a_dm_asks_for_a_channel(person, work):
+    [said] = await person.says("what's unassigned?")
+    assert "Name a channel" in said
+    assert "order badges" in " ".join(await person.does(Show(Filter(unassigned=True)), channel="C1"))
+
+
+async def test_a_move_says_its_date_once(person, work):
+    assert await person.says("move buy milk to tomorrow") == ["Moved 'buy milk' to tomorrow"]
+
+
+async def test_a_new_todo_with_only_a_link_says_its_id_once(person):
+    todo = await add(person, None, "read this", source_url="https://example.com/1")
+    assert deeds([Created(todo, None)], person.now) == [Line("Created 'read this' (#1)", link=todo.source_url)]
