@@ -1,6 +1,6 @@
 """Changing and deleting. Deletes, bulk changes and finishing a parent before its steps are confirmed first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from bot.conversation.turn import Stop, Turn
 from bot.language import words
 from bot.todos import AlreadyDone, Fields, NotAMember
 from todo_mcp.arguments import MOST_AT_ONCE
-from todo_mcp.models import Todo, ToolError, Updated
+from todo_mcp.models import Refusal, Todo, ToolError, Updated
 
 
 async def change(turn: Turn, command: Change) -> Outcome:
@@ -90,11 +90,11 @@ async def _update(turn: Turn, found: Found, command: Change, assignment: Fields)
         for channel, own in _by_list(found.refs).items():
             with suppress(AlreadyDone):  # a redelivery still has the other lists to reach
                 todos = await turn.todos(channel).update([_which(turn, ref, target) | arguments for ref in own])
-                if todos[0].previous and not _is_confirmed(target) and _leaves_steps_open(edit, todos[0]):
-                    return await _confirm(turn, await _put_back(turn, todos[0], channel), target, edit)
                 changed += _remember(turn, todos, channel)
                 updated += todos
-    except (ToolError, NotAMember):
+    except (ToolError, NotAMember) as error:
+        if isinstance(error, Refusal) and error.reason == "has_open_steps" and not updated:
+            return await _confirm(turn, found, target, edit)
         turn.reply.outcomes += [Changed(updated, edit)] if updated else []
         raise
     if not updated:
@@ -103,25 +103,6 @@ async def _update(turn: Turn, found: Found, command: Change, assignment: Fields)
         turn.undoable.edits.append(edit)
     turn.refer_to(updated if len(found.refs) == 1 else [], found.channel, occurrence)
     return await _with_progress(turn, Changed(updated, edit, occurrence), changed)
-
-
-async def _put_back(turn: Turn, todo: Updated, channel: str | None) -> Found:
-    """Only a write's result tells that an id has open steps. Looking first would cost every plain "done 3" a call."""
-    [restored] = await turn.todos(channel).update([{"id": todo.id, "expected_version": todo.version} | todo.previous])
-    carry_versions(turn, {Ref(todo.id, todo.version - 1, channel): restored})
-    return Found.of([restored], channel)
-
-
-def carry_versions(turn: Turn, restored: Mapping[Ref, Todo]) -> None:
-    """Going back to an earlier state raises a todo's version, which undo must not mistake for someone else's change.
-
-    If two edits took a todo from 1 to 2 to 3, undoing the second makes it 4, which the first must now expect for 2.
-    """
-    for undoable in turn.context.undoable:
-        undoable.reversals = [
-            replace(each, ref=replace(each.ref, version=restored[each.ref].version)) if each.ref in restored else each
-            for each in undoable.reversals
-        ]
 
 
 def _remember(turn: Turn, todos: Sequence[Updated], channel: str | None) -> list[Placed]:

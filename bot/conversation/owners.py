@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Protocol, runtime_checkable
 
 from bot.commands import ME
 from bot.conversation.replies import Note, NotInChannel
@@ -15,13 +14,6 @@ _NAMES_NOTHING = {*GRAMMAR.cues["function_word"], "task", "todo", "one", "then",
 _POINTERS = {"this", "that", "it", "these", "those", "them"}
 # Without an object, these don't say what is to be done.
 _VAGUE = {"look", "check", "see", "take", "care", "handle", "deal", "fix", "review", "follow", "help", "own", "over"}
-
-
-@runtime_checkable
-class Roster(Protocol):
-    """Surroundings that know who is in a channel."""
-
-    async def has_member(self, channel: str, user: str) -> bool: ...
 
 
 def doers(turn: Turn, users: Iterable[str]) -> tuple[str, ...]:
@@ -43,6 +35,6 @@ async def assignment(turn: Turn, user: str, channel: str, title: str | None = No
         return {"assignee": turn.incoming.user}
     if not (around and (zone := await around.zone_if_assignable(user))):
         raise Stop(Note("cannot_assign"))
-    if not (isinstance(around, Roster) and await around.has_member(channel, user)):
+    if not await around.has_member(channel, user):
         raise Stop(NotInChannel(user, title))
     return {"assignee": user, "assignee_timezone": zone}

@@ -35,6 +35,8 @@ class Surroundings(Protocol):
 
     async def has_bot(self, channel: str) -> bool: ...
 
+    async def has_member(self, channel: str, user: str) -> bool: ...
+
 
 @dataclass(frozen=True, slots=True)
 class Incoming:

@@ -112,5 +112,14 @@ def _which(reversal: Reversal) -> Fields:
 
 
 def _carry_versions(turn: Turn, reverted: Sequence[Reversal], todos: Sequence[Todo]) -> None:
+    """Undoing raises a todo's version, which an earlier undo must not mistake for someone else's change.
+
+    If two edits took a todo from 1 to 2 to 3, undoing the second makes it 4, which the first must now expect for 2.
+    """
     pairs = zip(reverted, todos, strict=True)
-    changes.carry_versions(turn, {replace(each.ref, version=each.previous_version): todo for each, todo in pairs})
+    now_at = {replace(each.ref, version=each.previous_version): todo.version for each, todo in pairs}
+    for undoable in turn.context.undoable:
+        undoable.reversals = [
+            replace(each, ref=replace(each.ref, version=now_at[each.ref])) if each.ref in now_at else each
+            for each in undoable.reversals
+        ]

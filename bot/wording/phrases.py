@@ -39,6 +39,7 @@ NOTES: dict[NoteKind, str] = {
     "does_not_repeat": "That todo doesn't repeat, so I changed nothing. You can move it, or snooze it.",
     "no_such_occurrence": "That repeat has no occurrence to come then, so I changed nothing.",
     "several_in_rule": 'That repeat has several days or times, so give its whole new rule, as in "every monday at 9".',
+    "has_open_steps": "That todo still has open steps, so I left it. Complete it by itself to finish them too.",
     "too_many_reminders": f"A todo can have up to {MOST_REMINDERS} reminders, so I changed nothing.",
     "nothing_dated": "None of those has a due date to move, so I changed nothing.",
     "announce_needs_channel": 'Nothing was saved, as I need a channel for that. Name one: "remind #channel to …".',

@@ -79,9 +79,10 @@ async def test_an_absence_holds_it_all_for_one_notice(clock, call):
     await assign(call, OTHER_ROOM)
     assert await due(call, march(14), "U2") == []
     assert len(await due(call, march(14), "C1")) == 1
-    [back] = await deliver(call, march(15, 9), "U2")
-    assert [each.get("channel") for each in back["missed"]["todos"]] == ["C1", None, "C2"]
-    assert back["missed"]["channels"] == {"C1": 1, "C2": 1}
+    back, *news = await deliver(call, march(15, 9), "U2")
+    assert [(each["kind"], each["channel"]) for each in news] == [("assigned", "C1"), ("assigned", "C2")]
+    assert [each.get("channel") for each in back["missed"]["todos"]] == ["C1", None]
+    assert back["missed"]["channels"] == {"C1": 1}
     assert await due(call, march(16), "U2") == []
 
 

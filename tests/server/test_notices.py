@@ -93,8 +93,9 @@ async def test_nothing_comes_during_an_absence_and_one_notice_after_it(call, clo
     await call("todos.update", id=1, status="completed", now=march(12), who=BEN)
     assert await due(call, march(16, 7, 59)) == []
 
-    back, outcome = await deliver(call, march(16, 8))
-    assert (back["kind"], missed(back), outcome["kind"]) == ("back", ["ferns", "sign this"], "outcome")
+    back, *news = await deliver(call, march(16, 8))
+    assert (back["kind"], missed(back)) == ("back", ["ferns"])
+    assert [each["kind"] for each in news] == ["asked", "outcome"]
     assert await due(call, march(16, 8, 59)) == []
     clock.move_to(march(16, 9))
     for hour, subject in ((9, ("digest", 0)), (12, ("reminder", 3)), (18, ("reminder", 1))):
@@ -117,11 +118,12 @@ async def test_coming_back_early_tells_what_fell_due_and_leaves_the_rest_at_its_
     assert subjects(await due(call, march(20, 9))) == [("reminder", 131)]
 
 
-async def test_there_is_no_notice_if_nothing_is_left_to_tell(call):
+async def test_the_notice_is_empty_if_nothing_is_left_to_tell(call):
     await call("people.away", until="2027-03-15")
     await call("delegations.withdraw", id=(await ask(call, "never mind", who=BEN))["id"], who=BEN)
     await ask(call, "done from the beach", who=BEN)
     await call("todos.update", id=2, status="completed")
+    assert [missed(each) for each in await deliver(call, march(16))] == [[]]
     assert await due(call, march(16)) == []
 
 
