@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, TypeVar, cast
 
 from mcp import ClientSession
@@ -16,6 +16,7 @@ from todo_mcp.values import Model
 
 Fields = dict[str, Any]
 Result = TypeVar("Result", bound=Model)
+Spanning = TypeVar("Spanning", Page, models.DayCounts)
 
 
 class AlreadyDone(Exception):
@@ -40,16 +41,38 @@ class Todos:
     is_member: Callable[[str], Awaitable[bool]] | None = None  # asked before each call on a channel's list
 
     async def page(self, wanted: Filter, **window: int) -> Page:
-        return await self._query("todos.list", wanted.model_dump(exclude_defaults=True) | window)
+        return await self._in_own_channels("todos.list", Page, wanted.model_dump(exclude_defaults=True) | window)
 
     async def select(self, wanted: Filter) -> list[Todo]:
-        return (await self._query("todos.select", wanted.model_dump(exclude_defaults=True))).todos
+        return (await self._in_own_channels("todos.select", Page, wanted.model_dump(exclude_defaults=True))).todos
 
     async def get(self, id: int) -> Todo:
         return await self._call("todos.get", Todo, {"id": id})
 
     async def tags(self) -> list[str]:
         return (await self._call("todos.tags", models.Tags, {})).tags
+
+    async def tag_counts(self) -> dict[str, int]:
+        """Of pending todos, in the tags' alphabetical order."""
+        return (await self._call("todos.tags", models.Tags, {})).counts
+
+    async def rename_tag(self, old: str, new: str) -> models.Renamed:
+        return await self._write("todos.rename_tag", models.Renamed, {"old": old, "new": new})
+
+    async def completions_by_day(self, first: date, last: date, *, my_work: bool = False) -> dict[date, int]:
+        """Every day of the range, in order."""
+        arguments = {"first": first, "last": last, "my_work": my_work}
+        return (await self._in_own_channels("todos.counts", models.DayCounts, arguments)).days
+
+    async def import_todos(self, items: Sequence[Fields], dry_run: bool = False) -> models.Imported:
+        """Each item is an `ImportTodo`. A dry run uses up no request key."""
+        send = self._call if dry_run else self._write
+        return await send("todos.import", models.Imported, {"todos": items, "dry_run": dry_run})
+
+    async def unimport(self, first_id: int, last_id: int, imported_at: datetime) -> int:
+        """How many todos went. Raises a `conflict` if any has changed since."""
+        arguments = {"first_id": first_id, "last_id": last_id, "imported_at": imported_at}
+        return (await self._write("todos.unimport", models.Count, arguments)).count
 
     async def assigned(self) -> dict[str, list[Todo]]:
         """By channel, for those that the person is still in."""
@@ -138,13 +161,13 @@ class Todos:
     async def revoke_tokens(self, id: int | None) -> int:
         return (await self._write("tokens.revoke", models.Count, {"id": id})).count
 
-    async def _query(self, tool: str, arguments: Fields) -> Page:
+    async def _in_own_channels(self, tool: str, result: type[Spanning], arguments: Fields) -> Spanning:
         """Asks again without any channel that the result draws on and the person is not in."""
-        page = await self._call(tool, Page, arguments)
-        while denied := await self._denied(list(page.channels)):
+        found = await self._call(tool, result, arguments)
+        while denied := await self._denied(list(found.channels)):
             arguments |= {"except_channels": [*arguments.get("except_channels", ()), *denied]}
-            page = await self._call(tool, Page, arguments)
-        return page
+            found = await self._call(tool, result, arguments)
+        return found
 
     async def _denied(self, channels: Sequence[str]) -> list[str]:
         return [channel for channel in channels if not await self._may_use(channel)]

@@ -23,6 +23,9 @@ from todo_mcp.values import Day, GivenMoment, Model, Name, WallTime, ZoneName
 
 MOST_IDS = 1000
 MOST_AT_ONCE = 25_000  # todos in one bulk change
+MOST_IMPORTED = 100_000  # steps included
+KEY_LIMIT = 64
+MOST_DAYS = 366
 PAGE_SIZE = 20
 _NO_NUL = r"^[^\x00]*$"  # Postgres cannot store it
 
@@ -50,6 +53,7 @@ Tag = Annotated[str, AfterValidator(_plain_tag)]
 TagList = Annotated[tuple[Tag, ...], Field(max_length=MOST_TAGS)]
 Link = Annotated[str, StringConstraints(max_length=500, pattern=r"^https?://[^\s<>|\x00]+$")]
 Audience = Annotated[str, StringConstraints(pattern=r"^(room|here|channel|everyone|S[A-Z0-9]{1,30})$")]
+Sort = Literal["due", "completed", "assignee", "priority", "oldest", "newest"]
 Limit = Annotated[StrictInt, Field(ge=1, le=100)]
 Offset = Annotated[StrictInt, Field(ge=0, lt=2**31)]
 
@@ -63,7 +67,19 @@ class Filter(Model):
     ids: Annotated[tuple[StrictInt, ...], Field(max_length=MOST_IDS)] | None = None
     priority: Priority | None = None
     search: Text | None = Field(None, description="Words that must each occur in the title or description")
+    without_priority: Priority | None = None
+    without_words: Text | None = Field(None, description="Leave out what a `search` for these words would find")
     tag: Tag | None = None
+    any_tags: TagList = Field((), description="Has at least one of these")
+    all_tags: TagList = Field((), description="Has each of these")
+    without_tags: TagList = Field((), description="Has none of these")
+    tagged: StrictBool | None = Field(None, description="Whether the todo has any tag")
+    repeating: StrictBool | None = None
+    has_reminders: StrictBool | None = Field(None, description="Whether it has `reminders`, a snooze or a due time")
+    created_from: GivenMoment | None = None
+    created_to: GivenMoment | None = None
+    slipped_from: GivenMoment | None = Field(None, description="Its due date was pushed later then or since")
+    updated_before: GivenMoment | None = Field(None, description="Neither created nor changed then or since")
     due_from: GivenMoment | None = Field(None, description="Due on or after this date or time")
     due_to: GivenMoment | None = Field(None, description="Due on or before this date or time")
     overdue: StrictBool | None = None
@@ -78,9 +94,7 @@ class Filter(Model):
     except_channels: SkipJsonSchema[tuple[Name, ...]] = ()
     completed_from: GivenMoment | None = Field(None, description="With status `all`, includes repeating todos")
     completed_to: GivenMoment | None = None
-    sort: Literal["due", "completed", "assignee"] = Field(
-        "due", description="Soonest due first, latest completed first, or by assignee with the unassigned last"
-    )
+    sort: Sort = Field("due", description="`completed` has the latest first, and `assignee` the unassigned last")
     with_history: StrictBool = Field(False, description="Give each todo's `completions`")
 
 
@@ -95,6 +109,24 @@ class ListCompletions(Model):
     completed_to: GivenMoment | None = None
     limit: Limit = PAGE_SIZE
     offset: Offset = 0
+
+
+class CountCompletions(Model):
+    first: Day
+    last: Day
+    my_work: StrictBool = False
+    except_channels: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _a_year_at_most(self) -> Self:
+        if not 0 <= (self.last - self.first).days < MOST_DAYS:
+            raise ValueError(f"expected a range of 1 to {MOST_DAYS} days")
+        return self
+
+
+class RenameTag(Model):
+    old: Tag
+    new: Tag
 
 
 class ById(Model):
@@ -150,6 +182,47 @@ class CreateMany(Model):
         if sum(1 + len(each.steps) for each in self.todos) > MOST_AT_ONCE:
             raise ValueError(f"up to {MOST_AT_ONCE} todos can be created at once, steps included")
         return self
+
+
+class PastCompletion(Model):
+    at: GivenMoment
+    by: Name | None = None
+    occurrence: GivenMoment | None = None
+
+
+class ImportStep(CreateTodo):
+    key: Annotated[str, StringConstraints(min_length=1, max_length=KEY_LIMIT, pattern=_NO_NUL)] | None = Field(
+        None, description="A todo whose key is on the list already is skipped"
+    )
+    status: Status = "pending"
+    muted: StrictBool = False
+    snoozed_until: GivenMoment | None = None
+    created_at: GivenMoment | None = None
+    completed_at: GivenMoment | None = None
+    completions: tuple[PastCompletion, ...] = ()
+
+
+class ImportTodo(ImportStep):
+    steps: tuple[ImportStep, ...] = Field((), max_length=MOST_IMPORTED, fail_fast=True)
+
+
+class Import(Model):
+    todos: list[ImportTodo] = Field(max_length=MOST_IMPORTED, fail_fast=True)
+    dry_run: StrictBool = Field(False, description="Check and count, and store nothing")
+
+    @model_validator(mode="after")
+    def _not_too_many(self) -> Self:
+        if sum(1 + len(each.steps) for each in self.todos) > MOST_IMPORTED:
+            raise ValueError(f"up to {MOST_IMPORTED} todos can be imported at once, steps included")
+        return self
+
+
+class Unimport(Model):
+    """As the import's result gave them."""
+
+    first_id: Offset
+    last_id: Offset
+    imported_at: AwareDatetime
 
 
 class Move(Model):

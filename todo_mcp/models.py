@@ -79,6 +79,8 @@ class Todo(Model):
     source_url: str | None = None
     created_at: dt.datetime
     completed_at: dt.datetime | None = None
+    updated_at: dt.datetime | None = Field(None, exclude_if=_is_empty, description="Left out until it is changed")
+    moved_later_at: dt.datetime | None = Field(None, exclude_if=_is_empty, description="When it was last put off")
     completions: tuple[Completion, ...] = Field((), exclude_if=_is_empty, description="Only if a query asks for them")
     parent: int | None = Field(None, exclude_if=_is_empty, description="The todo that this is a step of")
     steps: Progress | None = Field(None, exclude_if=_is_empty, description="Only if it has any")
@@ -144,6 +146,29 @@ class Channels(Model):
 
 class Tags(Model):
     tags: list[str]
+    counts: dict[str, int] = Field(description="How many pending todos have each")
+
+
+class Renamed(Model):
+    count: int
+    merged: bool = Field(description="The new tag was in use already, so renaming it back would not undo this")
+    todos: list[dict[str, Any]] = Field(description="Pass these to todos.update_many to undo")
+
+
+class Imported(Model):
+    """Steps count as todos. The ids and the time are left out if nothing was stored."""
+
+    added: int
+    by_status: dict[Status, int]
+    skipped: int
+    first_id: int | None = None
+    last_id: int | None = None
+    imported_at: dt.datetime | None = None
+
+
+class DayCounts(Model):
+    days: dict[dt.date, int]  # every day of the range, in order
+    channels: list[str] = []  # those that the counts draw on
 
 
 class Assignments(Model):

@@ -56,8 +56,11 @@ def everything(call: Call, arguments: Filter) -> Page:
 
 
 def tags(call: Call, _: Nothing) -> Tags:
-    in_use = select(todos.c.tags).distinct().where(on_list(todos), todos.c.status == "pending", todos.c.tags != "")
-    return Tags(tags=sorted({tag for row in call.db.scalars(in_use, call.scope) for tag in row.split()}))
+    in_use = select(todos.c.tags, func.count()).where(on_list(todos), todos.c.status == "pending", todos.c.tags != "")
+    counts = Counter[str]()
+    for together, count in call.db.execute(in_use.group_by(todos.c.tags), call.scope):
+        counts.update(dict.fromkeys(together.split(), count))
+    return Tags(tags=sorted(counts), counts=dict(sorted(counts.items())))
 
 
 def _window(call: Call, wanted: Filter, values: dict[str, Any], offset: int, limit: int) -> list[Row]:
