@@ -14,8 +14,8 @@ from bot.language.parser import Choice, Message
 def explanation(message: Message) -> Iterator[str]:
     """For a message that has been understood."""
     yield f"Todos fetched by: {message.search}" if message.search else "No todos were fetched."
-    if message.refusal:
-        yield f"Refused: {message.refusal.topic}"
+    if message.unread:
+        yield f"Too long to read line by line, and so: {type(message.unread).__name__}"
     for choice in message.choices:
         yield f"\nClause: {choice.clause.words.text}"
         yield from _tokens(choice)

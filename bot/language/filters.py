@@ -12,6 +12,7 @@ from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, dates_in
 from bot.language.lexicon import PRIORITIES
 from bot.language.matching.sentence import Match, Span, read
+from bot.language.narrowings import narrowings
 from todo_mcp.arguments import Filter
 from todo_mcp.clock import day_of
 from todo_mcp.models import TAG_LIMIT, Priority
@@ -26,6 +27,12 @@ _FLAGS = {
     "upcoming": {"overdue": False, "dated": True},
     "assigned": {"assigned": True},
     "unassigned": {"unassigned": True},
+    "untagged": {"tagged": False},
+    "dated": {"dated": True},
+    "repeating": {"repeating": True},
+    "one_off": {"repeating": False},
+    "reminding": {"has_reminders": True},
+    "silent": {"has_reminders": False},
 }
 
 
@@ -42,7 +49,7 @@ class Description:
 
     def take(self, part: Span, fields: Fields | None = None) -> None:
         """Marks words as understood. What was read earlier wins."""
-        if part.start not in self._read:
+        if self._read.isdisjoint(part.places):
             self._read.update(range(part.start, part.stop))
             self.fields = (fields or {}) | self.fields
 
@@ -57,20 +64,24 @@ def describe(words: Span, *, ignoring: Sequence[Span] = ()) -> Description:
     described = Description(words)
     for part in ignoring:
         described.take(part)
+    for part, fields in narrowings(words):
+        described.take(part, fields)
     for named in words.find_all("list"):
         if not any(date.parts.keys() - {"clock"} for date in dates_in(named.span)) and not named.span.find(
             "filter_word"
         ):
             described.take(named.span, {"tag": tags[0]} if (tags := tags_of(named.span)) else {})
     if past := words.find("time_past") if words.find("filter_word") else None:
-        described.take(past.span, _since(past))
+        described.take(past.span, _since(past, words))
     dates = _take_dates(described)
     for word in sorted(words.find_all("filter_word"), key=lambda each: "any" not in each):
         described.take(word.span, _fields(word))
     if dates:
         # Of two dates, the range takes in both. "Today or overdue" has no start.
-        first, last = (_range(phrase, described.fields) for phrase in (dates[0], dates[-1]))
-        described.fields |= first | {name: last[name] for name in last.keys() & {"due_to", "completed_to"}}
+        first, last = (_range(phrase, _past_of(words, described.fields)) for phrase in (dates[0], dates[-1]))
+        described.fields |= first | {
+            name: last[name] for name in last.keys() & {"due_to", "completed_to", "created_to"}
+        }
         described.when = dates[-1].when
         if described.fields.get("overdue") and {"or", "and"}.intersection(words.key.split()):
             described.fields |= {"overdue": None, "due_from": None}
@@ -115,10 +126,22 @@ def _take_dates(described: Description) -> list[Phrase]:
     return dates
 
 
-def _since(past: Match) -> Fields:
+def _past_of(words: Span, fields: Fields) -> str | None:
+    """What its dates are the dates of, if not of being due."""
+    if fields.get("status") == "completed":
+        return "completed"
+    return "created" if any("created" in each for each in words.find_all("filter_word")) else None
+
+
+def _in_the_past(of: str, first: date | None, last: date | None) -> Fields:
+    fields: Fields = {f"{of}_from": first, f"{of}_to": last}
+    return fields | {"status": "all", "sort": "completed"} if of == "completed" else fields
+
+
+def _since(past: Match, words: Span) -> Fields:
     """Reads "in the last 7 days" and "2 days ago"."""
     day = (-length(past)).after(past.span.sentence.local.now).date()
-    return {"status": "all", "sort": "completed", "completed_from": day, "completed_to": day if past["ago"] else None}
+    return _in_the_past(_past_of(words, {}) or "completed", day, day if past["ago"] else None)
 
 
 def _is_a_date(phrase: Phrase) -> bool:
@@ -139,7 +162,7 @@ def _fields(word: Match) -> Fields:
     return fields | ({"tag": word["tag"].key.lstrip("#")} if word["tag"] else {})
 
 
-def _range(phrase: Phrase, fields: Fields) -> Fields:
+def _range(phrase: Phrase, past_of: str | None) -> Fields:
     when, now = phrase.when, phrase.span.sentence.local.now
     today, zone = now.date(), now.tzinfo
     assert when.due and zone
@@ -148,11 +171,12 @@ def _range(phrase: Phrase, fields: Fields) -> Fields:
     first, last = when.span or (due, due)
     step = timedelta(seconds=1) if isinstance(first, datetime) else timedelta(1)
     leads = {*phrase.lead.key.split(), phrase.span.preceding.key}
-    if fields.get("status") == "completed":
+    if past_of:
         if day_of(first, zone) > today:  # what was finished lies in the past
             first, last = first - _cycle(phrase), last - _cycle(phrase)
-        ends = {"completed_to": first - step} if "before" in leads else {"completed_from": first, "completed_to": last}
-        return {"status": "all", "sort": "completed"} | ({"completed_from": first} if "since" in leads else ends)
+        if "before" in leads:
+            return _in_the_past(past_of, None, first - step)
+        return _in_the_past(past_of, first, None if "since" in leads else last)
     if "before" in leads and "or" not in leads:
         return {"due_to": first - step}
     if leads & {"by", "before", "until", "till", "through"} or "end_of_day" in phrase.parts:

@@ -14,6 +14,7 @@ from bot.commands import (
     Change,
     Command,
     FollowUp,
+    Import,
     It,
     Offer,
     Remark,
@@ -25,7 +26,7 @@ from bot.language.clause import TITLE, Clause
 from bot.language.kinds import follow_ups
 from bot.language.kinds.adding import new_todo
 from bot.language.marks import Line, marked
-from bot.language.matching.sentence import LocalTime, Span
+from bot.language.matching.sentence import LocalTime, Span, read
 from bot.language.ranking import Reading, choose, readings
 from todo_mcp.models import TITLE_LIMIT, Todo
 
@@ -54,7 +55,7 @@ class Message:
     bulleted: list[bool]
     indents: list[int]
     local: LocalTime
-    refusal: Remark | None = None
+    unread: Remark | Import | None = None  # for one that is too long to read line by line
     lines: list[Line] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
 
@@ -80,12 +81,22 @@ def read_message(text: str, local: LocalTime) -> Message:
     text = text.replace("\x00", "").encode(errors="replace").decode()  # no database stores either, or half a character
     lines = [line for line in text.splitlines() if line.strip()] or [""]
     if len(lines) > ACTION_LIMIT + 1:
-        return Message([], [], [], local, Remark("too_many"))
+        return Message([], [], [], local, _as_an_import(lines, local))
     texts = [BULLET.sub("", line, count=1) for line in lines]
     bulleted = [line != text for line, text in zip(lines, texts, strict=True)]
     bare = [found[1] if (found := _IN_CODE.fullmatch(text)) else text for text in texts]
     indents = [len(line) - len(line.lstrip()) for line in map(str.expandtabs, lines)]
     return Message(texts, bulleted, indents, local, lines=[_marked(text, local) for text in bare])
+
+
+def _as_an_import(lines: list[str], local: LocalTime) -> Import | Remark:
+    """A long list is taken literally, as a file would be. So many commands are refused."""
+    first, *others = (read(BULLET.sub("", line, count=1), local) for line in lines[:3])
+    is_headed = first.key.endswith(":") and not BULLET.match(lines[0])
+    changes = is_headed and first.prefix("acts_on_a_todo") and not first.prefix("plain_add")
+    if changes or all(each.prefix("acts_on_a_todo") for each in others):
+        return Remark("too_many")
+    return Import(text="\n".join(lines[1:] if is_headed else lines))
 
 
 def _marked(text: str, local: LocalTime) -> Line:
@@ -97,8 +108,8 @@ def _marked(text: str, local: LocalTime) -> Line:
 
 def understand(message: Message, todos: Sequence[Todo] = ()) -> list[Action]:
     """Never raises: what cannot be done comes back as a `Remark`."""
-    if message.refusal:
-        return [Action(message.refusal)]
+    if message.unread:
+        return [Action(message.unread)]
     for line in message.lines if todos else ():
         if not line.is_a_plain_add:
             line.ground(todos)

@@ -13,12 +13,15 @@ from bot.commands import (
     Delete,
     Digest,
     Export,
+    Import,
     It,
     MoveRequest,
     Named,
     Nudge,
     Offer,
     Remark,
+    RenameTag,
+    Review,
     Tokens,
     Undo,
     Withdraw,
@@ -29,8 +32,8 @@ from bot.language.marks import tense
 from bot.language.matching.sentence import Span
 
 _STRAY_WORDS = 1
-_ONLY_BY_NAME = (Withdraw, Tokens, Digest, Export, Away, Back, AddSteps, Nudge)
-_WRITES = (Add, Offer, Change, Delete, Withdraw, Tokens, Undo, Away, Back, AddSteps, Nudge, MoveRequest)
+_ONLY_BY_NAME = (Withdraw, Tokens, Digest, Export, Away, Back, AddSteps, Nudge, Import, Review, RenameTag)
+_WRITES = (Add, Offer, Change, Delete, Withdraw, Tokens, Undo, Away, Back, AddSteps, Nudge, MoveRequest, RenameTag)
 
 
 def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Command | None, str]:

@@ -18,6 +18,8 @@ def clauses_of(line: Line) -> list[Span]:
     for boundary, stop in found:
         before, after = line.words.between(starts[-1], boundary.start), line.words.between(boundary.stop, stop)
         follows_add = line.is_a_plain_add or (boundary.key == "and" and adding and adding.span.stop < boundary.start)
+        if _lists_steps(before) and not after.prefix("acts_on_a_todo"):
+            continue
         if after.prefix("another_doer") and doer_phrases(before):
             needed = 0.0
         elif listing and listing.span.stop <= boundary.start:
@@ -32,6 +34,10 @@ def clauses_of(line: Line) -> list[Span]:
         ):
             starts.append(boundary.stop - len(boundary.without("sign")))
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
+
+
+def _lists_steps(words: Span) -> bool:
+    return bool(words.without("padding").prefix("into_steps") and words.find("into"))
 
 
 def possible_starts(line: Line) -> list[int]:

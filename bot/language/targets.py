@@ -25,7 +25,7 @@ def read_target(words: Span) -> Target | None:
 
 def _single(words: Span) -> Target | None:
     if found := words.match("ids"):
-        return _ids(found)
+        return None if words.preceding.key == "p" else _ids(found)  # "p1" is a priority
     if found := words.match("positions"):
         return _positions(found)
     if found := words.match("them"):

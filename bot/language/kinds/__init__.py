@@ -5,9 +5,9 @@ The kinds are the corpus's labels.
 
 from collections.abc import Callable
 
-from bot.commands import Back, Command, More, Remark, Undo
+from bot.commands import Back, Command, ListTags, More, Plan, Remark, Undo
 from bot.language.clause import Clause
-from bot.language.kinds import absence, adding, asking, changing, follow_ups, scheduling, teaming
+from bot.language.kinds import absence, adding, asking, changing, follow_ups, overviews, scheduling, teaming
 
 BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
     "add": adding.add,
@@ -44,7 +44,12 @@ BUILDERS: dict[str, Callable[[Clause], Command | None]] = {
     "help": asking.help_with,
     "withdraw": asking.withdraw,
     "digest": asking.digest,
-    "export": asking.export,
+    "export": overviews.export,
+    "import": overviews.bring_in,
+    "review": overviews.review,
+    "retag": overviews.retag,
+    "tags": lambda clause: ListTags(),
+    "plan": lambda clause: Plan(),
     "tokens": asking.tokens,
     "chat": asking.chat,
     "cannot": asking.cannot,

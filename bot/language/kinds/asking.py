@@ -3,7 +3,7 @@
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
-from bot.commands import Command, Digest, Export, Inspect, Matching, Named, Remark, Show, Tokens, Withdraw
+from bot.commands import Command, Digest, Inspect, Matching, Named, Remark, Show, Tokens, Withdraw
 from bot.language.clause import NAME, TITLE, WHEN, Clause
 from bot.language.dates.amounts import number
 from bot.language.dates.scan import Phrase
@@ -45,6 +45,10 @@ TOPICS = (
     "team",
     "chasing",
     "steps",
+    "import",
+    "plan",
+    "review",
+    "tags",
 )
 
 
@@ -52,15 +56,13 @@ def show(clause: Clause) -> Command | None:
     topic = [word for word in describe(clause.words).unread if _is_a_topic(word.start, clause)]
     topic = [] if clause.words.without(closing="padding").suffix("my_work") else topic
     described, date = describe(clause.words, ignoring=topic), clause.stretch(WHEN)
-    if date.find("unread_date") and not described.fields.keys() & {
-        "due_from",
-        "due_to",
-        "completed_from",
-        "completed_to",
-    }:
+    if date.find("unread_date") and not any(name.endswith(("_from", "_to")) for name in described.fields):
         return Remark("unread_date", date.without("around_a_date").text)  # ignoring it would answer another question
-    if not topic:
-        return Show(described.filter(), by_owner=bool(clause.says("by_owner")) and "assignee" not in described.fields)
+    order = clause.words.find("unread_order")
+    unread = order.span.text if order and "sort" not in described.fields else ""
+    if not topic or unread:
+        by_owner = bool(clause.says("by_owner")) and "assignee" not in described.fields
+        return Show(described.filter(), by_owner=by_owner, unread="" if by_owner else unread)
     signs = clause.words.after(topic[-1]).prefix("a_plus")  # "C++"
     words = clause.words.between(topic[0].start, (signs.span if signs else topic[-1]).stop).literal
     if clause.words.after(topic[-1]).prefix("todos") or clause.words.key == f"show {words.lower()}":
@@ -120,11 +122,6 @@ def _digest_time(phrase: Phrase) -> time:
     said = time(clock.hour % _MIDDAY + _MIDDAY if later else clock.hour, clock.minute)
     zone = ZoneInfo(phrase.parts["zone"]) if "zone" in phrase.parts else now.tzinfo
     return datetime.combine(now.date(), said, zone).astimezone(now.tzinfo).time()
-
-
-def export(clause: Clause) -> Command:
-    described = describe(clause.words)
-    return Export("json" if "json" in clause.words.key else "csv", described.filter() if described.fields else None)
 
 
 def tokens(clause: Clause) -> Command:
