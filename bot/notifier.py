@@ -16,11 +16,12 @@ from zoneinfo import ZoneInfo
 from mcp import ClientSession
 
 from bot.commands import Ref
+from bot.conversation import views
 from bot.todos import Todos
 from bot.wording import notices as wording
 from bot.wording.message import Message
 from bot.wording.team import request_news
-from todo_mcp.arguments import Filter
+from todo_mcp.arguments import PAGE_SIZE
 from todo_mcp.models import Delivery, Inbox, Notice, Page, Todo, ToolError
 from todo_mcp.values import Moment
 
@@ -230,8 +231,12 @@ async def _digest(todos: Todos, notice: Notice) -> Message:
     planned = notice.at.astimezone(todos.now.tzinfo)
     if planned.date() < todos.now.date() and todos.now.time() < planned.time():
         return []  # missed on an earlier day, and today's is still to come
-    if todos.channel:
-        page = await todos.page(Filter(due_to=todos.now.date(), sort="assignee", work_only=True))
-        return wording.channel_digest(page, todos.channel, todos.now) if page.total else []
-    page = await todos.page(Filter(due_to=todos.now.date(), my_work=True))
-    return wording.digest(page, todos.now) if page.total else []
+    day, channel = todos.now.date(), todos.channel
+    today = await views.first(todos, views.due_today(day), PAGE_SIZE)
+    # One's own backlog folds to a few. A channel's has the room that today leaves, as it is many people's.
+    overdue = await views.first(todos, views.left_over(day), PAGE_SIZE if channel else views.FEW)
+    if not (today.total or overdue.total):
+        return []
+    if channel:
+        return wording.channel_digest(today, overdue, channel, todos.now)
+    return wording.digest(today, overdue, todos.now)

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from bot.commands import ME, Export, Inspect, More, Named, Show, Waiting
-from bot.conversation import arranging, team
+from bot.conversation import arranging, occurrences, team
 from bot.conversation.context import Listing
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Exported, Inspected, Listed, NeedsChannel, Note, Outcome
 from bot.conversation.turn import Turn, place, refs, with_assigned
+from bot.conversation.view_replies import Agenda
 from bot.language import names, words
 from todo_mcp.arguments import PAGE_SIZE, Filter
 from todo_mcp.models import TAG_LIMIT, Page, Todo
@@ -27,7 +28,11 @@ async def show(turn: Turn, command: Show) -> Outcome:
     if command.offset and not page.todos:
         return Note("no_more")
     next_page = _remember(turn, reading, page, channel)
-    if page.total == 1 or reading.filter.search:
+    if occurrences.looks_ahead(reading, turn.now):
+        page = await occurrences.with_coming(turn, reading, page)
+    if isinstance(page, Agenda) and page.from_earlier:
+        turn.refer_to([], channel)  # "it" could be a repeat that is still to come round
+    elif page.total == 1 or reading.filter.search:
         turn.refer_to(page.todos, channel)
     if reading.filter.search and not command.offset:  # in their words, not by its roots
         reading = _with(reading, search=command.filter.search or command.topic or "")
@@ -56,7 +61,7 @@ async def _first_found(turn: Turn, command: Show) -> tuple[Show, Page]:
     else:
         reading = command if command.filter.tag else reading
         page = await _loosely_named(turn, command, page.similar) or page
-    return reading, page.model_copy(update={"todos": arranging.arranged(page.todos, command.by_owner)})
+    return reading, page.model_copy(update={"todos": arranging.arranged(page.todos, reading, turn.now)})
 
 
 def _remember(turn: Turn, reading: Show, page: Page, channel: str | None) -> Show | None:
@@ -114,7 +119,7 @@ async def inspect(turn: Turn, command: Inspect) -> Outcome:
     if len(todos) == 1:
         outcome = Inspected(await _with_its_history(turn, todos[0], found.channel), found.channel)
         return await _with_its_steps(turn, outcome) if todos[0].steps else outcome
-    page = Page(todos=arranging.nested(todos[:PAGE_SIZE]), total=len(todos))
+    page = Page(todos=arranging.arranged(todos[:PAGE_SIZE], Show(), turn.now), total=len(todos))
     turn.context.last_listed_todos = Listing(turn.now, found.channel, refs(page.todos, found.channel), found.refs)
     return Listed(page, Show(), found.channel, elsewhere=turn.is_elsewhere(found.channel))
 

@@ -87,6 +87,8 @@ def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
             return "Turn", "Turned", "off reminders for …"
         case Edit(skip=True):
             return "Skip", "Skipped", "this occurrence of …"
+        case Edit(add_tags=(new,), remove_tags=(old,)):
+            return "Rename", "Renamed", f"#{old} to #{new} on …"
         case Edit(add_tags=(_, *_)):
             return "Tag", "Tagged", f"… {tags}"
         case Edit(remove_tags=(_, *_)) | Edit(tags=()):

@@ -7,6 +7,7 @@ from typing import Literal
 from bot.commands import Action
 from bot.commands.controls import Control
 
+_MENTION = re.compile(r"<@([UW][A-Z0-9]{1,30})>")
 QUIET_MENTION = re.compile(r"<~@([UW][A-Z0-9]{0,30})>")
 
 
@@ -75,3 +76,7 @@ def quiet_mention(user: str) -> str:
     `QUIET_MENTION` finds it, with their id as its group.
     """
     return f"<~@{user}>"
+
+
+def quieted(text: str) -> str:
+    return _MENTION.sub(lambda found: quiet_mention(found[1]), text)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from bot.wording import dates
 from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, mention
 from bot.wording.todos import by_owner, control, details, done_button, number, row
+from bot.wording.views import catch_up, more, section, tally
 from todo_mcp.clock import same
 from todo_mcp.models import Notice, Page, Todo
 from todo_mcp.values import Moment
@@ -81,11 +82,7 @@ def welcome_back(missed: Page, now: datetime) -> Message:
     rows = [_row(todo, None, now) for todo in missed.todos[:_MOST_WITH_BUTTONS]]
     while not fits([headline, *rows]):
         rows.pop()
-    return [headline, *rows, *_more(missed.total - len(rows), "show my tasks")]
-
-
-def _more(hidden: int, request: str) -> Message:
-    return [Line(f'and {hidden:,} more. Say "{request}" to page through them.', "aside")] if hidden else []
+    return [headline, *rows, *more(missed.total - len(rows), "show my tasks")]
 
 
 def fits(message: Message) -> bool:
@@ -94,18 +91,27 @@ def fits(message: Message) -> bool:
     return len("\n".join(lines + rows)) <= _MOST_CHARACTERS
 
 
-def digest(page: Page, now: datetime) -> Message:
-    message: Message = [Line(f"Your digest: {count(page.total)} due today or overdue.")]
-    message += [_row(todo, None, now) for todo in page.todos]
-    return message + _more(page.total - len(page.todos), "what's due by today?")
+def digest(today: Page, overdue: Page, now: datetime) -> Message:
+    while not fits(sections := [*section("today", today, None, now), *section("overdue", overdue, None, now)]):
+        today, overdue = (today, _shorter(overdue)) if overdue.todos else (_shorter(today), overdue)
+    return [Line(f"Your digest: {_due(today, overdue)}."), *sections, *catch_up(overdue, now)]
 
 
-def channel_digest(page: Page, channel: str, now: datetime) -> Message:
-    headline = Line(f"This channel's digest: {count(page.total)} due today or overdue.")
-    shown = list(page.todos)
+def channel_digest(today: Page, overdue: Page, channel: str, now: datetime) -> Message:
+    """What is overdue is the first to give way."""
+    shown = [*today.todos, *overdue.todos][:_MOST_WITH_BUTTONS]
     while not fits(groups := by_owner(shown, channel, now)):
         shown.pop()
-    return [headline, *groups, *_more(page.total - len(shown), "what's due by today?")]
+    hidden = today.total + overdue.total - len(shown)
+    return [Line(f"This channel's digest: {_due(today, overdue)}."), *groups, *more(hidden, "what's due by today?")]
+
+
+def _shorter(page: Page) -> Page:
+    return page.model_copy(update={"todos": page.todos[:-1]})
+
+
+def _due(today: Page, overdue: Page) -> str:
+    return tally({"today": today, "overdue": overdue}, {"today": "due today", "overdue": "overdue"})
 
 
 def assignment_news(notice: Notice, todo: Todo, now: datetime) -> Message:

@@ -1,21 +1,22 @@
 """A todo, and a list of them, at a glance."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 
 from bot.commands import Action
 from bot.commands.controls import Control, Verb
 from bot.conversation import arranging
 from bot.conversation.replies import Inspected, Listed, NeedsChannel
-from bot.wording import dates
-from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, joined, quiet_mention
-from todo_mcp.arguments import Filter
-from todo_mcp.clock import is_overdue, same
+from bot.conversation.view_replies import Agenda
+from bot.wording import dates, filters
+from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, joined, quiet_mention, quieted
+from todo_mcp.clock import day_of, is_overdue, same, time_of
 from todo_mcp.models import Page, Todo
 
 _LATE = "⚠ overdue since"
 _MOST_COMPLETIONS = 5  # that are named; the rest are counted
 _HEADINGS = {None: "Unassigned", arranging.ANNOUNCEMENTS: "Announcements"}
+_DAYS = {arranging.OVERDUE: "Overdue", arranging.LATER: "Later", arranging.UNDATED: "No date"}
 # Described and not written out, so that only the announcement itself can ping.
 _AUDIENCES = {
     "room": "pings nobody",
@@ -25,14 +26,14 @@ _AUDIENCES = {
 }
 
 
-def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
+def details(todo: Todo, now: datetime, *, in_full: bool = False, day: date | None = None) -> list[str]:
+    """`day` is the one that a heading has named already."""
     said: list[str] = [] if todo.status == "pending" else [todo.status]
     if todo.repeat and todo.repeat.paused:
         said.append("paused")
-    elif todo.due_date:
-        said.append(f"{_standing(todo, now)} {dates.moment(todo.due_date, now, in_full=in_full)}")
-    elif todo.announces_to and todo.remind_at:
-        said.append(f"{_standing(todo, now)} {dates.moment(todo.remind_at, now, in_full=in_full)}")
+    elif at := todo.due_date or (todo.announces_to and todo.remind_at):
+        standing, when = _standing(todo, now), moment_under(day, at, now, in_full=in_full)
+        said += [f"{standing} {when}".replace("since at", "since").rstrip()] if when or standing != "due" else []
     if todo.repeat:
         said.append(f"repeats {dates.rule(todo.repeat)}")
     if todo.steps:
@@ -45,6 +46,15 @@ def details(todo: Todo, now: datetime, *, in_full: bool = False) -> list[str]:
     if todo.tags:
         said.append(" ".join(f"#{tag}" for tag in todo.tags))
     return said
+
+
+def moment_under(day: date | None, at: date, now: datetime, *, in_full: bool = False) -> str:
+    """Less the day, if it is the heading's."""
+    assert now.tzinfo
+    if not day or day_of(at, now.tzinfo) != day:
+        return dates.moment(at, now, in_full=in_full)
+    clock = time_of(at, now.tzinfo)
+    return f"at {dates.clock(clock)}" if clock else ""
 
 
 def _standing(todo: Todo, now: datetime) -> str:
@@ -99,8 +109,9 @@ def row(
     *,
     under_parent: bool = False,
     under_owner: bool = False,
+    day: date | None = None,
 ) -> Row:
-    history, said = _history(todo, todo.channel or channel, now), details(todo, now)
+    history, said = _history(todo, todo.channel or channel, now), details(todo, now, day=day)
     facts = history + [each for each in said if not (history and each == "completed")]
     if todo.channel:  # its id stays out of the margin, where it would pass for one of the reader's own
         facts.append(number(todo))
@@ -112,7 +123,9 @@ def row(
     return Row(id, todo.title, text, button, todo.source_url, text.startswith(_LATE), under_parent)
 
 
-def rows(todos: Sequence[Todo], channel: str | None, now: datetime, *, under_owner: bool = False) -> Message:
+def rows(
+    todos: Sequence[Todo], channel: str | None, now: datetime, *, under_owner: bool = False, day: date | None = None
+) -> Message:
     """With a Done button each, and steps under their parents."""
     return [
         row(
@@ -122,6 +135,7 @@ def rows(todos: Sequence[Todo], channel: str | None, now: datetime, *, under_own
             done_button(todo, channel),
             under_parent=arranging.is_under_its_parent(todo, todos),
             under_owner=under_owner,
+            day=day,
         )
         for todo in arranging.nested(todos)
     ]
@@ -149,6 +163,34 @@ def _history(todo: Todo, channel: str | None, now: datetime) -> list[str]:
     return [f"done {joined(times + earlier)}"]
 
 
+def where(channel: str, elsewhere: bool) -> str:
+    return f"in {channel_link(channel) if elsewhere else 'this channel'}"
+
+
+def listed(listing: Listed, now: datetime) -> Message:
+    page, channel, unread = listing.page, listing.channel, listing.show.unread
+    caveat = [Line(f"I can't filter by '{quieted(unread)}', so I didn't apply it.")] if unread else []
+    if not _total(page):
+        return [Line(f"{_headline(listing, now)}."), *caveat]
+    if parent := listing.show.filter.parent:
+        message: Message = [Line(f"Steps of #{parent}:")]
+        message += [row(step, channel, now, done_button(step, channel), under_parent=True) for step in page.todos]
+    else:
+        message = [Line(f"{_headline(listing, now)}{_in_all(page)}:"), *_grouped(listing, now)]
+    return [*message, *caveat, *_footer(listing)]
+
+
+def _total(page: Page) -> int:
+    return page.total + (page.from_earlier if isinstance(page, Agenda) else 0)
+
+
+def _headline(listing: Listed, now: datetime) -> str:
+    total, wanted = _total(listing.page), listing.show.filter
+    own_only = "my_work" in wanted.model_fields_set and not wanted.my_work
+    place = where(listing.channel, listing.elsewhere) if listing.channel else "on your own list" if own_only else ""
+    return f"You have {count(total) if total else 'no todos'}{filters.described(wanted, place, total, now)}"
+
+
 def _in_all(page: Page) -> str:
     """A repeat can have been finished several times."""
     times = sum(len(todo.completions) or 1 for todo in page.todos)
@@ -157,61 +199,55 @@ def _in_all(page: Page) -> str:
     return f", {times:,} times {'in all' if len(page.todos) == page.total else 'on this page'}"
 
 
-def _headline(listing: Listed, now: datetime) -> str:
-    total, wanted = listing.page.total, listing.show.filter
-    said = [f"You have {count(total) if total else 'no todos'}", *_kind(wanted, now)]
-    if listing.channel:
-        said.append(f"in {channel_link(listing.channel) if listing.elsewhere else 'this channel'}")
-    elif "my_work" in wanted.model_fields_set and not wanted.my_work:
-        said.append("on your own list")
-    return " ".join(said)
+def _grouped(listing: Listed, now: datetime) -> Message:
+    page, wanted, channel = listing.page, listing.show.filter, listing.channel
+    if listing.show.by_owner or not arranging.is_by_day(wanted):
+        has_owners = listing.show.by_owner and any(arranging.owned(page.todos))
+        return (by_owner if has_owners else rows)(page.todos, channel, now)
+    due = arranging.by_day(page.todos, wanted, now)
+    coming = arranging.by_day(page.coming, wanted, now) if isinstance(page, Agenda) else {}
+    days = sorted({*due, *coming})
+    has_headings = len(days) > 1
+    message: Message = []
+    for day in days:
+        named = day if has_headings else None
+        message += [Line(_heading(day, now), "heading")] if has_headings else []
+        message += rows(due.get(day, []), channel, now, day=named)
+        message += [_occurrence(todo, channel, now, named) for todo in coming.get(day, [])]
+    return message
 
 
-def listed(listing: Listed, now: datetime) -> Message:
+def _heading(day: date, now: datetime) -> str:
+    near = {0: "Today", 1: "Tomorrow"}.get((day - now.date()).days)
+    return _DAYS.get(day) or near or f"{day:%A, %b} {day.day}"
+
+
+def _occurrence(todo: Todo, channel: str | None, now: datetime, day: date | None) -> Line:
+    """Not a row: it has no Done and no position, as either would mean the occurrence that is due first."""
+    assert todo.due_date and todo.repeat
+    when = moment_under(day, todo.due_date, now)
+    if todo.repeat.is_within_a_day or todo.repeat.times[1:]:
+        when = f"first {when}"
+    title = " ".join((quieted(todo.title) if channel else todo.title).split())
+    return Line(" · ".join(filter(None, [f"↻ {title}", when, f"repeat of {number(todo)}"])))
+
+
+def _footer(listing: Listed) -> Message:
     page, offset, channel = listing.page, listing.show.offset, listing.channel
-    if not page.total:
-        return [Line(f"{_headline(listing, now)}.")]
-    if parent := listing.show.filter.parent:
-        message: Message = [Line(f"Steps of #{parent}:")]
-        message += [row(step, channel, now, done_button(step, channel), under_parent=True) for step in page.todos]
-    else:
-        is_grouped = listing.show.by_owner and any(arranging.owned(page.todos))
-        message = [Line(f"{_headline(listing, now)}{_in_all(page)}:")]
-        message += (by_owner if is_grouped else rows)(page.todos, channel, now)
+    message: Message = []
+    if isinstance(page, Agenda) and page.is_cut:
+        message.append(Line("More repeats come round than I can show. Ask about fewer days to see them.", "aside"))
     if len(page.todos) < page.total:
-        message.append(Line(f"Showing {offset + 1:,} to {offset + len(page.todos):,} of {page.total:,}", "aside"))
-    if channel and listing.elsewhere:  # where a bare id is another list's
+        besides = ", besides repeats" if _total(page) > page.total else ""
+        shown = f"Showing {offset + 1:,} to {offset + len(page.todos):,} of {page.total:,}{besides}"
+        message.append(Line(shown, "aside"))
+    if channel and listing.elsewhere and page.todos:  # where a bare id is another list's
         hint = f'With an id, name the channel: "show #{page.todos[0].id} in {channel_link(channel)}"'
         message.append(Line(hint, "aside"))
     if listing.next_page:
         more = Action(listing.next_page, not channel, channel=channel if listing.elsewhere else None)
         message.append(Buttons((Button("More", more, shared=bool(channel)),)))
     return message
-
-
-def _kind(wanted: Filter, now: datetime) -> list[str]:
-    """The filter in words, so that people see how their question was read."""
-    said = {
-        f"marked {wanted.status}": wanted.status in ("completed", "archived"),
-        "overdue": wanted.overdue,
-        "coming up": wanted.overdue is False,
-        "with no due date": wanted.dated is False,
-        f"with {wanted.priority} priority": wanted.priority,
-        "assigned to you": wanted.assigned,
-        f"assigned to {quiet_mention(wanted.assignee or '')}": wanted.assignee,
-        "with no owner": wanted.unassigned,
-        f"tagged #{wanted.tag}": wanted.tag,
-        f"matching '{wanted.search}'": wanted.search,
-    }
-    phrases = [phrase for phrase, applies in said.items() if applies]
-    ranges = {"due": (wanted.due_from, wanted.due_to), "finished": (wanted.completed_from, wanted.completed_to)}
-    for verb, (first, last) in ranges.items():
-        start, end = (each and dates.moment(each, now) for each in (first, last))
-        if start and end:
-            phrases.append(f"{verb} {start}" if start == end else f"{verb} between {start} and {end}")
-        elif start or end:
-            phrases.append(f"{verb} from {start} on" if start else f"{verb} by {end}")
-    return phrases
 
 
 def needs_channel(outcome: NeedsChannel, now: datetime) -> Message:
