@@ -20,6 +20,7 @@ _SERIAL_ZERO = datetime(1899, 12, 30)
 _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # a spreadsheet's count of days, 1982 to 2091
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d))?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 _NUMERIC = re.compile(r"(\d{1,4})([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d?))?\.?(?:(?:,?\s+|T)(\d.*))?")
+_DAY_THEN_CLOCK = re.compile(r"(.+?),?(?: at)? (\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)", re.IGNORECASE)
 _HAS_TIME = re.compile(r"\d:\d\d|\d\s*(?:[ap]\.?m\b|h\b|h\d\d|uhr)|noon|midnight", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_a-zA-Z]")
 _EVERY = re.compile(r"^ev(?:ery)?(!?)\s+", re.IGNORECASE)
@@ -50,6 +51,8 @@ class Dates:
             if found := _NUMERIC.fullmatch(text):
                 day = self._numeric(found[1], found[3], found[4])
                 return self._at(day, found[5]) if found[5] else day
+            if (found := _DAY_THEN_CLOCK.fullmatch(text)) and (named := self.read(found[1], language)):
+                return self._at(named, found[2])  # a file has few days, but many times
             return self._in_words(text, language) if _WORD.search(text) else None
         return None
 

@@ -31,15 +31,18 @@ def to_todos(reading: Reading) -> list[Arguments]:
     tops = _tops(items, lost)
     seen: Counter[str] = Counter()
     for index, (item, todo, top) in enumerate(zip(items, todos, tops, strict=True)):
-        # Not the status or the date: a later export of the same tasks has others, and "tomorrow" moves by itself.
-        content = (item.title, items[top].title if top != index else None, sorted(item.tags))
-        identity = repr(item.key or content)
+        identity = repr(item.key or (_content(item), _content(items[top])))
         seen[identity] += 1
         todo["key"] = sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:_KEY_LENGTH]
         if top != index:
             todos[top].setdefault("steps", []).append(todo)
     reading.lost |= lost
     return [todo for index, todo in enumerate(todos) if tops[index] == index]
+
+
+def _content(item: Item) -> tuple[object, ...]:
+    """What is the same whenever the file is read and whatever it is named, and after the task is ticked off."""
+    return item.title, item.description, None if item.repeat else item.due_in_words or str(item.due)
 
 
 def _has_words(item: Item) -> bool:
@@ -90,8 +93,6 @@ def _fitted(item: Item, lost: Counter[str]) -> Arguments:
     if item.source_url and not link:
         keep("unusual links", item.source_url)
     due = moment("Due", item.due)
-    repeat = item.repeat if item.status != "completed" else None
-    lost["repeats of finished tasks left out"] += repeat is not item.repeat
     todo = {
         "title": title,
         "status": item.status,
@@ -99,11 +100,12 @@ def _fitted(item: Item, lost: Counter[str]) -> Arguments:
         "due_date": due,
         "tags": tags,
         "reminders": _reminders(item.reminders, bool(due), lost),
-        "repeat": repeat and repeat.model_dump(mode="json", exclude_defaults=True),
+        "repeat": item.repeat and item.repeat.model_dump(mode="json", exclude_defaults=True),
         "muted": item.muted,
+        "snoozed_until": moment("Snoozed until", item.snoozed_until),
         "source_url": link,
         "created_at": moment("Created", _timed(item.created_at)),
-        "completed_at": moment("Completed", _timed(item.completed_at)) if item.status != "pending" else None,
+        "completed_at": moment("Completed", _timed(item.completed_at)),
         "completions": [each.model_dump(mode="json") for each in item.completions if each.at.year in YEARS],
         "description": _description(notes, lost),
     }

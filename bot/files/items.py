@@ -38,6 +38,7 @@ class Item:
     reminders: Sequence[date | RemindBefore] = ()
     repeat: Repeat | None = None
     muted: bool = False
+    snoozed_until: date | None = None
     created_at: date | None = None
     completed_at: date | None = None
     completions: Sequence[Completion] = ()
@@ -45,6 +46,7 @@ class Item:
     key: str | None = None  # the source's own id; only what is the same in every export, and in no other file
     parent: str | None = None  # the parent's `key`, or its `place`
     place: str | None = None  # a name that holds only within this file, such as a line number
+    due_in_words: str | None = None  # such as "tomorrow", which gives another `due` each day
 
     def note(self, text: str) -> None:
         """Adds a line to the description."""
