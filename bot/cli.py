@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,10 +13,14 @@ from todo_mcp.version import VERSION_OPTION
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True, help="A Slack todo bot.")
 
+Team = Annotated[str | None, typer.Option(help="A Slack workspace id. Default: the user of `chat`.")]
+User = Annotated[str | None, typer.Option(help="A Slack member id, or a channel id for its list.")]
+
 
 class Format(StrEnum):
     json = "json"
     csv = "csv"
+    ics = "ics"
 
 
 @contextmanager
@@ -117,14 +122,35 @@ def explain(
     typer.echo("\n".join(explanation(read)))
 
 
+@app.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(readable=False, help="Another tool's export, a spreadsheet or a checklist.")],
+    team: Team = None,
+    user: User = None,
+    timezone: Annotated[str | None, typer.Option(help="For times without one. Default: this machine's.")] = None,
+    day_first: Annotated[
+        bool, typer.Option("--day-first", help="Read 3/4 as the third of April, unless the file shows otherwise.")
+    ] = False,
+) -> None:
+    """Add a file's todos to a list, all or none. Those that were imported before are skipped."""
+    from bot.terminal import import_file
+    from todo_mcp.settings import DatabaseSettings, local_caller
+    from todo_mcp.store.migrate import migrate
+
+    with _ending_in_one_line():
+        caller = local_caller(team, user, timezone)
+        migrate(url := DatabaseSettings.load().url())
+    import_file(url, caller, file, day_first)
+
+
 @app.command()
 def export(
     format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.json,
-    team: Annotated[str | None, typer.Option(help="A Slack workspace id. Default: the user of `chat`.")] = None,
-    user: Annotated[str | None, typer.Option(help="A Slack member id, or a channel id for its list.")] = None,
+    team: Team = None,
+    user: User = None,
     timezone: Annotated[str | None, typer.Option(help="For the times written. Default: this machine's.")] = None,
 ) -> None:
-    """Write a list's todos, with every field, to standard output."""
+    """Write a list's todos to standard output. JSON and CSV have every field."""
     import uvloop
 
     from bot.export import exported, whole_list

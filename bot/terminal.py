@@ -10,24 +10,31 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import typer
+import uvloop
 from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
+from rich.console import Console
 from sqlalchemy import URL
 
 from bot.commands import Action, Show, Waiting
 from bot.conversation.agent import Agent
 from bot.conversation.context import new_token
+from bot.conversation.import_replies import Imported
+from bot.conversation.importing import prepared
 from bot.conversation.replies import Exported
 from bot.conversation.turn import Incoming
 from bot.export import exported
+from bot.files.items import MOST_BYTES, Unreadable, check_size
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import BULLET
 from bot.notifier import Notifier, Recipient, Subject
-from bot.todos import Todos
-from bot.wording.message import QUIET_MENTION, Button, Buttons, Line, Message, Row, mention
+from bot.todos import Fields, Todos
+from bot.wording.importing import report
+from bot.wording.message import QUIET_MENTION, Button, Buttons, Line, Message, Row, count, mention
 from bot.wording.reply import worded
+from todo_mcp import models
 from todo_mcp.caller import Caller
-from todo_mcp.models import Delivery, Inbox
+from todo_mcp.models import Delivery, Inbox, ToolError
 from todo_mcp.transport.embedded import open_session
 
 # Escape sequences and direction overrides in a title would act on the terminal.
@@ -99,6 +106,40 @@ def _save(export: Exported, now: datetime) -> None:
         draw([Line(f"I couldn't write {file}: {error.strerror}.")])
     else:
         draw([Line(f"Saved as {file}", "aside")])
+
+
+def import_file(url: URL, caller: Caller, file: Path, day_first: bool) -> None:
+    now = datetime.now(ZoneInfo(caller.timezone))
+    try:
+        with Console(stderr=True).status("Reading the file") as progress:  # drawn only on a terminal
+            todos, contents = prepared([(file.name, _within_the_limit(file))], LocalTime(now, day_first))
+            progress.update(f"Saving {count(sum(1 + len(each.get('steps', ())) for each in todos))}")
+            counts = uvloop.run(_stored(url, caller, now, todos))
+    except (OSError, Unreadable, ToolError) as error:
+        sys.exit(_inert(" ".join(f"{file}: {_failure(error)}".split())))
+    draw(report(Imported(contents, counts)))
+
+
+def _failure(error: Exception) -> str:
+    if isinstance(error, ToolError) and error.code == "unconfirmed":
+        return "The database was lost while saving. Run this again, which doubles nothing."
+    cause = error.strerror if isinstance(error, OSError) else error.message if isinstance(error, ToolError) else error
+    return f"{str(cause).rstrip('.')}. Nothing was imported."
+
+
+def _within_the_limit(file: Path) -> bytes:
+    check_size(file.stat().st_size)
+    with file.open("rb") as opened:
+        return opened.read(MOST_BYTES + 1)  # a pipe has no size
+
+
+async def _stored(url: URL, caller: Caller, now: datetime, todos: list[Fields]) -> models.Imported:
+    async with open_session(url) as session:
+        try:
+            return await Todos(session, caller.team, caller.user, now).import_todos(todos)
+        except ToolError as error:
+            failure = error  # raised within the session, it would come out wrapped in a group
+    raise failure
 
 
 async def _typed_lines() -> AsyncIterator[str]:

@@ -66,6 +66,7 @@ class LoopbackSlack:
     def __init__(self):
         self.users, self.members, self.messages, self.files = {}, defaultdict(set), {}, []
         self.shown, self.edits = defaultdict(list), []
+        self.shared = {}  # by file id: its bytes, or what answers a request for it
         self.without_bot = set()  # channels
         self.sockets, self.unacknowledged = [], {}
         self.calls, self.refused, self.peers = Counter(), [], set()
@@ -80,6 +81,7 @@ class LoopbackSlack:
         app.router.add_route("*", "/api/{method}", self._api)
         app.router.add_post("/respond/{channel}/{user}/{ts}", self._respond)
         app.router.add_post("/upload", self._upload)
+        app.router.add_get("/files/{id}", self._download)
         app.router.add_get("/socket/{generation}", self._socket)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
@@ -174,6 +176,13 @@ class LoopbackSlack:
     async def _upload(self, request):
         self.files.append(await request.read())
         return web.Response(text="OK")
+
+    async def _download(self, request):
+        self.calls["download"] += 1
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}" or "files:read" not in self.scopes:
+            return web.Response(text="<html>Sign in</html>", content_type="text/html")
+        shared = self.shared[request.match_info["id"]]
+        return await shared(request) if callable(shared) else web.Response(body=shared)
 
     async def _api(self, request):
         method = request.match_info["method"]

@@ -53,6 +53,14 @@ class Person:
     async def says(self, text, channel=None, **more):
         return await self._causes(channel or self.dm, self.envelope(self.message(text, channel, **more)))
 
+    def file(self, name, content, **more):
+        self.slack.shared[id := f"F{self.slack.serial()}"] = content
+        size = len(content) if isinstance(content, bytes) else 1
+        return {"id": id, "name": name, "size": size, "url_private": f"{self.slack.url}/files/{id}"} | more
+
+    async def shares(self, *files, text=""):
+        return await self.says(text, subtype="file_share", files=files)
+
     async def mentions(self, channel, text, **more):
         event = self.message(f"<@{BOT}> {text}", channel, **more)
         return await self._causes(channel, self.envelope(event), self.envelope(event | {"type": "app_mention"}))

@@ -226,6 +226,7 @@ class Reversal:
     previous: dict[str, Any] | None = None
     previous_version: int = 0
     delegated: bool = False  # `ref` is a request made of someone else
+    imported_up_to: int | None = None  # `ref` is an import's first todo and its time, and this its last id
 
 
 @dataclass(frozen=True)
@@ -276,6 +277,12 @@ class Import:
 
     tool: str = ""  # "todoist", "trello" and so on, in lower case
     text: str = ""  # a pasted list that is too long to read line by line
+    attached: bool = False  # the files that came with the message
+
+
+@dataclass(frozen=True)
+class ConfirmImport:
+    token: str  # of the preview's question
 
 
 @dataclass(frozen=True)
@@ -405,6 +412,7 @@ Command = (
     | Back
     | Export
     | Import
+    | ConfirmImport
     | Plan
     | Review
     | ListTags

@@ -10,7 +10,7 @@ from mcp import ClientSession
 
 from bot import commands
 from bot.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
-from bot.conversation import candidates, channels, questions
+from bot.conversation import candidates, channels, importing, questions
 from bot.conversation.context import Contexts, Latest, Question
 from bot.conversation.follow_ups import in_context
 from bot.conversation.replies import Failed, Note, Reply, Undone, Withdrawn
@@ -82,7 +82,9 @@ class Agent:
 
     def _turn(self, incoming: Incoming) -> Turn:
         now = incoming.local.now
-        return Turn(self.session, incoming, self.contexts.open(incoming.conversation, now), Reply(now))
+        return Turn(
+            self.session, incoming, self.contexts.open(incoming.conversation, now), Reply(now), self.contexts.previews
+        )
 
 
 async def _taken_back(turn: Turn, key: str) -> bool:
@@ -101,11 +103,16 @@ async def _taken_back(turn: Turn, key: str) -> bool:
 
 
 async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
-    actions = in_context(turn, await _parsed(turn, text))
+    uploads = turn.incoming.uploads
+    actions = in_context(turn, await _parsed(turn, text)) if text or not uploads else []
+    if uploads:
+        actions = importing.with_files(actions, uploads)
     if turn.incoming.reminder:
         actions = [_under_a_reminder(each, turn, overheard) for each in actions]
     question = turn.context.open_question
-    if question and questions.is_answerable(question, turn):
+    if question and not uploads and questions.is_answerable(question, turn):
+        if question.token in turn.previews and [each.command for each in actions] == [commands.Import()]:
+            return _settle(turn, question, question.options["yes"])  # "import it"
         answer = await questions.answered(turn, question, text, actions)
         if answer is not None:
             return _settle(turn, question, answer)
@@ -167,6 +174,7 @@ def _settle(turn: Turn, question: Question, chosen: Sequence[Action]) -> list[Ac
     if turn.context.open_question is question:
         turn.context.open_question = None
     if not chosen:
+        turn.previews.pop(question.token, None)
         turn.context.last_action = None
         turn.reply.outcomes.insert(0, Note("cancelled"))
     return [*chosen, *question.paused]

@@ -19,8 +19,10 @@ IDLE_LIMIT = timedelta(minutes=30)
 CONFIRMATION_LIMIT = timedelta(minutes=5)
 MOST_CONVERSATIONS = 5000
 MOST_REMEMBERED = 20  # questions, and messages that can be undone
+MOST_PREVIEWED = 200 * 1024 * 1024  # bytes, of all the imports that await a yes; the oldest make room
 
 QuestionKind = Literal["confirm", "offer", "reading", "show_list", "which_todo", "which_list", "title", "date"]
+Previews = TTLCache[str, bytes]
 
 
 def new_token() -> str:
@@ -71,6 +73,10 @@ class Undoable:
     edits: list[Edit] = field(default_factory=list)  # for "no, I meant #3"
     mark: Literal["delete", "other"] | None = None
     token: str = field(default_factory=new_token)
+
+    @property
+    def is_an_import(self) -> bool:
+        return bool(self.reversals and self.reversals[0].imported_up_to)
 
 
 @dataclass(frozen=True)
@@ -124,8 +130,11 @@ class Contexts:
         self._contexts = TTLCache[Hashable, SessionContext](
             MOST_CONVERSATIONS, IDLE_LIMIT.total_seconds(), timer=lambda: time.time()
         )
+        # By the token of the question that each awaits an answer to.
+        self.previews = Previews(MOST_PREVIEWED, IDLE_LIMIT.total_seconds(), lambda: time.time(), getsizeof=len)
 
     def open(self, key: Hashable, now: datetime) -> SessionContext:
+        self.previews.expire()
         context = self._contexts.get(key)
         if context is None or now - context.last_active > IDLE_LIMIT:
             context = SessionContext(now)
@@ -137,5 +146,14 @@ class Contexts:
         context = self._contexts.get(key)
         return bool(context and context.open_question)
 
+    def is_importing(self, key: Hashable) -> bool:
+        """Whether the next message could confirm an import or undo one."""
+        if not (context := self._contexts.get(key)):
+            return False
+        if context.open_question and context.open_question.token in self.previews:
+            return True
+        return bool(context.undoable and context.undoable[-1].is_an_import)
+
     def clear(self) -> None:
+        self.previews.clear()
         self._contexts.clear()

@@ -7,7 +7,9 @@ from typing import Literal
 
 from bot.commands import Action, Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
+from bot.conversation.import_replies import Imported, ImportExplained, ImportPreviewed, NotImported, Unimported
 from bot.conversation.request_replies import HandedOver, Nudged, RequestMoved
+from bot.conversation.view_replies import Planned, Reviewed, TagRenamed, TagsListed
 from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import Moment
@@ -58,6 +60,8 @@ NoteKind = Literal[
     "step_needs_date",
     "name_the_channel",
     "rename_first",
+    "send_the_file_again",
+    "import_has_changed",
     "crashed_unsaved",
     "crashed_saved",
 ]
@@ -235,7 +239,7 @@ class DigestSet:
 @dataclass(frozen=True)
 class Exported:
     todos: Sequence[Todo]
-    format: Literal["csv", "json"]
+    format: Literal["csv", "json", "ics"]
 
 
 @dataclass(frozen=True)
@@ -274,6 +278,15 @@ Outcome = (
     | Awaited
     | DigestSet
     | Exported
+    | ImportExplained
+    | ImportPreviewed
+    | Imported
+    | NotImported
+    | Unimported
+    | Planned
+    | Reviewed
+    | TagsListed
+    | TagRenamed
     | TokensShown
 )
 

@@ -20,9 +20,10 @@ from bot.commands import (
     Unsure,
     target_of,
 )
-from bot.conversation import account, adding, changes, channels, choosing, queries, team, undo
+from bot.conversation import account, adding, changes, channels, choosing, importing, queries, team, undo, views
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
+from bot.conversation.import_replies import ImportPreviewed
 from bot.conversation.long_links import with_links_moved
 from bot.conversation.replies import (
     Asking,
@@ -44,6 +45,8 @@ from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, Refusal, ToolError
 
 log = logging.getLogger(__name__)
 
+_MayAsk = Confirming | Choosing | Offering | Guessing | Asking | NotFound | Progressed | ImportPreviewed
+
 
 async def _say(turn: Turn, remark: Remark) -> Outcome:
     return Remark("help", commands.IN_A_CHANNEL) if turn.incoming.channel and remark == Remark("help") else remark
@@ -63,7 +66,13 @@ _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
     commands.Show: queries.show,
     commands.More: queries.more,
     commands.Inspect: queries.inspect,
+    commands.Plan: views.plan,
+    commands.Review: views.review,
+    commands.ListTags: views.list_tags,
+    commands.RenameTag: views.rename_tag,
     commands.Export: queries.export,
+    commands.Import: importing.start,
+    commands.ConfirmImport: importing.confirm,
     commands.Undo: undo.undo,
     commands.Instead: undo.instead,
     commands.Waiting: team.waiting,
@@ -92,9 +101,7 @@ async def run(turn: Turn, actions: Sequence[Action]) -> None:
         if turn.elsewhere and not isinstance(outcome, Note):
             turn.reply.elsewhere |= dict.fromkeys(range(first, len(outcomes) + 1), turn.elsewhere)
         outcomes.append(outcome)
-        if isinstance(outcome, Confirming | Choosing | Offering | Guessing | Asking | NotFound | Progressed) and (
-            question := outcome.question
-        ):
+        if isinstance(outcome, _MayAsk) and (question := outcome.question):
             question.private, turn.reply.asked = turn.reply.private, question.token
             turn.context.ask(question)
             # Words that were carried out before a crash may read as a question now, which must not hold up the rest.

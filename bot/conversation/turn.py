@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from mcp import ClientSession
 
 from bot.commands import Action, Ref, Reversal
-from bot.conversation.context import Question, QuestionKind, Reference, SessionContext, Undoable
+from bot.conversation.context import Previews, Question, QuestionKind, Reference, SessionContext, Undoable
 from bot.conversation.replies import Outcome, Reply
 from bot.language.matching.sentence import LocalTime
 from bot.todos import Todos
@@ -38,6 +38,23 @@ class Surroundings(Protocol):
     async def has_member(self, channel: str, user: str) -> bool: ...
 
 
+class Upload(Protocol):
+    """A file that came with a message."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def refusal(self) -> str | None:
+        """Why it is not worth fetching."""
+
+    async def fetch(self) -> bytes:
+        """Raises `Unreadable`."""
+
+
 @dataclass(frozen=True, slots=True)
 class Incoming:
     team: str
@@ -51,6 +68,7 @@ class Incoming:
     is_member: Callable[[str], Awaitable[bool]] | None = None
     occurrence: Moment | None = None  # the one that the reminder above this thread was for
     typed_in: str | None = None  # the channel of a slash command, which otherwise means one's own list
+    uploads: Sequence[Upload] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +94,7 @@ class Turn:
     incoming: Incoming
     context: SessionContext
     reply: Reply
+    previews: Previews
     action: Action = field(init=False)
     undoable: Undoable | None = None
     from_an_old_button: bool = False  # its conversation is gone, so its ids may be from before a restore
@@ -154,9 +173,9 @@ class Turn:
         if self.undoable is None:
             self.undoable = Undoable(self.now, [])
             self.context.undoable.append(self.undoable)
-        merged = {(each.ref.id, each.ref.channel, each.delegated): each for each in self.undoable.reversals}
+        merged = {_subject(each): each for each in self.undoable.reversals}
         for new in reversals:
-            old = merged.get(key := (new.ref.id, new.ref.channel, new.delegated))
+            old = merged.get(key := _subject(new))
             if old and old.ref.version == new.previous_version:
                 previous = old.previous and (new.previous or {}) | old.previous
                 new = replace(old, ref=new.ref, previous=previous)
@@ -167,6 +186,10 @@ class Turn:
         """So that undo does not reach past this change to an earlier one."""
         self.reply.wrote, self.undoable = True, None
         self.context.undoable.append(Undoable(self.now, [], mark=mark))
+
+
+def _subject(reversal: Reversal) -> Hashable:
+    return reversal.ref.id, reversal.ref.channel, reversal.delegated, reversal.imported_up_to
 
 
 def refs(todos: Sequence[Todo], channel: str | None) -> tuple[Ref, ...]:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import Change, Exactly, Instead, Remark, Reversal, Undo
+from bot.commands import Change, Exactly, Instead, Ref, Remark, Reversal, Undo
 from bot.conversation import changes
 from bot.conversation.context import Said, Undoable
+from bot.conversation.import_replies import Unimported
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Failed, Note, Outcome, Undone, Withdrawn
 from bot.conversation.turn import Stop, Turn
@@ -75,8 +76,9 @@ def _forget(turn: Turn, undoable: Undoable) -> None:
 async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
     restored: list[Todo] = []
     removed: list[Todo] = []
-    for channel in dict.fromkeys(each.ref.channel for each in reversals if not each.delegated):
-        own = [each for each in reversals if each.ref.channel == channel and not each.delegated]
+    single = [each for each in reversals if not (each.delegated or each.imported_up_to)]
+    for channel in dict.fromkeys(each.ref.channel for each in single):
+        own = [each for each in single if each.ref.channel == channel]
         if changed := [each for each in own if each.previous]:
             todos = await turn.todos(channel).update([_which(each) | (each.previous or {}) for each in changed])
             _carry_versions(turn, changed, todos)
@@ -92,6 +94,7 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
         turn.refer_to([] if removed else restored, channel)
     outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
     outcomes += [await _withdrawn(turn, each.ref.id) for each in reversals if each.delegated]
+    outcomes += [await _unimported(turn, each.ref, each.imported_up_to) for each in reversals if each.imported_up_to]
     turn.reply.outcomes += outcomes[:-1]
     return outcomes[-1]
 
@@ -104,6 +107,19 @@ async def _withdrawn(turn: Turn, request: int) -> Outcome:
         if error.is_outage:
             raise
         return Failed(error)
+
+
+async def _unimported(turn: Turn, first: Ref, last_id: int) -> Outcome:
+    assert first.created_at
+    try:
+        count = await turn.todos(first.channel).unimport(first.id, last_id, first.created_at)
+    except ToolError as error:
+        if error.code != "conflict":
+            raise
+        return Note("import_has_changed")
+    turn.reply.wrote = True
+    turn.refer_to([], None)
+    return Unimported(count) if count else Note("already_done")
 
 
 def _which(reversal: Reversal) -> Fields:

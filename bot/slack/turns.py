@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -18,6 +18,7 @@ from bot.language.matching.sentence import LocalTime
 from bot.slack.delivery.failures import SLACK_TROUBLE
 from bot.slack.delivery.outbox import Outbox
 from bot.slack.directory import Directory
+from bot.slack.downloads import SlackFile
 from bot.slack.membership import Membership
 from bot.slack.profiles import Profile
 from bot.slack.surroundings import SlackSurroundings
@@ -27,6 +28,8 @@ from bot.todos import Todos
 from todo_mcp.models import ToolError
 
 log = logging.getLogger(__name__)
+
+ACK_WITHIN = 2.5  # seconds; after 3 Slack drops the acknowledgement, and any reply in it
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,7 @@ class Interaction:
     at: float | None = None  # a message's own time; otherwise now
     message: Json | None = None
     seen_in: str | None = None  # the channel of a command, or of the message that a button was on
+    files: Sequence[Json] = ()  # to import
 
 
 class TurnRunner:
@@ -56,6 +60,14 @@ class TurnRunner:
         # On a later pass of the loop, so that the reply is on its way first.
         asyncio.get_running_loop().call_later(0.001, self._observe, interaction, reply, time.perf_counter() - started)
         return reply
+
+    async def in_time(self, work: Awaitable[None]) -> None:
+        """Returns while Slack can still be acknowledged. Work that takes longer, as an import may, carries on."""
+        task = asyncio.ensure_future(work)
+        if (await asyncio.wait([task], timeout=ACK_WITHIN))[0]:
+            task.result()
+        else:
+            self.outbox.send(task, lambda: task)  # so that stopping waits for it
 
     async def todos_of(
         self, user: str, team: str | None = None, channel: str | None = None, clicked_in: str | None = None
@@ -107,6 +119,7 @@ class TurnRunner:
             surroundings=SlackSurroundings(self.directory, origin.user, message),
             is_member=Membership(self.directory.channels, origin.user, seen_in),
             typed_in=seen_in if interaction.surface == "command" and seen_in and seen_in[0] != "D" else None,
+            uploads=[SlackFile(self.web, file, self.workspace.reads_files) for file in interaction.files],
         )
         return await act(incoming)
 

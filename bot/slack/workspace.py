@@ -24,7 +24,12 @@ _CURES = {
     "SLACK_APP_TOKEN": "Make an xapp- token with connections:write under Basic Information, or run `todo-bot setup`",
 }
 # Features that an earlier manifest lacked. The bot starts without them, so that an upgrade never takes it down.
-_OPTIONAL = {"Group DMs": {"mpim:history", "mpim:read"}, "Captures by reaction": {"reactions:read"}}
+_OPTIONAL = {
+    "Group DMs": {"mpim:history", "mpim:read"},
+    "Captures by reaction": {"reactions:read"},
+    "Imports of files": {"files:read"},
+}
+_CAME_WITH_MEMBER_EVENTS = {"mpim:history", "mpim:read", "reactions:read"}
 UNREADABLE = "unreadable_response"
 
 
@@ -35,6 +40,7 @@ class Workspace:
     enterprise: str | None
     bot_user: str
     follows_members: bool = True  # whether Slack says who joins and leaves a channel
+    reads_files: bool = True
 
 
 def manifest() -> Json:
@@ -73,9 +79,11 @@ async def verify(web: AsyncWebClient, settings: Settings) -> tuple[Workspace, st
     scopes = None if granted is None else {scope.strip() for scope in granted.split(",")}
     if scopes is not None:
         _check_scopes(scopes)
-    # Slack does not list an app's events. One with no optional scope has the manifest that lacked those of members.
-    follows_members = scopes is None or any(scopes & each for each in _OPTIONAL.values())
-    return Workspace(me["team_id"], me["team"], me.get("enterprise_id"), me["user_id"], follows_members), socket["url"]
+    # Slack does not list an app's events. Its scopes tell which manifest it has.
+    follows_members = scopes is None or bool(scopes & _CAME_WITH_MEMBER_EVENTS)
+    reads_files = scopes is None or "files:read" in scopes
+    us = Workspace(me["team_id"], me["team"], me.get("enterprise_id"), me["user_id"], follows_members, reads_files)
+    return us, socket["url"]
 
 
 def _check_scopes(granted: set[str]) -> None:

@@ -53,6 +53,8 @@ NOTES: dict[NoteKind, str] = {
     "step_needs_date": "One of those steps has no date that I can keep, so nothing was saved.",
     "name_the_channel": "That would show this message in a channel, so nothing was saved. Name the channel to do it.",
     "rename_first": "That title won't tell them what to do, so I sent nothing. Rename it, and ask again.",
+    "send_the_file_again": "I no longer have that file or list, so I imported nothing. Please send it again.",
+    "import_has_changed": "Some of the imported todos have changed since, so I removed none of them.",
     "crashed_unsaved": "Something went wrong on my side. Nothing was saved.",
     "crashed_saved": "Something went wrong on my side, after a change was saved. Please check your list.",
 }
@@ -82,7 +84,11 @@ EXAMPLES = {
     "channel": ["remind #channel to post updates every friday at 4pm", "what's open in #channel?"],
     "away": ["I'm away until next monday", "I'm back"],
     "digest": ["digest at 8am", "digest weekdays only", "digest off"],
-    "export": ["export my todos"],
+    "plan": ["plan my day", "what's next?"],
+    "review": ["weekly review"],
+    "tags": ["list my tags", "rename tag #work to #office"],
+    "import": ["import", "import my tasks from todoist"],
+    "export": ["export my todos", "export as ics"],
 }
 # These are said in a channel.
 TEAM_EXAMPLES = {

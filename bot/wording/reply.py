@@ -6,11 +6,13 @@ from itertools import groupby
 from typing import Any
 
 from bot.commands import Action, Change, Edit, Exactly, Remark
-from bot.conversation import replies, request_replies
+from bot.conversation import import_replies, replies, request_replies, view_replies
 from bot.conversation.replies import Created, Dropped, Failed, Listed, Outcome, Reply
 from bot.conversation.turn import refs
-from bot.wording import account, changes, dates, phrases, questions, team, todos
+from bot.wording import account, changes, dates, importing, phrases, questions, team, todos, views
 from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, joined
+
+_NamesItsList = Listed | view_replies.Planned | view_replies.Reviewed  # in its headline
 
 
 def _failed(outcome: Failed, now: datetime) -> Message:
@@ -44,6 +46,10 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.Listed: todos.listed,
     replies.NeedsChannel: todos.needs_channel,
     replies.Inspected: todos.inspected,
+    view_replies.Planned: views.planned,
+    view_replies.Reviewed: views.reviewed,
+    view_replies.TagsListed: views.tags_listed,
+    view_replies.TagRenamed: views.tag_renamed,
     replies.Confirming: questions.confirming,
     replies.Choosing: questions.choosing,
     replies.NotFound: questions.not_found,
@@ -60,6 +66,11 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     replies.DigestSet: account.digest_set,
     replies.Exported: account.exported,
     replies.TokensShown: account.tokens_shown,
+    import_replies.ImportExplained: importing.explained,
+    import_replies.ImportPreviewed: importing.previewed,
+    import_replies.Imported: lambda outcome, now: importing.report(outcome),
+    import_replies.NotImported: importing.not_imported,
+    import_replies.Unimported: importing.unimported,
     Dropped: _dropped,
     Failed: _failed,
 }
@@ -79,7 +90,7 @@ def worded(reply: Reply) -> Message:
     said = [each for each in enumerate(reply.outcomes) if each[1] != Remark("negation")]
     for channel, group in groupby(said or enumerate(reply.outcomes[:1]), lambda each: reply.elsewhere.get(each[0])):
         outcomes = [outcome for _, outcome in group]
-        if channel and not all(isinstance(each, Listed) for each in outcomes):  # a list's headline names it
+        if channel and not all(isinstance(each, _NamesItsList) for each in outcomes):
             message.append(Line(f"In {channel_link(channel)}:", "aside"))
         message += _in_words(outcomes, reply.now)
     if reply.undo and (not reply.asked or isinstance(reply.outcomes[-1], replies.Progressed)):

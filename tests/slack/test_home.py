@@ -16,7 +16,7 @@ async def test_sections(ana, ben):
         f"add late due yesterday\nadd first today\nadd soon tomorrow\nadd someday\nadd old\ndone 5\nask {ben} to sign"
     )
     text = (await ana.opens_home()).text
-    order = ["Overdue", "late", "Today", "first", "Upcoming", "soon", "No date", "someday", "Waiting on others", "sign"]
+    order = ["Overdue", "late", "Today", "first", "Tomorrow", "soon", "No date", "someday", "Waiting on others", "sign"]
     places = [text.index(word) for word in [*order, "Recently done", "old"]]
     assert places == sorted(places)
 
@@ -78,7 +78,7 @@ async def test_home_shows_all_of_today(ana, todos_of, today, title):
         await todos.create_many([{"title": f"{title} x{n}x", "due_date": day} for n in numbers])
     home = await ana.opens_home()
     assert all(words in home.text for words in ["early bird", *(f"x{n}x" for n in range(1, today))])
-    assert all(section in home.text for section in ("Overdue", "Upcoming", "No date"))
+    assert all(section in home.text for section in ("Overdue", "Later", "No date"))
     assert ("Show with menus" in home.text) == (title != "job")
 
 

@@ -1,5 +1,6 @@
 """Sends an export as a file. It goes by direct message, wherever it was asked for."""
 
+import asyncio
 from functools import partial
 
 from slack_sdk.errors import SlackRequestError
@@ -23,7 +24,7 @@ def send_files(runner: TurnRunner, interaction: Interaction, reply: Reply, secon
 
 
 async def _upload(runner: TurnRunner, origin: Origin, export: Exported) -> None:
-    web, content = runner.web, exported(export.todos, export.format)
+    web, content = runner.web, await asyncio.to_thread(exported, export.todos, export.format)
     try:
         dm = (await patiently(lambda: web.conversations_open(users=origin.user)))["channel"]["id"]
         upload = partial(web.files_upload_v2, channel=dm, file=content, filename=f"todos.{export.format}")

@@ -24,6 +24,10 @@ class Clicks:
         self._runner, self._sender, self._home, self._forms = runner, sender, home, forms
 
     async def on_press(self, ack: AsyncAck, body: Json, action: Json) -> None:
+        await self._runner.in_time(self._pressed(body, action))
+        await ack()
+
+    async def _pressed(self, body: Json, action: Json) -> None:
         press = decode(action["value"])
         conversation = press.origin.conversation or _place(body).conversation
         origin = Origin(body["user"]["id"], conversation, press.origin.channel)
@@ -32,7 +36,6 @@ class Clicks:
         elif reply := await self._act(press.button, origin, body):
             spends = None if _was_refused(reply) else press.button.token or action["value"]
             self._show(reply, origin, body, spends)
-        await ack()
 
     async def on_row_menu(self, ack: AsyncAck, body: Json, action: Json) -> None:
         control, origin = decode_option(action["selected_option"]["value"]), Origin(body["user"]["id"], HOME)

@@ -18,13 +18,12 @@ from bot.conversation.turn import Incoming
 from bot.language.matching.sentence import LocalTime, read
 from bot.slack.delivery.sender import Place, Sender, drawn
 from bot.slack.listeners.events import Said, said_in
-from bot.slack.turns import Interaction, TurnRunner, refusal
+from bot.slack.turns import ACK_WITHIN, Interaction, TurnRunner, refusal
 from bot.slack.views import reading
 from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json, error_code
 
 MOST_WAITING = 500  # of one person's messages and commands
-_ACK_WITHIN = 2.5  # seconds; after 3 Slack drops the acknowledgement, and the reply in it
 _LONGEST_ANSWER = 60  # characters
 
 
@@ -33,6 +32,10 @@ def _is_a_bare_answer(text: str) -> bool:
         return False
     words = read(" ".join(text.split()), LocalTime(datetime.now(UTC), False))
     return bool(words.match("answer") or words.without(closing="padding").match("answer"))
+
+
+def _files(message: Json, place: Place) -> list[Json]:
+    return message.get("files") or [] if place.is_dm else []
 
 
 class Messages:
@@ -65,7 +68,9 @@ class Messages:
         elif request not in self._handled:
             self._handling[request] = finished = asyncio.Event()
             try:
-                await self._answer(said, origin, place, overheard)
+                answering = self._answer(said, origin, place, overheard)
+                is_slow = _files(message, place) or self._runner.agent.contexts.is_importing(origin.context_key)
+                await (self._runner.in_time(answering) if is_slow else answering)
                 self._handled[request] = True
             finally:
                 del self._handling[request]
@@ -147,7 +152,9 @@ class Messages:
         request, edits = (said.event_key, said.message_key) if was_heard else (said.message_key, None)
         self._runner.directory.learn_groups(origin.user, message.get("text") or "")
         team = message.get("user_team") or message.get("team")
-        interaction = Interaction("message", origin, request, team, float(said.ts), message)
+        interaction = Interaction(
+            "message", origin, request, team, float(said.ts), message, files=_files(message, place)
+        )
         hear = partial(self._runner.agent.hear, text=text, overheard=overheard, edits=edits)
         reply = await self._turn(interaction, hear)
         if reply.outcomes and not (overheard and reply.refused):
@@ -168,7 +175,7 @@ class Messages:
         turn = asyncio.ensure_future(
             self._turn(interaction, partial(self._runner.agent.hear, text=text, quick_add=True))
         )
-        if (await asyncio.wait([turn], timeout=_ACK_WITHIN))[0]:
+        if (await asyncio.wait([turn], timeout=ACK_WITHIN))[0]:
             await ack(drawn(turn.result(), origin) | {"response_type": "ephemeral"})  # which saves a call
             return
 

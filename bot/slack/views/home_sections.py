@@ -20,6 +20,8 @@ from todo_mcp.models import ChannelWork, Delegation, Todo
 
 ROW_MENU, GO_TO = "home_row", "home_go"
 TODAY, _WAITING, _CHANNELS, _DONE = "Today", "Waiting on others", "Your channels", "Recently done"
+_LATER = "Later"
+_RENAMED = {"Upcoming": _LATER}  # Slack keeps a Home as it was published, with its buttons
 PAGE = 25  # a row can take three blocks, and a view holds 100
 MOST_ROWS = 10  # of a section in the overview, but for today's
 _MOST_AT_ONCE = 100  # that `todos.list` gives
@@ -55,6 +57,7 @@ class Section:
 
 async def sections(todos: Todos, origin: Origin, at: Position) -> list[Section]:
     """All of them, or the one that is open."""
+    at = replace(at, section=_RENAMED.get(at.section or "", at.section))
     filters, most = _filters(todos.now, at.tag), PAGE if at.section else MOST_ROWS
     if at.section and at.section not in (*filters, _WAITING, _CHANNELS):
         return await _channels_list(todos, at.section, at)
@@ -81,7 +84,8 @@ def _filters(now: datetime, tag: str | None) -> dict[str, Filter]:
     return {
         "Overdue": Filter(my_work=True, tag=tag, overdue=True, due_to=today - day),
         TODAY: Filter(my_work=True, tag=tag, due_from=today, due_to=today),
-        "Upcoming": Filter(my_work=True, tag=tag, due_from=today + day),
+        "Tomorrow": Filter(my_work=True, tag=tag, due_from=today + day, due_to=today + day),
+        _LATER: Filter(my_work=True, tag=tag, due_from=today + 2 * day),
         "No date": Filter(my_work=True, tag=tag, dated=False),
         _DONE: Filter(my_work=True, tag=tag, status="all", completed_from=today - _RECENT, sort="completed"),
     }
