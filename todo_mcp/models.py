@@ -168,7 +168,7 @@ class Imported(Model):
 
 class DayCounts(Model):
     days: dict[dt.date, int]  # every day of the range, in order
-    channels: list[str] = []  # those that the counts draw on
+    channels: tuple[str, ...] = ()  # those that the counts draw on
 
 
 class Assignments(Model):

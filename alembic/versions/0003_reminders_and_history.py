@@ -1,7 +1,9 @@
-"""Several reminders on a todo, a history of completions, announcements, absences, steps and news for assignees."""
+"""Several reminders on a todo, a history of completions, announcements, absences, steps, imports and a new order."""
 
 import json
+from datetime import UTC, datetime
 from functools import reduce
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,7 +13,16 @@ down_revision = "0002"
 
 OWNER = 'people.team = todos.team AND people."user" = todos.owner'
 NEW_COLUMNS = {
-    "todos": {"announces_to": sa.Text, "parent": sa.Integer, "nudged_at": sa.DateTime, "had_steps": sa.Boolean},
+    "todos": {
+        "announces_to": sa.Text,
+        "parent": sa.Integer,
+        "nudged_at": sa.DateTime,
+        "had_steps": sa.Boolean,
+        "updated_at": sa.DateTime,
+        "moved_later_at": sa.DateTime,
+        "import_key": sa.Text,
+        "imported_at": sa.DateTime,
+    },
     "people": {"away_since": sa.DateTime, "away_until": sa.DateTime},
     "notices": {"held_from": sa.DateTime, "actor": sa.Text},
     "delegations": {"nudged_at": sa.DateTime},
@@ -54,6 +65,7 @@ def upgrade() -> None:
     key_notices_by_channel()
     start_histories()
     mark_named_zones()
+    order_by_day()
 
 
 def reshape_todos() -> None:
@@ -148,3 +160,24 @@ def mark_named_zones() -> None:
         if rule.get("timezone") not in (None, zone):
             marked = json.dumps(rule | {"keeps_timezone": True})
             db.execute(save, {"rule": marked, "owner": owner, "team": team, "id": id})
+
+
+def order_by_day() -> None:
+    """The key of `todo_mcp.store.order` as it is at this revision. On a channel's list, days are the creator's."""
+    db = op.get_bind()
+    zone_of = 'SELECT timezone FROM people WHERE people.team = todos.team AND people."user" = todos.'
+    dated = sa.text(
+        f"SELECT owner, team, id, rank, due_day, due_at, coalesce(({zone_of}creator), 'UTC'), ({zone_of}owner) "
+        "FROM todos WHERE due_day IS NOT NULL OR due_at IS NOT NULL"
+    ).columns(due_day=sa.Date, due_at=sa.DateTime)
+    places = []
+    for owner, team, id, rank, day, at, creators_zone, owners_zone in db.execute(dated).all():
+        within_the_day = 300_000
+        if at:
+            day = at.replace(tzinfo=UTC).astimezone(ZoneInfo(owners_zone or creators_zone)).date()
+            seconds = int((at - datetime.fromordinal(day.toordinal() - 1)).total_seconds())
+            within_the_day = (600_000 if rank else 0) + seconds
+        places.append({"owner": owner, "team": team, "id": id, "place": day.toordinal() * 1_000_000 + within_the_day})
+    if places:
+        save = "UPDATE todos SET due_order = :place WHERE owner = :owner AND team = :team AND id = :id"
+        db.execute(sa.text(save), places)

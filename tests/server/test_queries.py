@@ -11,16 +11,17 @@ from todo_mcp.store.tables import LONG_LIST
 from todo_mcp.tools.catalog import IN_PROCESS, PUBLIC
 
 
-async def test_lists_go_by_due_date_then_priority_then_id(call):
+async def test_lists_go_by_day_with_what_is_urgent_or_all_day_first(call):
     await call("todos.create", title="undated")
     await call("todos.create", title="undated, high", priority="high")
     await call("todos.create", title="all day", due_date="2027-03-11")
     await call("todos.create", title="evening", due_date="2027-03-11T22:00", priority="low")
     await call("todos.create", title="later", due_date="2027-03-12T01:00")
-    assert await titles(call) == ["evening", "all day", "later", "undated, high", "undated"]
-    page = await call("todos.list", limit=2, offset=2)
-    assert ([todo["id"] for todo in page["todos"]], page["total"]) == ([5, 2], 5)
-    assert (await call("todos.list", offset=50))["total"] == 5
+    await call("todos.create", title="urgent", due_date="2027-03-11T23:00", priority="high")
+    assert await titles(call) == ["urgent", "all day", "evening", "later", "undated, high", "undated"]
+    page = await call("todos.list", limit=2, offset=3)
+    assert ([todo["id"] for todo in page["todos"]], page["total"]) == ([5, 2], 6)
+    assert (await call("todos.list", offset=50))["total"] == 6
 
 
 async def test_an_all_day_date_stays_put_and_is_overdue_from_the_viewers_midnight(call):
@@ -44,7 +45,7 @@ async def test_filters(call):
     assert await titles(call, dated=False) == ["c"]
     assert await titles(call, ids=[3, 1, 2**40]) == ["a", "c"]
     assert await titles(call, status="all", completed_from="2027-03-10", sort="completed") == ["d"]
-    assert await call("todos.tags") == {"tags": ["to_do", "toxdo"]}
+    assert await call("todos.tags") == {"tags": ["to_do", "toxdo"], "counts": {"to_do": 1, "toxdo": 1}}
 
 
 async def test_search_ignores_case_and_accents_and_takes_signs_literally(call):
@@ -108,8 +109,10 @@ def test_no_call_reads_other_peoples_rows(sqlite_url):
                 run(user, tool)
             run(user, "lists.channels")
             run(user, "todos.create", title="find the bottles", parent=1)
-            run(user, "todos.update", id=1, status="completed")
+            run(user, "todos.update", id=1, status="completed", expected_version=1)
             run(user, "todos.history")
+            run(user, "todos.counts", first="2027-01-01", last="2027-12-31", my_work=True)
+            run(user, "todos.rename_tag", old="a", new="b")
             run(user, "people.away")
             run(user, "todos.delete", id=1)
             return len(steps)

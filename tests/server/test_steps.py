@@ -15,7 +15,10 @@ async def test_a_parent_shows_the_progress_of_its_steps(call):
     await call("todos.update_many", todos=[{"id": 2, "status": "completed"}, {"id": 3, "status": "archived"}])
     await call("todos.create", title="party", parent=1)
     assert (await call("todos.update", id=1, status="completed"))["reason"] == "has_open_steps"
-    assert (await call("todos.update", id=1, status="completed", expected_version=1))["steps"] == {"done": 1, "total": 3}
+    assert (await call("todos.update", id=1, status="completed", expected_version=1))["steps"] == {
+        "done": 1,
+        "total": 3,
+    }
     assert await titles(call, parent=1) == ["demo", "party"]
     moved = await call("todos.update", id=4, parent=5)
     assert (await call("todos.get", id=5))["steps"] == {"done": 0, "total": 1}

@@ -110,3 +110,11 @@ async def test_a_long_list_is_still_searched_by_its_index(sqlite_url, version, m
         assert [len(todo.reminders) for todo in await mine.select(Filter(search="resume"))] == [1, 0]
         await mine.update([{"id": 1000, "title": "letter for Noor"}])
         assert [todo.id for todo in await mine.select(Filter(search="letter"))] == [1000]
+
+
+async def test_sort_keys_are_those_that_a_write_would_give(call, db):
+    keys = text("SELECT id, due_order FROM todos WHERE owner = 'U1' ORDER BY id")
+    migrated = db.execute(keys).all()
+    await call("todos.update_many", todos=[{"id": id, "title": "reworded"} for id, _ in migrated])
+    assert (await titles(call))[0] == "reworded"
+    assert db.execute(keys).all() == migrated

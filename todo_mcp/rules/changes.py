@@ -3,16 +3,16 @@
 from datetime import date, datetime
 
 from todo_mcp.arguments import CreateTodo, Details, UpdateTodo
-from todo_mcp.clock import MORNING, instant, same
+from todo_mcp.clock import MORNING, instant, is_after, same
 from todo_mcp.models import MOST_TAGS, Todo, ToolError
 from todo_mcp.rules import Fields, adjustments, progress, reminders, repeats, series
 
-_STATED = Todo.model_fields.keys() - {"id", "reminders", "remind_at", "steps"}
+_STATED = Todo.model_fields.keys() - {"id", "reminders", "remind_at", "steps", "completions"}
 
 
 def new_fields(arguments: CreateTodo, now: datetime) -> Fields:
     """Every field that a new todo gets from its arguments."""
-    fields = _stated(arguments, now)
+    fields = stated(arguments, now)
     if rule := fields.get("repeat"):
         fields |= series.begun(rule, fields.get("due_date"), now)
     if arguments.reminders or arguments.remind_at:
@@ -25,7 +25,7 @@ def changed_fields(todo: Todo, arguments: UpdateTodo, now: datetime) -> Fields:
     answered = _answered(todo, arguments)
     if answered and progress.has_moved_past(todo, answered):
         return {}
-    fields = _stated(arguments, now)
+    fields = stated(arguments, now)
     fields |= adjustments.adjusted(todo.model_copy(update=fields), arguments, now)
     fields |= _rule_changed(todo, arguments, fields, now)
     if arguments.add_tags or arguments.remove_tags:
@@ -48,7 +48,18 @@ def records_completion(todo: Todo, arguments: UpdateTodo) -> bool:
     return not (answered and progress.has_moved_past(todo, answered))
 
 
-def _stated(arguments: Details, now: datetime) -> Fields:
+def moved_later_at(todo: Todo, fields: Fields, now: datetime) -> datetime | None:
+    """Being brought forward again, as by an undo, ends a slip. So does a repeat's going on to another occurrence."""
+    assert now.tzinfo
+    was, due = todo.due_date, fields.get("due_date", todo.due_date)
+    if same(was, due):
+        return todo.moved_later_at
+    if not (was and due) or is_after(was, due, now.tzinfo) or fields.get("repeat", todo.repeat) != todo.repeat:
+        return None
+    return now if is_after(due, was, now.tzinfo) else todo.moved_later_at
+
+
+def stated(arguments: Details, now: datetime) -> Fields:
     """The fields of a todo that the caller set, with times in the caller's zone. Reminders need the due date first."""
     assert now.tzinfo
     fields = {name: getattr(arguments, name) for name in arguments.model_fields_set & _STATED}

@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection
 from sqlalchemy.exc import OperationalError
 
 from todo_mcp.models import ToolError
+from todo_mcp.store import long_writes
 from todo_mcp.store.engines import PATIENCE, SLOW_WORK, SMALL_WORK, connect, connect_timeout, within
 from todo_mcp.store.failures import is_read_only
 from todo_mcp.store.transactions import GroupCommit, transact
@@ -19,6 +20,8 @@ from todo_mcp.store.workers import Disconnected, Workers
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_LONG_PAUSE = 0.02  # seconds
+_LOCK_NOT_AVAILABLE = "55P03"
 
 
 class Database:
@@ -35,7 +38,7 @@ class Database:
     async def run(self, work: Callable[[Connection], T], *, writes: bool = False, slow: bool = False) -> T:
         """Raises `unavailable` if nothing was saved, and `unconfirmed` if there is no telling."""
         loop = asyncio.get_running_loop()
-        deadline = loop.time() + PATIENCE
+        deadline, at_the_latest = loop.time() + PATIENCE, loop.time() + 2 * SLOW_WORK
         while True:
             try:
                 if self._on_loop and not slow:
@@ -45,7 +48,10 @@ class Database:
                 if not (is_read_only(error) or isinstance(error, self._outages)):
                     raise
                 cause = getattr(error, "orig", error)
-                if loop.time() > deadline or not (isinstance(error, Disconnected) or _is_busy(cause)):
+                if _is_busy(cause) and loop.time() < at_the_latest and await self.run(long_writes.under_way):
+                    deadline = loop.time() + 2 * PATIENCE  # with time for that one's commit
+                    await asyncio.sleep(_LONG_PAUSE)
+                elif loop.time() > deadline or not (isinstance(error, Disconnected) or _is_busy(cause)):
                     state = "read-only" if is_read_only(error) else "unavailable"
                     log.warning(f"database {state}", extra={"fields": {"cause": type(cause).__name__}})
                     raise ToolError("unavailable", f"The database is {state}. Nothing was saved.") from None
@@ -80,4 +86,6 @@ def _in_time(work: Callable[[Connection], T], writes: bool, slow: bool, db: Conn
 
 
 def _is_busy(error: object) -> bool:
-    return isinstance(error, sqlite3.Error) and error.sqlite_errorname.startswith("SQLITE_BUSY")
+    if isinstance(error, sqlite3.Error):
+        return error.sqlite_errorname.startswith("SQLITE_BUSY")
+    return getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE

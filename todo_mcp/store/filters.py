@@ -1,20 +1,21 @@
 """Turns a filter into SQL, for one list or for what channels have assigned to its owner."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time
+from datetime import date, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, exists, func, or_, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_, select
 
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
-from todo_mcp.store import history, search
-from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, DUE_ORDER, RANKS, UNDATED, possible
+from todo_mcp.store import history, order, search
+from todo_mcp.store.order import RANKS, UNDATED
+from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, DUE_ORDER, possible
 from todo_mcp.store.statements import among, containing
-from todo_mcp.store.tables import belongs_to_todo, completions, on_list, todos
+from todo_mcp.store.tables import belongs_to_todo, completions, on_list, reminders, todos
 
-_ZONE_SPREAD = 3 * 24 * 3600  # more than an all-day todo's sort key can differ between two zones
+BY_A_TIME = ("completed", "oldest", "newest")  # the other sorts go by the stored key
 _IS_A_TASK = todos.c.announces_to.is_(None)
 _PARENTS = todos.alias("parents")
 _PARENT_IS_ASSIGNED = exists().where(
@@ -23,6 +24,17 @@ _PARENT_IS_ASSIGNED = exists().where(
     _PARENTS.c.id == todos.c.parent,
     _PARENTS.c.assignee.is_not(None),
 )
+_REMINDS = ~todos.c.muted & or_(
+    todos.c.due_at.is_not(None), todos.c.snoozed_until.is_not(None), exists().where(belongs_to_todo(reminders))
+)
+_EITHER_WAY = {"repeating": todos.c.repeat.is_not(None), "tagged": todos.c.tags != "", "has_reminders": _REMINDS}
+_ORDERS: dict[str, Sequence[ColumnElement[Any]]] = {
+    "due": DUE_ORDER,
+    "assignee": (todos.c.assignee.nulls_last(), *DUE_ORDER),
+    "priority": (todos.c.rank, todos.c.due_order, todos.c.id),
+    "oldest": (todos.c.created_at, todos.c.id),
+    "newest": (todos.c.created_at.desc(), todos.c.id.desc()),
+}
 
 # A search, or a look at the history, is quicker than going in order through an index, which this keeps out of the plan.
 _STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
@@ -38,7 +50,13 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "work_only": _IS_A_TASK,
     "source_url": containing(todos.c.source_url, "source_url"),
     "parent": todos.c.parent == bindparam("parent"),
-    "tag": containing(todos.c.tags, "tag"),
+    "without_rank": todos.c.rank != bindparam("without_rank"),
+    **_EITHER_WAY,
+    **{f"not_{name}": ~condition for name, condition in _EITHER_WAY.items()},
+    "created_from": todos.c.created_at >= bindparam("created_from"),
+    "created_to": todos.c.created_at <= bindparam("created_to"),
+    "slipped_from": todos.c.moved_later_at >= bindparam("slipped_from"),
+    "updated_before": func.coalesce(todos.c.updated_at, todos.c.created_at) < bindparam("updated_before"),
     "from_at": or_(todos.c.due_at >= bindparam("from_at"), todos.c.due_day >= bindparam("from_day")),
     "to_at": or_(todos.c.due_at <= bindparam("to_at"), todos.c.due_day <= bindparam("to_day")),
     "late_at": or_(todos.c.due_at < bindparam("late_at"), todos.c.due_day < bindparam("today")) & _IS_A_TASK,
@@ -56,7 +74,6 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
 def values(call: Call, wanted: Filter) -> dict[str, Any]:
     plain = {
         "status": wanted.status != "all" and wanted.status,
-        "tag": wanted.tag and f" {wanted.tag} ",
         "caller": wanted.assigned and call.user,
         "assignee": wanted.assignee,
         "unassigned": wanted.unassigned,
@@ -72,17 +89,25 @@ def values(call: Call, wanted: Filter) -> dict[str, Any]:
         given["parent"] = next(iter(possible([wanted.parent])), 0)
     if wanted.priority:
         given["rank"] = RANKS.index(wanted.priority)
+    if wanted.without_priority:
+        given["without_rank"] = RANKS.index(wanted.without_priority)
+    for name in _EITHER_WAY:
+        if (is_so := getattr(wanted, name)) is not None:
+            given[name if is_so else f"not_{name}"] = True
+    for name in ("created_from", "created_to", "slipped_from", "updated_before"):
+        if moment := getattr(wanted, name):
+            given[name] = instant(moment, call.zone, time.max if name == "created_to" else time.min)
     if wanted.completed_from or wanted.completed_to:
         given |= history.bounds(call, wanted.completed_from, wanted.completed_to)
-    return given | _due_values(call, wanted)
+    return given | _text_values(wanted) | _due_values(call, wanted)
 
 
 def matching(given: Sequence[str], sort: str, *, elsewhere: bool = False) -> Select[*tuple[Any, ...]]:
-    """For the names that `values` gave. After a todo's columns comes the time that it is sorted by."""
+    """For the names that `values` gave. After a todo's columns comes the value that it is sorted by."""
     words, period = search.conditions(given, narrowed=not elsewhere), history.within(given)
     by_another_index = (words or period or "parent" in given) and not elsewhere
     conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if by_another_index else _CONDITIONS
-    where = [ASSIGNED_ELSEWHERE if elsewhere else on_list(todos), *words]
+    where = [ASSIGNED_ELSEWHERE if elsewhere else on_list(todos), *words, *_text_conditions(given)]
     where += [conditions[name] for name in given if name in conditions]
     if "parent" in given and not elsewhere:  # asked for ids alone, SQLite uses the index of steps
         where.append(todos.c.id.in_(select(todos.c.id).where(on_list(todos), _CONDITIONS["parent"]).correlate(None)))
@@ -91,12 +116,34 @@ def matching(given: Sequence[str], sort: str, *, elsewhere: bool = False) -> Sel
     elif period:
         where += [todos.c.id.in_(select(completions.c.todo_id).where(on_list(completions), *period)), _IS_A_TASK]
     if sort != "completed":
-        first = [todos.c.assignee.nulls_last()] if sort == "assignee" else []
-        return select(*COLUMNS, todos.c.due_order).where(*where).order_by(*first, *DUE_ORDER)
+        key = todos.c.created_at if sort in BY_A_TIME else todos.c.due_order
+        return select(*COLUMNS, key.label("sorted_by")).where(*where).order_by(*_ORDERS[sort])
     done = select(func.max(completions.c.at)).where(belongs_to_todo(completions), *period).scalar_subquery()
     latest = (done if period else todos.c.completed_at).label("latest")
     where += [] if period else [todos.c.completed_at.is_not(None)]
     return select(*COLUMNS, latest).where(*where).order_by(latest.desc(), todos.c.id.desc())
+
+
+def _text_values(wanted: Filter) -> dict[str, str]:
+    tags = {
+        "all_tags": [*filter(None, [wanted.tag]), *wanted.all_tags],
+        "any_tags": wanted.any_tags,
+        "without_tags": wanted.without_tags,
+    }
+    words = {f"without_words{n}": word for n, word in enumerate(search.search_words(wanted.without_words))}
+    return words | {f"{kind}{n}": f" {tag} " for kind, some in tags.items() for n, tag in enumerate(some)}
+
+
+def _text_conditions(given: Sequence[str]) -> list[ColumnElement[bool]]:
+    def hits(kind: str, column: ColumnElement[str] = todos.c.tags) -> list[ColumnElement[bool]]:
+        return [containing(column, name) for name in given if name.startswith(kind)]
+
+    where = [*hits("all_tags"), *(~hit for hit in hits("without_tags"))]
+    if some := hits("any_tags"):
+        where.append(or_(*some))
+    if words := hits("without_words", todos.c.folded):
+        where.append(~and_(*words))
+    return where
 
 
 def _due_values(call: Call, wanted: Filter) -> dict[str, Any]:
@@ -107,20 +154,16 @@ def _due_values(call: Call, wanted: Filter) -> dict[str, Any]:
     if wanted.due_from:
         start = instant(wanted.due_from, call.zone)
         values |= {"from_at": start, "from_day": start.date()}
-        lowest.append(_order(start) - _ZONE_SPREAD)
+        lowest.append(order.lowest(start))
     if wanted.due_to:
         end = instant(wanted.due_to, call.zone, time.max)
         values |= {"to_at": end, "to_day": end.date()}
-        highest.append(_order(end) + _ZONE_SPREAD)
+        highest.append(order.highest(end))
     if wanted.overdue is not None:
         values |= {"late_at" if wanted.overdue else "early_at": call.now, "today": call.now.date()}
-        highest += [_order(call.now) + _ZONE_SPREAD] if wanted.overdue else []
+        highest += [order.highest(call.now)] if wanted.overdue else []
     if lowest:
         values["lowest"] = max(lowest)
     if highest:
         values["highest"] = min(highest)
     return values
-
-
-def _order(moment: datetime) -> int:
-    return int(moment.timestamp())

@@ -32,10 +32,11 @@ _BOUNDS = {
 
 def add(call: Call, done: Iterable[tuple[int, Completion]]) -> None:
     keys = {"team": call.team, "owner": call.owner}
-    rows = [
-        keys | {"todo_id": id, "at": each.at, "done_by": each.by} | due_columns(each.occurrence) for id, each in done
-    ]
-    _ADD.run(call.db, rows)
+    _ADD.run(call.db, [keys | {"todo_id": id} | to_row(each) for id, each in done])
+
+
+def to_row(done: Completion) -> dict[str, Any]:
+    return {"at": done.at, "done_by": done.by} | due_columns(done.occurrence)
 
 
 def drop_latest(call: Call, ids: Iterable[int]) -> None:

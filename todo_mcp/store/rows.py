@@ -1,23 +1,21 @@
 """Todos as rows, and back."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, case, func, or_, select
 
 from todo_mcp.caller import Call
-from todo_mcp.clock import instant
-from todo_mcp.models import Priority, Status, Todo
+from todo_mcp.models import Status, Todo
 from todo_mcp.repeat import Repeat
 from todo_mcp.rules.reminders import next_of
-from todo_mcp.store import reminders
+from todo_mcp.store import order, reminders
+from todo_mcp.store.order import RANKS
 from todo_mcp.store.statements import Statement, absent_from, among
 from todo_mcp.store.tables import LARGEST_ID, is_step_of, on_list, todos
 from todo_mcp.text import fold
 
-RANKS: tuple[Priority, ...] = ("high", "medium", "low")
-UNDATED = 2**62
 _AS_THEY_ARE = (
     "id",
     "version",
@@ -31,7 +29,7 @@ _AS_THEY_ARE = (
     "source_url",
     "parent",
 )
-_TIMES = ("snoozed_until", "created_at", "completed_at")
+_TIMES = ("snoozed_until", "created_at", "completed_at", "updated_at", "moved_later_at")
 _TIMES_SHOWN = (*_TIMES, "due_date")
 _NAMES = (*_AS_THEY_ARE, *_TIMES, "rank", "due_day", "due_at", "tags", "repeat")
 _FIELDS = (*_NAMES, "reminders", "steps", "steps_done")
@@ -69,21 +67,14 @@ _LOAD = {
 
 
 def to_row(todo: Todo, call: Call) -> dict[str, Any]:
-    # On a channel's list, one date must sort in one place, whoever wrote it.
-    zone = call.zone if call.owner == call.user or todo.assignee == call.owner else UTC
-    due = todo.due_date
     return {name: getattr(todo, name) for name in (*_AS_THEY_ARE, *_TIMES)} | {
         "rank": RANKS.index(todo.priority),
-        **due_columns(due),
-        "due_order": due_order(due, zone),
+        **due_columns(todo.due_date),
+        "due_order": order.of(todo, call),
         "tags": f" {' '.join(todo.tags)} " if todo.tags else "",
         "repeat": todo.repeat and todo.repeat.model_dump_json(),
         "folded": fold(f"{todo.title}\n{todo.description or ''}"),
     }
-
-
-def due_order(due: date | None, zone: tzinfo) -> int:
-    return int(instant(due, zone, time.max).timestamp()) if due else UNDATED
 
 
 def due_columns(due: date | None) -> dict[str, Any]:

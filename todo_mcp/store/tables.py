@@ -75,7 +75,7 @@ todos = Table(
     Column("rank", SmallInteger, nullable=False),  # the priority, highest first
     Column("due_day", Date),
     Column("due_at", Instant),
-    Column("due_order", BigInteger, nullable=False),  # one sort key for timed, all-day and undated todos
+    Column("due_order", BigInteger, nullable=False),  # see `order`
     Column("tags", Text, nullable=False),  # each between spaces
     Column("snoozed_until", Instant),
     Column("muted", Boolean, nullable=False),
@@ -90,6 +90,10 @@ todos = Table(
     Column("parent", Integer),
     Column("nudged_at", Instant),
     Column("had_steps", Boolean),  # so that a listing counts steps only where there may be some
+    Column("updated_at", Instant),
+    Column("moved_later_at", Instant),
+    Column("import_key", Text),
+    Column("imported_at", Instant),
     ForeignKeyConstraint(
         ["owner", "team", "parent"],
         ["todos.owner", "todos.team", "todos.id"],

@@ -6,7 +6,19 @@ from functools import cached_property
 from typing import Any, Literal, get_type_hints
 
 from todo_mcp.caller import Call
-from todo_mcp.tools import channels, delegations, history, lists, notices, people, queries, tokens, writes
+from todo_mcp.tools import (
+    channels,
+    delegations,
+    history,
+    imports,
+    lists,
+    notices,
+    people,
+    queries,
+    tags,
+    tokens,
+    writes,
+)
 from todo_mcp.values import Model
 
 
@@ -16,10 +28,11 @@ class Tool:
     effect: Literal["reads", "adds", "changes", "removes"]
     description: str
     slow: bool = False  # its work grows with the data, so it runs off the event loop
+    prepare: Callable[[Call, Any], object] | None = None  # in a thread, before the transaction; `run` gets its result
 
     @cached_property
     def arguments(self) -> type[Model]:
-        hints: list[type[Model]] = list(get_type_hints(self.run).values())
+        hints: list[type[Model]] = list(get_type_hints(self.prepare or self.run).values())
         return hints[1]
 
     @property
@@ -29,10 +42,11 @@ class Tool:
 
 
 PUBLIC = {
-    "todos.list": Tool(queries.page, "reads", "List a page of todos, by due date, then priority, then id."),
+    "todos.list": Tool(queries.page, "reads", "List a page of todos, by day, with what is urgent or all-day first."),
     "todos.select": Tool(queries.everything, "reads", "List all matching todos at once, without paging.", slow=True),
     "todos.get": Tool(queries.get, "reads", "Get one todo."),
-    "todos.tags": Tool(queries.tags, "reads", "List the tags on pending todos.", slow=True),
+    "todos.tags": Tool(tags.in_use, "reads", "List the tags on pending todos, with counts.", slow=True),
+    "todos.rename_tag": Tool(tags.rename, "changes", "Rename a tag on all todos, or merge it into another.", slow=True),
     "todos.history": Tool(history.page, "reads", "List completions, latest first, with each one of a repeating todo."),
     "todos.create": Tool(writes.create, "adds", "Create a todo. A due date with a time also reminds at that time."),
     "todos.create_many": Tool(writes.create_many, "adds", "Create several todos, with steps: all or none.", slow=True),
@@ -42,8 +56,11 @@ PUBLIC = {
     "todos.delete_many": Tool(writes.delete_many, "removes", "Delete several todos: all or none.", slow=True),
 }
 
-# These reach across people or hand out credentials, so only the bot's own process has them.
+# Most of these reach across people or hand out credentials, so only the bot's own process has them.
 IN_PROCESS = {
+    "todos.import": Tool(imports.store, "adds", "Add todos from elsewhere, once.", slow=True, prepare=imports.prepare),
+    "todos.unimport": Tool(imports.take_back, "removes", "Take back an import that is unchanged.", slow=True),
+    "todos.counts": Tool(history.by_day, "reads", "Count completions on each day of a range.", slow=True),
     "todos.assigned": Tool(channels.assigned, "reads", "List channel todos that are assigned to the caller."),
     "todos.nudge": Tool(channels.nudge, "changes", "Nudge the assignee of a channel's todo, once an hour at most."),
     "lists.channels": Tool(channels.worked_in, "reads", "List channels where the caller made or has a pending todo."),

@@ -1,16 +1,18 @@
 """Keeps the history of completions in step with changes, and lists it."""
 
+from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import func, select
 
-from todo_mcp.arguments import ById, ListCompletions, UpdateTodo
+from todo_mcp.arguments import ById, CountCompletions, ListCompletions, UpdateTodo
 from todo_mcp.caller import Call
-from todo_mcp.clock import instant, same
-from todo_mcp.models import Completed, Completion, History, Todo
+from todo_mcp.clock import day_of, instant, same
+from todo_mcp.models import Completed, Completion, DayCounts, History, Todo
 from todo_mcp.rules.changes import records_completion
-from todo_mcp.store import history
+from todo_mcp.store import history, my_work
+from todo_mcp.store.rows import ASSIGNED_ELSEWHERE
 from todo_mcp.store.tables import belongs_to_todo, completions, on_list, todos
 from todo_mcp.tools import queries
 
@@ -29,6 +31,19 @@ def page(call: Call, arguments: ListCompletions) -> History:
     if arguments.offset or total == arguments.limit:
         total = call.db.execute(select(func.count()).where(*where), values).scalar_one()
     return History(completions=found, total=total)
+
+
+def by_day(call: Call, arguments: CountCompletions) -> DayCounts:
+    period = history.bounds(call, arguments.first, arguments.last)
+    done = select(completions.c.at, completions.c.owner).where(*history.within(period))
+    rows = list(call.db.execute(done.where(on_list(completions)), {**call.scope, **period}))
+    if arguments.my_work:
+        assigned = done.where(belongs_to_todo(completions), ASSIGNED_ELSEWHERE)
+        rows += call.db.execute(assigned, {**my_work.scope(call, arguments), **period})
+    counts = Counter(day_of(row.at, call.zone) for row in rows)
+    days = (arguments.first + timedelta(n) for n in range((arguments.last - arguments.first).days + 1))
+    channels = tuple(sorted({row.owner for row in rows} - {call.owner}))
+    return DayCounts(days={day: counts[day] for day in days}, channels=channels)
 
 
 def keep(call: Call, changed: Sequence[tuple[Todo, Todo, UpdateTodo]]) -> None:

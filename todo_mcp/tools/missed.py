@@ -11,8 +11,9 @@ from sqlalchemy import Row, bindparam, func, or_, select, update
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import Call
 from todo_mcp.models import Notice, Page, Todo
+from todo_mcp.store.order import RANKS, due_order
 from todo_mcp.store.people import OWNS_THE_LIST, find
-from todo_mcp.store.rows import RANKS, due_order, load
+from todo_mcp.store.rows import load
 from todo_mcp.store.tables import notices, on_list, people
 from todo_mcp.tools import queries
 
@@ -43,7 +44,9 @@ def notice(call: Call) -> Notice | None:
         for todo in load(replace(call, owner=channel or call.owner), ids[channel]).values()
         if todo.status == "pending"
     ]
-    found.sort(key=lambda todo: (due_order(todo.due_date, call.zone), RANKS.index(todo.priority), todo.id))
+    found.sort(
+        key=lambda todo: (due_order(todo.due_date, todo.priority, call.zone), RANKS.index(todo.priority), todo.id)
+    )
     channels = Counter(todo.channel for todo in found if todo.channel)
     page = Page(todos=found[:_MOST_SHOWN], total=len(found), channels=channels)
     return Notice(kind="back", subject=0, at=max(row.at for row in subjects), missed=page)

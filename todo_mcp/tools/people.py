@@ -11,7 +11,7 @@ from todo_mcp.caller import Call
 from todo_mcp.clock import at, instant
 from todo_mcp.models import Count, Person, Refusal, ToolError, Zone
 from todo_mcp.rules.series import travelled
-from todo_mcp.store import people, schedule
+from todo_mcp.store import order, people, schedule
 from todo_mcp.store.rows import load
 from todo_mcp.store.tables import on_list, todos, tokens
 from todo_mcp.tools import writes
@@ -87,4 +87,5 @@ def _in_callers_zone(call: Call, person: Person) -> Person:
     ids = call.db.scalars(select(todos.c.id).where(on_list(todos), todos.c.repeat.is_not(None)), call.scope).all()
     repeating = load(call, ids, lock=True).values()
     writes.apply(call, [(todo, travelled(todo, old, new, call.now)) for todo in repeating])
+    order.follow_zone(call)
     return people.save(call, person, {"timezone": new.key})

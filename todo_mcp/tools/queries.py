@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, null, select
 
-from todo_mcp.arguments import ById, Filter, ListTodos, Nothing
+from todo_mcp.arguments import ById, Filter, ListTodos
 from todo_mcp.caller import Call
-from todo_mcp.models import Page, Tags, Todo, ToolError
+from todo_mcp.models import Page, Todo, ToolError
 from todo_mcp.store import filters, history, my_work, search
 from todo_mcp.store.my_work import Placed, Row
 from todo_mcp.store.rows import load, to_todo
@@ -53,14 +53,6 @@ def everything(call: Call, arguments: Filter) -> Page:
     others = my_work.assigned(call, arguments, values) if arguments.my_work else []
     found = _todos(call, my_work.merged(rows, others, arguments.sort), arguments)
     return Page(todos=found, total=len(found), channels=_shares(others))
-
-
-def tags(call: Call, _: Nothing) -> Tags:
-    in_use = select(todos.c.tags, func.count()).where(on_list(todos), todos.c.status == "pending", todos.c.tags != "")
-    counts = Counter[str]()
-    for together, count in call.db.execute(in_use.group_by(todos.c.tags), call.scope):
-        counts.update(dict.fromkeys(together.split(), count))
-    return Tags(tags=sorted(counts), counts=dict(sorted(counts.items())))
 
 
 def _window(call: Call, wanted: Filter, values: dict[str, Any], offset: int, limit: int) -> list[Row]:

@@ -34,7 +34,7 @@ from todo_mcp.store.tables import lists, on_list, parameters, todos
 from todo_mcp.tools import history
 from todo_mcp.tools.queries import not_found
 
-_KEPT_APART = ("had_steps", "nudged_at")
+_KEPT_APART = ("had_steps", "nudged_at", "import_key", "imported_at")
 _THIS_TODO = on_list(todos) & (todos.c.id == bindparam("todo_id"))
 _INSERT = Statement(insert(todos).values(parameters(todos, but=_KEPT_APART)))
 _UPDATE = Statement(
@@ -63,7 +63,7 @@ def _take_ids(insert: InsertInto) -> ClauseElement:
 
 def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Added:
     """`assignee` makes it a request, on that person's list."""
-    _check_for_list(call, arguments, is_personal=call.owner in (call.user, assignee))
+    check_for_list(call, arguments, is_personal=call.owner in (call.user, assignee))
     fields = changes.new_fields(arguments, call.now) | ({"assignee": assignee} if assignee else {})
     steps.hold_parents(call, parents := _parents([arguments]))
     [(id, twin)] = _take_ids.rows(call.db, {**call.scope, "count": 1, "title": arguments.title})
@@ -79,9 +79,9 @@ def create_many(call: Call, arguments: CreateMany) -> AddedMany:
     if any(step.parent is not None for todo in arguments.todos for step in todo.steps):
         raise ToolError("validation_error", "A nested step has its parent already.")
     for each in wanted:
-        _check_for_list(call, each, is_personal=call.owner == call.user)
+        check_for_list(call, each, is_personal=call.owner == call.user)
     steps.hold_parents(call, older_parents := _parents(wanted))
-    [(last_id, _)] = _take_ids.rows(call.db, {**call.scope, "count": len(wanted), "title": ""})
+    last_id = take_ids(call, len(wanted))
     ids, made = iter(range(last_id - len(wanted) + 1, last_id + 1)), []
 
     def new(each: CreateTodo, **more: object) -> Todo:
@@ -119,14 +119,31 @@ def apply(call: Call, edits: Sequence[tuple[Todo, Fields]]) -> None:
     _save(call, [(todo, _with(call, todo, fields)) for todo, fields in edits])
 
 
+def take_ids(call: Call, count: int) -> int:
+    """For that many pending todos. Returns the last."""
+    return int(_take_ids.scalar(call.db, {**call.scope, "count": count, "title": ""}))
+
+
+def recount(call: Call, difference: int) -> None:
+    """Of the list's pending todos."""
+    if difference:
+        _RECOUNT.run(call.db, [{**call.scope, "difference": difference}])
+
+
 def _add(call: Call, made: Sequence[Todo], wanted: Sequence[CreateTodo]) -> None:
     keys = {"team": call.team, "owner": call.owner}
     _INSERT.run(call.db, [to_row(todo, call) | keys for todo in made])
-    if reminding := [todo for todo in made if _may_remind(todo)]:
-        reminders.add(call, reminding)
-        schedule(call, "reminder", {todo.id: at for todo in reminding if (at := next_reminder(todo, call.now))})
+    if with_reminders := [todo for todo in made if todo.reminders]:
+        reminders.add(call, with_reminders)
+    plan_notices(call, made, wanted)
     if made[0].id == 1 and call.owner == call.user:
         people.enrol(call)
+
+
+def plan_notices(call: Call, made: Sequence[Todo], wanted: Sequence[CreateTodo]) -> None:
+    """For new todos: their first reminders, and the news for their assignees."""
+    if reminding := [todo for todo in made if may_remind(todo)]:
+        schedule(call, "reminder", {todo.id: at for todo in reminding if (at := next_reminder(todo, call.now))})
     if assigned := [(None, todo) for todo in made if todo.assignee]:
         _enrol_assignees(call, wanted)
         assignments.follow(call, assigned, ())
@@ -197,7 +214,7 @@ def _revised(call: Call, todo: Todo, arguments: UpdateTodo) -> Updated:
         raise _conflict(todo)
     if "assignee" in arguments.model_fields_set and call.owner == call.user:
         raise _not_assignable()
-    _check_for_list(call, arguments, is_personal=call.owner == call.user)
+    check_for_list(call, arguments, is_personal=call.owner == call.user)
     finishes = arguments.status == "completed" and todo.status == "pending"
     if finishes and todo.steps and todo.steps.done < todo.steps.total and arguments.expected_version is None:
         cure = f"Complete them first, or pass expected_version={todo.version} to todos.update to leave them open."
@@ -212,7 +229,7 @@ def _not_assignable() -> ToolError:
     return ToolError("validation_error", "Only a todo on a channel's list can be assigned, and only to a person.")
 
 
-def _check_for_list(call: Call, arguments: Details, *, is_personal: bool) -> None:
+def check_for_list(call: Call, arguments: Details, *, is_personal: bool) -> None:
     if arguments.assignee and (is_personal or arguments.assignee == call.owner):
         raise _not_assignable()
     if arguments.announces_to and is_personal:
@@ -223,7 +240,12 @@ def _with(call: Call, todo: Todo, fields: Fields) -> Updated:
     previous = {name: getattr(todo, name) for name in fields}
     if all(same(fields[name], previous[name]) for name in fields):
         return Updated(**vars(todo), previous={})
-    derived = {"version": todo.version + 1, "remind_at": next_of(fields.get("reminders", todo.reminders), call.now)}
+    derived = {
+        "version": todo.version + 1,
+        "remind_at": next_of(fields.get("reminders", todo.reminders), call.now),
+        "updated_at": call.now,
+        "moved_later_at": changes.moved_later_at(todo, fields, call.now),
+    }
     return Updated(**vars(todo) | fields | derived, previous=previous)
 
 
@@ -234,16 +256,15 @@ def _follow_up(call: Call, changed: Sequence[tuple[Todo, Todo | None]]) -> None:
     for old, new in changed:
         difference += (new is not None and new.status == "pending") - (old.status == "pending")
         retimed = new is None or not all(same(getattr(old, name), getattr(new, name)) for name in _TIMING)
-        if retimed and (_may_remind(old) or (new and _may_remind(new))):
+        if retimed and (may_remind(old) or (new and may_remind(new))):
             times[old.id] = next_reminder(new, call.now) if new else None
         if old.assignee == call.owner:
             report_outcome(call, old, new)
     if times:
         schedule(call, "reminder", times)
     assignments.follow(call, changed, times)
-    if difference:
-        _RECOUNT.run(call.db, [{**call.scope, "difference": difference}])
+    recount(call, difference)
 
 
-def _may_remind(todo: Todo) -> bool:
+def may_remind(todo: Todo) -> bool:
     return bool(todo.due_date or todo.reminders or todo.snoozed_until or todo.repeat)

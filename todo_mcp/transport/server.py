@@ -75,13 +75,17 @@ async def _run(
     database: Database, tool: Tool, raw: Json, meta: Mapping[str, Any], identify: Identify, in_process: bool
 ) -> Json:
     try:
-        caller, arguments = identify(meta), tool.arguments.model_validate(raw)
+        caller = identify(meta)
+        if tool.prepare:
+            arguments = await asyncio.to_thread(_prepared, tool, caller, raw)
+        else:
+            arguments = tool.arguments.model_validate(raw)
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc'])) or error.title}: {each['msg']}" for each in error.errors()[:3])
         raise ToolError("validation_error", "; ".join(problems)) from None
     if isinstance(arguments, Filter) and arguments.my_work and not in_process:  # only the bot knows who is in a channel
         raise ToolError("validation_error", "my_work: Extra inputs are not permitted")
-    writes = tool.effect != "reads"
+    writes = tool.effect != "reads" and not raw.get("dry_run")
     keys = request_keys.checked(meta.get(REQUEST_KEY)) if writes else []
 
     # A repeat is rare, so it is not looked for first: the tool runs, its key is refused, and all is rolled back.
@@ -104,6 +108,12 @@ async def _run(
     except Exception:
         log.exception("tool failed")
         raise ToolError("internal", "The server hit an error. Nothing was saved.") from None
+
+
+def _prepared(tool: Tool, caller: Caller, raw: Json) -> object:
+    assert tool.prepare
+    no_database = cast(Connection, None)
+    return tool.prepare(Call.by(caller, no_database), tool.arguments.model_validate(raw))
 
 
 def _describe(name: str, tool: Tool) -> types.Tool:

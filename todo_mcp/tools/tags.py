@@ -1,0 +1,46 @@
+"""A list's tags."""
+
+from collections import Counter
+
+from sqlalchemy import Text, bindparam, case, func, select, update
+
+from todo_mcp.arguments import Nothing, RenameTag
+from todo_mcp.caller import Call
+from todo_mcp.models import Renamed, Tags
+from todo_mcp.store.statements import Statement, among, containing
+from todo_mcp.store.tables import on_list, todos
+
+_TAGS, _HAS_NEW = todos.c.tags, containing(todos.c.tags, "new")
+_IN_USE = Statement(
+    select(_TAGS, func.count()).where(on_list(todos), todos.c.status == "pending", _TAGS != "").group_by(_TAGS)
+)
+_TAGGED = Statement(
+    select(todos.c.id, todos.c.version, _TAGS)
+    .where(on_list(todos), containing(_TAGS, "old"))
+    .order_by(todos.c.id)
+    .with_for_update()
+)
+_ANY_WITH_NEW = Statement(select(todos.c.id).where(on_list(todos), _HAS_NEW).limit(1))
+_RENAMED = func.replace(_TAGS, bindparam("old", type_=Text), case((_HAS_NEW, " "), else_=bindparam("new", type_=Text)))
+_RENAME = Statement(
+    update(todos)
+    .where(on_list(todos), among(todos.c.id, "ids"))
+    .values(tags=_RENAMED, version=todos.c.version + 1, updated_at=bindparam("now"))
+)
+
+
+def in_use(call: Call, _: Nothing) -> Tags:
+    counts = Counter[str]()
+    for together, count in _IN_USE.rows(call.db, call.scope):
+        counts.update(dict.fromkeys(together.split(), count))
+    return Tags(tags=sorted(counts), counts=dict(sorted(counts.items())))
+
+
+def rename(call: Call, arguments: RenameTag) -> Renamed:
+    values = {**call.scope, "old": f" {arguments.old} ", "new": f" {arguments.new} ", "now": call.now}
+    if arguments.old == arguments.new or not (found := _TAGGED.rows(call.db, values)):
+        return Renamed(count=0, merged=False, todos=[])
+    merged = bool(_ANY_WITH_NEW.rows(call.db, values))
+    _RENAME.run(call.db, [values | {"ids": str([id for id, _, _ in found])}])
+    undo = [{"id": id, "expected_version": version + 1, "tags": tags.split()} for id, version, tags in found]
+    return Renamed(count=len(found), merged=merged, todos=undo)
