@@ -51,8 +51,6 @@ def read_as(kind: str, clause: Clause) -> Clause:
         _cut_plain_details(read)
         _gather_the_schedule(read)
         _cut_doers(read)
-        if pointer := words.after(read.stretch(TITLE)).prefix("at_this") if read.stretch(TITLE) else None:
-            read.roles |= dict.fromkeys(pointer.span.places, TITLE)  # "look at this"
     elif not read.runs(NAME) and (which := read.says("ids") or (kind not in _ASKS and read.says("them"))):
         read.roles |= dict.fromkeys(which.span.places, NAME)
     if not any("repeat" in date.parts for date in clause.line.dates_within(words)) or kind in _MOVES:
@@ -120,8 +118,6 @@ def _cut_plain_details(clause: Clause) -> None:
     level = title.suffix("priority") if clause.line.is_a_plain_add else None
     if level and len(level.span) > 1 and title.before(level.span) and not level.span.preceding.match("function_word"):
         roles |= dict.fromkeys(level.span.places, PRIORITY)
-    if (aside := title.prefix("bracketed_priority")) and title.after(aside.span):
-        roles |= dict.fromkeys(aside.span.places, PRIORITY)
     opening = words.prefix("plain_add") if clause.line.is_a_plain_add and not title else None
     rest = words.between(opening.span.stop, clause.frame[0].stop) if opening and clause.frame else None
     is_vague = rest and " " in rest.text and rest.find("placeholder")

@@ -42,6 +42,7 @@ class Parts(TypedDict, total=False):
     impossible: bool
 
 
+NAMES_THE_DAY = {"day", "offset", "month_day"}
 PartReader = Callable[[Match, date], Parts | None]
 READERS: dict[str, PartReader] = {}
 

@@ -10,8 +10,8 @@ from dateutil.relativedelta import relativedelta
 
 from bot.commands import When
 from bot.language.dates.limits import limited
-from bot.language.dates.parts import Parts
-from bot.language.dates.pieces import MOST_JOINTS, NAMES_THE_DAY, Run, combined, next_part, run_at_start
+from bot.language.dates.parts import NAMES_THE_DAY, Parts
+from bot.language.dates.pieces import MOST_JOINTS, Run, combined, next_part, run_at_start
 from bot.language.dates.repeats import months_in
 from bot.language.dates.resolve import resolve
 from bot.language.dates.schedule import cadence_of, rule_from
@@ -94,7 +94,7 @@ def dates_in(span: Span) -> Iterator[Phrase]:
                     break  # "put the beans on in ten minutes"
                 if word.span.match("roughly") and span.between(start, span.stop).prefix("opens_a_repeat"):
                     break  # "walk around hourly"
-                if word.span.key == "this" and not span.between(start, span.stop).prefix("follows_this"):
+                if word.span.key == "this":
                     break  # "look at this tomorrow"
                 start = word.span.start
             phrase = _phrase(span.between(start, span.stop), span.between(start, at))

@@ -66,8 +66,6 @@ def _each_step(clause: Clause) -> list[Span]:
     words = side.between(
         doer.span.start if doer else titles.start, max(end for end in ends if end <= side.stop or end == titles.stop)
     )
-    while more := side.after(words).prefix("another_step"):  # no step is lost for a role that was missed
-        words = side.between(words.start, side.after(more.span).cut_at("a_mark")[0].stop)
     joints = [each.span for each in words.find_all("between_steps") if each.span.start not in clause.line.dated]
     joints = [each for each in joints if clause.roles[each.start] == FRAME or each.key.startswith((",", ";"))]
     starts, stops = [words.start, *(each.stop for each in joints)], [*(each.start for each in joints), words.stop]
