@@ -14,6 +14,7 @@ from todo_mcp.values import read_moment
 
 _LONGEST = 100  # characters
 _MOST_SEARCHES = 20  # through every language, in vain; each takes about a second
+_COMMON_LANGUAGES = ["de", "es", "fr", "it", "nl", "pt", "ru", "ja", "zh"]
 _MONTHS = 12
 _LAST_SHORT_YEAR = 68  # as POSIX reads two digits
 _SERIAL_ZERO = datetime(1899, 12, 30)
@@ -21,7 +22,7 @@ _SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")  # a spreadsheet's count of days, 
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d)(?::(\d\d))?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 _NUMERIC = re.compile(r"(\d{1,4})([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d?))?\.?(?:(?:,?\s+|T)(\d.*))?")
 _DAY_THEN_CLOCK = re.compile(r"(.+?),?(?: at)? (\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)", re.IGNORECASE)
-_HAS_TIME = re.compile(r"\d:\d\d|\d\s*(?:[ap]\.?m\b|h\b|h\d\d|uhr)|noon|midnight", re.IGNORECASE)
+_HAS_TIME = re.compile(r"\d:\d\d|\d\s*(?:[ap]\.?m\b|h\b|h\d\d|uhr)|noon|midnight|hour|minute", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_a-zA-Z]")
 _EVERY = re.compile(r"^ev(?:ery)?(!?)\s+", re.IGNORECASE)
 
@@ -83,7 +84,8 @@ class Dates:
     def _in_words(self, text: str, language: str | None) -> date | None:
         found = self._parse(text, [language[:2].lower()] if language else self._languages)
         if not found and not language and self._searches < _MOST_SEARCHES:
-            found = self._parse(text, None)
+            # In some language or other, nearly any short word is a date.
+            found = self._parse(text, None if any(map(str.isdigit, text)) else _COMMON_LANGUAGES)
             self._searches += not found
         return found and (found if _HAS_TIME.search(text) else found.date())
 

@@ -10,7 +10,6 @@ from hashlib import sha256
 from typing import Any
 
 from bot.files.items import Item, Reading, check_nesting
-from todo_mcp.arguments import RemindBefore
 from todo_mcp.models import DESCRIPTION_LIMIT, MOST_REMINDERS, MOST_TAGS, TAG_LIMIT, TITLE_LIMIT
 from todo_mcp.values import YEARS
 
@@ -99,7 +98,7 @@ def _fitted(item: Item, lost: Counter[str]) -> Arguments:
         "priority": item.priority,
         "due_date": due,
         "tags": tags,
-        "reminders": _reminders(item.reminders, bool(due), lost),
+        "reminders": _reminders(item.reminders, lost),
         "repeat": item.repeat and item.repeat.model_dump(mode="json", exclude_defaults=True),
         "muted": item.muted,
         "snoozed_until": moment("Snoozed until", item.snoozed_until),
@@ -163,10 +162,9 @@ def _timed(moment: date | None) -> date | None:
     return moment if moment is None or isinstance(moment, datetime) else datetime.combine(moment, _NOON)
 
 
-def _reminders(given: Sequence[date | RemindBefore], has_due: bool, lost: Counter[str]) -> list[object]:
+def _reminders(given: Sequence[date], lost: Counter[str]) -> list[str]:
     distinct = dict.fromkeys(given)
-    usable = [each for each in distinct if (each.year in YEARS if isinstance(each, date) else has_due)]
+    usable = [each for each in distinct if each.year in YEARS]
     lost["reminders without a usable date left out"] += len(distinct) - len(usable)
     lost[f"reminders after a todo's first {MOST_REMINDERS} left out"] += len(usable[MOST_REMINDERS:])
-    kept = usable[:MOST_REMINDERS]
-    return [each.isoformat() if isinstance(each, date) else each.model_dump(mode="json") for each in kept]
+    return [each.isoformat() for each in usable[:MOST_REMINDERS]]

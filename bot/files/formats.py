@@ -24,6 +24,17 @@ _NOT_A_LIST = "That isn't a format that I can import. Save it as CSV, xlsx, iCal
 def read(name: str, data: bytes, local: LocalTime) -> Reading:
     """Raises `Unreadable`, with the cause, for a file that can't be read or is past a limit."""
     check_size(len(data))
+    reading = _read_bytes(name, data, local)
+    for item in reading.items:
+        rule = item.repeat
+        # With no occurrence to stand at and none to come, it would have the whole import refused.
+        if rule and rule.until and rule.until <= local.now.date() and not (item.due or rule.start):
+            item.repeat = None
+            reading.lost["repeats that have ended left out"] += 1
+    return reading
+
+
+def _read_bytes(name: str, data: bytes, local: LocalTime) -> Reading:
     if data.startswith(b"PK\x03\x04"):
         return tables.read(sheets.from_zip(data), local)
     if data.startswith(_OLD_OFFICE):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from todo_mcp.arguments import RemindBefore
 from todo_mcp.models import Completion, Priority, Status
 from todo_mcp.repeat import Repeat
 
@@ -35,7 +34,7 @@ class Item:
     priority: Priority = "medium"
     due: date | None = None
     tags: Sequence[str] = ()
-    reminders: Sequence[date | RemindBefore] = ()
+    reminders: Sequence[date] = ()
     repeat: Repeat | None = None
     muted: bool = False
     snoozed_until: date | None = None

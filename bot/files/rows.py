@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
-from bot.files.columns import BLANK, NO, OWN, PRIORITIES, STATUSES, YES, Header, plain
+from bot.files.columns import ASANA, BLANK, NO, OWN, PRIORITIES, STATUSES, YES, Header, plain
 from bot.files.dates import Dates, time_of_day
 from bot.files.items import Item
+from bot.files.own_json import lasting_id
 from bot.files.rules import from_rrule
-from todo_mcp.arguments import RemindBefore
-from todo_mcp.length import Length
-from todo_mcp.models import Completion, Priority, Status
+from todo_mcp.models import Completion, Priority, Status, Todo
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import YEARS
 
@@ -28,6 +28,7 @@ _COMPLETIONS = TypeAdapter(list[Completion])
 _HALF_A_DAY = timedelta(hours=12)
 _DURATION = TypeAdapter(timedelta)
 _FORMULA_GUARD = re.compile(r"\A'(?=['\s]*[-=+@＝＋－＠])")
+_ASANA_ID = re.compile(r"\d{10,}")  # unless a spreadsheet has rounded it to 1.21143E+15
 _ALL_DONE = re.compile(r"100([.,]0+)? ?%?|1([.,]0+)?")
 _NOTHING = re.compile(r"0([.,]0+)? ?(%|hours|minutes)?")
 _SEVERAL_REMINDERS = re.compile(r"[,\s]+(?=\d{4}-\d\d-\d\dT|TRIGGER|-?P[T\d])")
@@ -67,7 +68,9 @@ class Row:
 
     def _text(self, at: int) -> str:
         cell = self._cells.pop(at)
-        return _FORMULA_GUARD.sub("", cell) if self.header.dialect is OWN else re.sub("\r+\n?", "\n", cell)
+        if self.header.dialect is OWN:
+            return _FORMULA_GUARD.sub("", cell)
+        return cell if cell.isascii() and "\r" not in cell else normalize("NFC", re.sub("\r+\n?", "\n", cell))
 
     def item(self, lost: Counter[str]) -> Item:
         dialect = self.header.dialect
@@ -83,16 +86,26 @@ class Row:
         item.muted = bool(self.read("muted", _yes))
         item.snoozed_until = self.read("snoozed", self._moment)
         item.completions = self.read("completions", _COMPLETIONS.validate_json) or ()
+        item.key = self._lasting_id(item)
         self._progress(item)
         self._schedule(item)
         self._remind(item)
         self._note_the_rest(item, lost)
         return item
 
+    def _lasting_id(self, item: Item) -> str | None:
+        """As in the same tool's JSON. Other tables number their rows from 1, which says nothing of another file's."""
+        if (creator := self.take("creator")) and isinstance(item.created_at, datetime):
+            fields: dict[str, Any] = {"id": item.place, "creator": creator, "created_at": item.created_at}
+            return lasting_id(Todo.model_construct(**fields))
+        return f"asana/{item.place}" if self.header.dialect is ASANA and _ASANA_ID.fullmatch(item.place or "") else None
+
     def _word(self, role: str, own: Mapping[str, str], common: Mapping[str, str]) -> str | None:
         def meaning(text: str) -> str | None:
-            word = re.sub(r"(?<=\d)[.,]0+$|^\d\W+(?=[^\W\d])", "", text)  # "1.0", and "1 - High"
-            return own.get(plain(word)) or common.get(plain(word))
+            word = plain(re.sub(r"^\d\W+(?=[^\W\d])", "", text))  # "1 - High"
+            if not text[0].isalpha() and re.search(r"\d", word):
+                word = f"{float(text.replace('−', '-').replace(',', '.')):g}"
+            return own.get(word) or common.get(word)
 
         return self.read(role, meaning)
 
@@ -123,7 +136,10 @@ class Row:
 
     def _due(self, text: str) -> tuple[date, str | None] | None:
         due = None if _is_a_repeat(text) else self._moment(text)
-        return due and (due, None if str(due.year) in text else text)
+        if not due:
+            return None
+        is_fixed = str(due.year) in text or not any(map(str.isalpha, text))
+        return due, None if is_fixed else text
 
     def _rule(self, text: str, item: Item) -> Repeat | None:
         if text.startswith("{"):
@@ -137,20 +153,19 @@ class Row:
         if self.read("reminder_on", _yes) is False:
             self.take_all("reminder")
             self.take_all("reminder_time")
-        item.reminders = self.read("reminder", self._reminders) or ()
+        item.reminders = self.read("reminder", lambda text: self._reminders(text, item.due)) or ()
         if self.header.dialect is OWN and item.reminders:
             self.take_all("reminder")  # remind_at is one of them
 
-    def _reminders(self, text: str) -> list[date | RemindBefore] | None:
-        found = [self._reminder(each) for each in _SEVERAL_REMINDERS.split(text)]
+    def _reminders(self, text: str, due: date | None) -> list[date] | None:
+        found = [self._reminder(each, due) for each in _SEVERAL_REMINDERS.split(text)]
         return [each for each in found if each] if all(found) else None
 
-    def _reminder(self, text: str) -> date | RemindBefore | None:
+    def _reminder(self, text: str, due: date | None) -> date | None:
+        """A time, or an ISO 8601 duration from the due date."""
         if found := re.fullmatch(r"(?:TRIGGER:)?(-?P[T\d]\w+)", text):
-            offset = _DURATION.validate_python(found[1])
-            if offset <= timedelta(0):
-                return RemindBefore(length=Length(seconds=int(-offset.total_seconds())))
-            return RemindBefore(length=Length(), at=(datetime.min + offset).time()) if not offset.days else None
+            start = due if due is None or isinstance(due, datetime) else datetime.combine(due, time.min)
+            return start and start + _DURATION.validate_python(found[1])
         day = self._moment(text)
         return day and self._with_time(day, self.read("reminder_time", time_of_day))
 

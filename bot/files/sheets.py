@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import warnings
 import zlib
@@ -18,12 +19,12 @@ from charset_normalizer import from_bytes
 from bot.files.columns import HEADER_WITHIN, find_header
 from bot.files.items import MEGABYTE, MOST_COLUMNS, MOST_FILES, MOST_ROWS, MOST_UNPACKED_BYTES, Unreadable, check_rows
 
-# Among all that there are, a few accents are as likely to be taken for Baltic or Chinese letters.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932"]
+# The first that fits wins. By statistics, a short list's few accents are as likely to be Cyrillic or Japanese.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # the first two fit only with their byte-order mark
 _DELIMITERS = ",;\t|"
 _OPENING = 64 * 1024
 _MOST_LINES = 2**20  # with the empty ones: all that a spreadsheet has
-_EXCEL_HINT = re.compile(r'\A"?sep=."?\r?\n', re.IGNORECASE)
+_WRAPPING = re.compile(r'\A("?sep=."?|```\w*)\r?\n|\n```\s*\Z')  # Excel's hint, or a code fence
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,11 @@ class Sheet:
 
 def decode(data: bytes) -> tuple[str, str | None]:
     """The text, and its encoding if that is a guess."""
-    found = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    found = min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if found is None:
         raise Unreadable("The file isn't text in an encoding that I know. Save it as UTF-8.")
-    is_sure = found.encoding.startswith("utf")
-    return str(found).lstrip("\ufeff"), None if is_sure else found.encoding.replace("cp", "Windows-")
+    return str(found).lstrip("\ufeff"), "Windows-1252" if found.encoding == "cp1252" else None
 
 
 def first_rows(text: str, delimiter: str) -> list[list[str]]:
@@ -62,7 +63,7 @@ def delimiter_of(text: str) -> str:
 
 
 def from_text(name: str, text: str) -> Sheet:
-    text = _EXCEL_HINT.sub("", text)
+    text = _WRAPPING.sub("", text)
     delimiter = delimiter_of(text)
     return Sheet(PurePosixPath(name).stem, _filled(_records(text, delimiter)), "TSV" if delimiter == "\t" else "CSV")
 
@@ -133,7 +134,7 @@ def _worksheets(files: dict[str, bytes]) -> Iterator[Sheet]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which aren't read
             book = load_workbook(checked, read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # what a file states is often wrong
+            sheet.reset_dimensions()  # what a file states is often wrong
             cells = ([_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
             if filled := _filled(cells):
                 yield Sheet(sheet.title, filled, "workbook")

@@ -1,17 +1,16 @@
 """Any table with a header. The names of columns are data, in `columns.py`."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from bot.files import todoist
-from bot.files.columns import ASANA, OWN, TODOIST, Header, find_header, plain
+from bot.files.columns import OWN, TODOIST, Header, find_header, plain
 from bot.files.dates import Dates
 from bot.files.items import Item, Reading, Unreadable, check_rows
 from bot.files.rows import DATED, Row
 from bot.files.sheets import Sheet
 from bot.language.matching.sentence import LocalTime
 
-_ASANA_ID = re.compile(r"\d{10,}")  # unless a spreadsheet has rounded it to 1.21143E+15
+_TOTALS = ("total", "totals", "grandtotal")
 _CALENDAR = {"subject", "startdate", "starttime", "enddate", "endtime"}
 
 
@@ -60,6 +59,9 @@ def _items(sheet: Sheet, header: Header, dates: Dates, reading: Reading) -> list
     if header.dialect is TODOIST:
         return todoist.items(sheet.name, rows, reading)
     items = [row.item(reading.lost) for row in rows]
+    if items and header.dialect is not OWN and plain(items[-1].title) in _TOTALS and not items[-1].due:
+        reading.lost["rows of totals left out"] += 1
+        items.pop()
     if header.title_is_guessed:
         reading.lost[f"titles taken from the column '{header.names[header.columns['title'][0]]}'"] += len(items)
     return items
@@ -71,7 +73,6 @@ def _link(items: list[Item], header: Header, table: int) -> None:
     by_id = {id: at for at, (id, _) in reversed(list(enumerate(names))) if id}
     by_title = {title: at for at, (_, title) in reversed(list(enumerate(names)))}
     for at, item in enumerate(items):
-        item.key = _lasting_id(item, header)
         item.place = f"{table}:{at}"
         if item.parent:
             parent = by_id.get(item.parent, by_title.get(item.parent))
@@ -79,10 +80,3 @@ def _link(items: list[Item], header: Header, table: int) -> None:
                 item.note(f"Parent: {item.parent}")
             item.parent = f"{table}:{parent}"
         by_title[item.title] = at
-
-
-def _lasting_id(item: Item, header: Header) -> str | None:
-    """Most tables number their rows from 1, so their ids say nothing about another file's."""
-    if header.dialect is OWN and item.created_at:
-        return f"{item.place}@{item.created_at.isoformat()}"
-    return item.place if header.dialect is ASANA and _ASANA_ID.fullmatch(item.place or "") else None
