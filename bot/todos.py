@@ -164,6 +164,7 @@ class Todos:
     async def _in_own_channels(self, tool: str, result: type[Spanning], arguments: Fields) -> Spanning:
         """Asks again without any channel that the result draws on and the person is not in."""
         found = await self._call(tool, result, arguments)
+        denied: list[str]
         while denied := await self._denied(list(found.channels)):
             arguments |= {"except_channels": [*arguments.get("except_channels", ()), *denied]}
             found = await self._call(tool, result, arguments)

@@ -53,8 +53,10 @@ async def fill(mine, chance):
 def place(todo, sort):
     if sort == "completed":
         return -todo.completed_at.timestamp(), -todo.id, todo.channel or ""
-    due = instant(todo.due_date or datetime(2999, 1, 1), NEW_YORK, time.max).replace(microsecond=0)
-    return sort == "assignee" and not todo.assignee, due, todo.priority != "high", todo.id, todo.channel or ""
+    due = instant(todo.due_date or datetime(2999, 1, 1), NEW_YORK, time.max)
+    is_a_chore = isinstance(todo.due_date, datetime) and todo.priority != "high"
+    when = due.date(), is_a_chore, due
+    return sort == "assignee" and not todo.assignee, when, todo.priority != "high", todo.id, todo.channel or ""
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -1,4 +1,4 @@
-"""Inserts any number of rows by one statement, with nearly all of Python's part done before the transaction."""
+"""Inserts thousands of rows by each statement, with nearly all of Python's part done before the transaction."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
@@ -12,6 +12,7 @@ from todo_mcp.caller import Call
 from todo_mcp.store.statements import Statement
 
 Row = dict[str, Any]
+_AT_ONCE = 10_000  # encoding more would keep the event loop from running
 _ELEMENTS = {"sqlite": "json_each(:rows)", "postgresql": "jsonb_array_elements(CAST(:rows AS jsonb))"}
 
 
@@ -26,9 +27,10 @@ def packed(row: Mapping[str, Any]) -> Row:
 
 def add(call: Call, table: Table, rows: Sequence[Row]) -> None:
     """`rows` are `packed`, and go on the caller's list."""
-    if rows:
-        statement = _insert(table, tuple(sorted(set[str]().union(*rows))), call.db.dialect.name)
-        statement.run(call.db, [{**call.scope, "rows": orjson.dumps(rows).decode()}])
+    for start in range(0, len(rows), _AT_ONCE):
+        some = rows[start : start + _AT_ONCE]
+        statement = _insert(table, tuple(sorted(set[str]().union(*some))), call.db.dialect.name)
+        statement.run(call.db, [{**call.scope, "rows": orjson.dumps(some).decode()}])
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 
-from sqlalchemy import bindparam, delete, func, or_, select
+from sqlalchemy import Integer, bindparam, delete, func, or_, select
 
 from todo_mcp.arguments import Import, ImportStep, Unimport
 from todo_mcp.caller import Call
@@ -24,7 +24,7 @@ from todo_mcp.tools import writes
 _KNOWN = Statement(
     select(todos.c.import_key, todos.c.id, todos.c.parent).where(on_list(todos), todos.c.import_key.is_not(None))
 )
-_RANGE = bindparam("first_id"), bindparam("last_id")
+_RANGE = bindparam("first_id", type_=Integer), bindparam("last_id", type_=Integer)
 _IN_RANGE = on_list(todos) & todos.c.id.between(*_RANGE)
 _IS_CHANGED = or_(todos.c.version > 1, todos.c.imported_at.is_distinct_from(bindparam("imported_at", type_=Instant)))
 _STATES = Statement(select(todos.c.status, _IS_CHANGED).where(_IN_RANGE).order_by(todos.c.id).with_for_update())
