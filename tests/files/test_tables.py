@@ -140,7 +140,11 @@ def test_a_ticktick_backup():
         ("completed", "low", "2027-04-02"),
         ("archived", "medium", None),
     ]
-    assert (tyres["repeat"]["frequency"], tyres["reminders"][0]["length"]["seconds"]) == ("yearly", 1800)
+    assert (tyres["repeat"]["frequency"], tyres["reminders"]) == ("yearly", ["2027-04-01T23:30:00"])
+
+
+def test_a_reminder_before_a_date_that_has_passed_is_kept():
+    assert todos("Task,Due,Reminder\na,2020-01-02 10:00,-PT1H\n")[0]["reminders"] == ["2020-01-02T09:00:00"]
 
 
 def test_outlook_splits_a_reminder_over_three_columns():
