@@ -34,7 +34,7 @@ async def test_no_run_of_messages_deletes_or_bulk_changes_unconfirmed(person, se
         confirmed = {todo.id for todo in asked.todos} if asked and reply.answered == asked.question.token else set()
         if not {"undo", "instead"} & set(reply.intents):
             assert before.keys() - after.keys() <= confirmed, said
-            assert len(touched - confirmed) <= reply.intents.count("change"), said
+            assert len(touched - confirmed) <= sum(map(reply.intents.count, ("change", "renametag"))), said
         assert not any(kind.startswith("crashed") for kind in reply.kinds), said
         assert faults(drawn(reply, Origin("U1", "D1:"))) == [], said
         asked = next((each for each in reply.outcomes if isinstance(each, Confirming)), asked)

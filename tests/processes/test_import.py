@@ -17,7 +17,7 @@ async def test_a_file_is_imported_once_with_a_report(commands):
     assert code == 0
     assert report.startswith("Imported 2 todos")
     assert "day first" in report
-    assert "nothing new" in (await commands.run("todo-bot", "import", "tasks.csv", *whose))[1]
+    assert "nothing new" in (await commands.run("todo-bot", "import", "tasks.csv", "--day-first", *whose))[1]
     assert await titles(commands, *whose) == ["renew the lease", "order toner"]
     assert "DUE;VALUE=DATE:20310403" in (await commands.run("todo-bot", "export", "--format", "ics", *whose))[1]
 

@@ -16,11 +16,6 @@ TASKS = b"- [ ] renew the lease\n- [x] order toner\n"
 
 
 @pytest.fixture
-def ana(slack):
-    return Person(slack)
-
-
-@pytest.fixture
 def titles(todos_of, ana):
     async def titles():
         return sorted(todo.title for todo in await todos_of(ana).select(Filter(status="all")))
