@@ -157,7 +157,7 @@ async def test_a_dm_question_about_others_shows_only_what_was_asked_of_them(pers
 async def test_steps_sit_under_their_parent_and_positions_follow(person):
     await add(person, None, "launch")
     await add(person, None, "buy milk")
-    await add(person, None, "write the post", parent=1, due_date="2031-01-01")
+    await add(person, None, "write the post", parent=1, priority="high")
     await add(person, None, "tell sales", parent=1)
     shown = await rows(person, Show())
     assert [(row.id, row.indented) for row in shown] == [(1, False), (3, True), (4, True), (2, False)]
@@ -166,6 +166,14 @@ async def test_steps_sit_under_their_parent_and_positions_follow(person):
     assert (await rows(person, Show(Filter(search="sales"))))[0].details == "step of #1"
     steps = await rows(person, Inspect(Ids((1,))))
     assert [(row.id, bool(row.button)) for row in steps] == [(3, False), (4, True)]
+
+
+async def test_a_step_with_a_day_of_its_own_is_listed_under_that_day(person):
+    await add(person, None, "launch")
+    await add(person, None, "write the post", parent=1, due_date="2027-03-11")
+    assert (await person.does(Show()))[1:] == [
+        *("Tomorrow", "#2 write the post · step of #1", "No date", "#1 launch · 0/1 steps")
+    ]
 
 
 async def test_an_unowned_step_goes_with_its_parent_and_announcements_come_last(person):

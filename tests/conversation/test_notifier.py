@@ -147,9 +147,18 @@ async def test_a_crowd_of_reminders_is_paced(session, person, by, mailbox):
 async def test_the_digest_comes_at_nine_when_something_is_due(clock, person, by, mailbox):
     await person.says("add pay rent friday\nadd someday thing")
     assert await by("2027-03-11T09:00") == []
-    assert await by("2027-03-12T09:00") == ["Your digest: 1 todo due today or overdue."]
-    assert mailbox.posts[0][1][1] == "#1 pay rent · due today"
+    assert await by("2027-03-12T09:00") == ["Your digest: 1 todo due today."]
+    assert mailbox.posts[0][1][1:] == ["Today", "#1 pay rent"]
     assert [len(await by(time)) for time in ("2027-03-13T09:00", "2027-03-14T08:59", "2027-03-14T09:00")] == [1, 0, 1]
+
+
+async def test_the_digest_leads_with_today_and_folds_a_backlog(clock, person, by, mailbox):
+    await person.todos.create_many([{"title": f"chore {n}", "due_date": "2020-01-06"} for n in range(40)])
+    await person.says("add send the deck tomorrow")
+    assert await by("2027-03-11T09:00") == ["Your digest: 1 todo due today and 40 overdue."]
+    said = mailbox.posts[0][1]
+    assert said[1:4] == ["Today", "#41 send the deck", "Overdue"]
+    assert said[-1] == 'and 35 more. Say "what\'s overdue?" to see them all.'
 
 
 async def test_the_digest_can_be_moved_and_kept_to_weekdays(clock, person, by):
@@ -163,7 +172,7 @@ async def test_the_digest_and_repeats_follow_a_change_of_zone(clock, session, pe
     in_paris = person.now.astimezone(ZoneInfo("Europe/Paris"))
     await Todos(session, "T1", "U1", in_paris).sync_person()
     await person.says("done 2")
-    assert await by("2027-03-11T03:00") == ["Your digest: 2 todos due today or overdue."]
+    assert await by("2027-03-11T03:00") == ["Your digest: 1 todo due today and 1 overdue."]
     assert (await person.stored())[2].due_date == in_paris.replace(hour=18) + timedelta(1)
 
 

@@ -123,6 +123,6 @@ async def test_every_occurrence_counts_as_finished(person):
         person.at(moment)
         await person.says("done 1")
     headline, row = await person.says("what did I finish yesterday?")
-    assert headline == "You have 1 todo finished yesterday, 2 times in all:"
+    assert headline == "You have 1 todo that was finished yesterday, 2 times in all:"
     assert row.startswith("#1 pills · done yesterday at 8:05 PM and yesterday at 8:05 AM · due")
     assert "done today at 8:05 AM, yesterday at 8:05 PM, " in (await person.does(Inspect(FIRST)))[1]

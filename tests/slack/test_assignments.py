@@ -71,7 +71,7 @@ async def test_no_notice_tells_a_non_member_of_a_channels_todo(slack, ana, ben, 
     await todos_of(ben).create({"title": "my own", "due_date": "2020-01-06"})
     await digest_is_due(ben)
     digest = await hears(slack, ben.dm, "Your digest")
-    assert f"{1 + is_member} todo" in digest.text
+    assert ("reorg" in digest.text, " and 1 overdue" in digest.text or "2 todos" in digest.text) == (is_member,) * 2
     assert sum("reorg" in each.text for each in ben.inbox) == (3 if is_member else 0)
 
 
