@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from pydantic_core import to_jsonable_python
 
-from tests.conftest import NEW_YORK
+from tests.conftest import NEW_YORK, WEDNESDAY
 from tests.rules.calendars import calendars
 from tests.rules.todos import in_utc
 from todo_mcp.clock import instant
@@ -103,4 +103,4 @@ async def test_previous_undoes_a_change_to_a_repeat(call, change):
     before = await call("todos.get", id=1)
     assert len(before["reminders"]) == 2
     await call("todos.update", id=1, **(await call("todos.update", id=1, **change))["previous"])
-    assert await call("todos.get", id=1) == before | {"version": 3}
+    assert await call("todos.get", id=1) == before | {"version": 3, "updated_at": WEDNESDAY.isoformat()}

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from tests.conftest import WEDNESDAY
 from tests.server.conftest import titles
 
 
@@ -47,7 +48,7 @@ async def test_an_update_keeps_what_is_omitted_and_its_previous_values_undo_it(c
     assert (changed["title"], changed["description"], changed["version"]) == ("a", None, 2)
     assert changed["remind_at"] == "2027-03-15T09:00:00-04:00"
     await call("todos.update", id=1, **changed["previous"])
-    assert await call("todos.get", id=1) == before | {"version": 3}
+    assert await call("todos.get", id=1) == before | {"version": 3, "updated_at": WEDNESDAY.isoformat()}
 
 
 async def test_a_change_that_changes_nothing_keeps_the_version(call):
