@@ -133,7 +133,7 @@ async def test_each_tool_says_what_it_may_do_and_none_reaches_across_people(call
     assert {name: (h.read_only_hint, h.destructive_hint, h.idempotent_hint) for name, h in hints.items()} == {
         **dict.fromkeys(["todos.list", "todos.select", "todos.get", "todos.tags", "todos.history"], reads),
         **dict.fromkeys(["todos.create", "todos.create_many"], adds),
-        **dict.fromkeys(["todos.update", "todos.update_many"], changes),
+        **dict.fromkeys(["todos.update", "todos.update_many", "todos.rename_tag"], changes),
         **dict.fromkeys(["todos.delete", "todos.delete_many"], removes),
     }
     assert (await call.client.call_tool("tokens.issue", {})).is_error
