@@ -3,7 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.commands import Add, Change, Command, Delete, Inspect, It, Named, Offer, Show, Unsure, target_of
+from bot.commands import (
+    Add,
+    Change,
+    Command,
+    Delete,
+    Inspect,
+    It,
+    ListTags,
+    Named,
+    Offer,
+    Plan,
+    Review,
+    Show,
+    Unsure,
+    target_of,
+)
 from bot.language import features, roles, safety
 from bot.language.clause import NAME, TITLE, Clause
 from bot.language.kinds import BUILDERS, asking
@@ -78,7 +93,7 @@ def choose(ranked: Sequence[Reading]) -> tuple[Command, str]:
 def _chance_needed(reading: Reading) -> float:
     clause = reading.clause
     match reading.command:
-        case Show() | Inspect():
+        case Show() | Inspect() | Plan() | Review() | ListTags():
             return _TO_SHOW
         case Delete():
             return _TO_CONFIRM

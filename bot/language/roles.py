@@ -92,7 +92,10 @@ def _keep_doubtful_words(clause: Clause, in_title: dict[int, float]) -> None:
     for run in clause.runs(FRAME):
         if roles.get(run.start - 1) == TITLE:
             roles |= dict.fromkeys(_still_the_title(run, clause).places, TITLE)
-    for date in line.dates_within(clause.words) if clause.stretch(TITLE) else ():
+    title = clause.stretch(TITLE)
+    if title and (denial := clause.words.before(title).suffix("not_to")):
+        roles |= dict.fromkeys(denial.span.places, TITLE)  # without them it would say the opposite
+    for date in line.dates_within(clause.words) if title else ():
         if roles[date.span.stop - 1] == WHEN and _is_no_due_date(date, line):
             opens_it = roles.get(date.span.start - 1) != TITLE
             kept = date.span.without("about_word") if opens_it else date.span

@@ -49,6 +49,8 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Comma
         return None, "a question never writes"
     if not isinstance(command, Add | Offer) and _is_hypothetical(clause):
         return Remark("negation"), "a hypothetical never writes"
+    if isinstance(command, Change) and (command.edit.when or command.edit.reminds) and _opens_with_cancelling(clause):
+        return None, "cancelling sets no date"
     if _reaches_someone(command) and (clause.says("only_speaks_to") or not _says_who(clause)):
         return None, "reaching another person needs words that say so"
     if isinstance(command, Add) and command.title and not (is_inherited or _means_to_add(command, clause)):
@@ -132,6 +134,11 @@ def _is_a_question(clause: Clause, part: Span) -> bool:
 def _is_hypothetical(clause: Clause) -> bool:
     opening = clause.line.words.without("padding")
     return bool(opening.prefix("condition")) and not opening.prefix("polite_if")
+
+
+def _opens_with_cancelling(clause: Clause) -> bool:
+    opening = clause.words.without("padding").prefix("cancels")
+    return bool(opening and clause.roles[opening.span.start] == FRAME and not clause.says("move"))
 
 
 def _says_who(clause: Clause) -> bool:

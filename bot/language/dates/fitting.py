@@ -47,6 +47,8 @@ def _clock(place: Place) -> bool:
     if len(piece["meridiem"].key) == 1 and " " in piece.span.text:
         return False  # "at 3 a call"
     is_just_a_number = "clock" in place.new and place.new["clock"].plain
+    if is_just_a_number and place.after.prefix("a_unit_of_time"):
+        return False  # "for 15 minutes"
     return not (is_just_a_number and place.before) or _is_an_hour(place)
 
 

@@ -34,7 +34,8 @@ def of_a_new_todo(clause: Clause, reminds: bool) -> Timing:
         word = date.between(date.start, date.start + 1)
         if clause.roles.get(date.start - 1) == TITLE and date.between(date.start - 1, word.stop).match("is_due"):
             timing.cut[number], timing.kept = date.after(word), [*timing.kept, word]  # not just "rent is"
-    return replace(timing, reminders=reminders + timing.reminders)
+    when = When(missing=True) if reminders and not timing.when else timing.when  # "an hour before my flight"
+    return replace(timing, when=when, reminders=reminders + timing.reminders)
 
 
 def _one_off(clause: Clause, reminds: bool, of_leads: set[int]) -> Timing:
@@ -69,7 +70,7 @@ def _time_to_remind(clause: Clause) -> list[Phrase]:
         return times[:1]
     end = clause.stretch(TITLE, NAME).without(closing="edge").stop
     last = [date for date in clause.line.dates if date.span.stop >= end > date.span.start]
-    last = [date for date in last if date.pieces[0].name != "whole_month"]
+    last = [date for date in last if date.span.start - 1 not in clause.line.dated]  # "the last week in August"
     return [date for date in last if not date.lead.prefix("of_a_thing") and not date.span.match("number")]
 
 
