@@ -30,16 +30,12 @@ class Clause:
     chances: dict[int, float] = field(default_factory=dict)  # of each of those roles
     features: list[list[str]] = field(default_factory=list)  # of each token
 
+    def give(self, role: str, words: Span) -> None:
+        self.roles.update(dict.fromkeys(words.places, role))
+
     def runs(self, *roles: str) -> list[Span]:
         """Each unbroken stretch of tokens with any of these roles."""
-        found, start = [], None
-        for at, role in self.roles.items():
-            if role in roles:
-                start = at if start is None else start
-            elif start is not None:
-                found.append(self.words.between(start, at))
-                start = None
-        return found if start is None else [*found, self.words.between(start, self.words.stop)]
+        return self.words.stretches_of({at for at, role in self.roles.items() if role in roles})
 
     def stretch(self, *roles: str) -> Span:
         """From the first token with any of these roles to the last."""

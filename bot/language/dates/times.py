@@ -88,7 +88,8 @@ def _half_of_range(found: Match, hour: int) -> str:
     digits = re.findall(r"(\d+)(?:[:.]\d\d)* [ap]", found.span.key)
     end = int(digits[-1]) if digits else number(found["end"])
     half = found["until"].key[0]
-    return half if hour % 12 <= end % 12 else "ap"[half == "a"]
+    other_half = "p" if half == "a" else "a"
+    return half if hour % 12 <= end % 12 else other_half
 
 
 @part
