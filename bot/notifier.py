@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import Literal, Protocol
 from zoneinfo import ZoneInfo
 
-from mcp import ClientSession
+from mcp import Client
 
 from bot.commands import Ref
 from bot.conversation import views
@@ -67,7 +67,7 @@ class Courier(Protocol):
 
 
 class Notifier:
-    def __init__(self, session: ClientSession, team: str, courier: Courier) -> None:
+    def __init__(self, session: Client, team: str, courier: Courier) -> None:
         self._session, self._team, self._courier = session, team, courier
         self._busy: dict[str, asyncio.Task[None]] = {}
         self._resting: dict[str, float] = {}

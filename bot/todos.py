@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, TypeVar, cast
 
-from mcp import ClientSession
+from mcp import Client
 from pydantic_core import to_jsonable_python
 
 from todo_mcp import models
@@ -31,7 +31,7 @@ class NotAMember(Exception):
 class Todos:
     """One list, as one person sees it at one moment. Each method is one tool call, as a rule."""
 
-    session: ClientSession
+    session: Client
     team: str
     user: str
     now: datetime  # in the person's zone

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import get_args
 
-from mcp import ClientSession
+from mcp import Client
 
 from bot import commands
 from bot.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
@@ -26,7 +26,7 @@ _LONG_TEXT = 500  # characters; from here, parsing could keep other people waiti
 
 
 class Agent:
-    def __init__(self, session: ClientSession) -> None:
+    def __init__(self, session: Client) -> None:
         self.session = session
         self.contexts = Contexts()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, Protocol
 
-from mcp import ClientSession
+from mcp import Client
 
 from bot.commands import Action, Ref, Reversal
 from bot.conversation.context import Previews, Question, QuestionKind, Reference, SessionContext, Undoable
@@ -90,7 +90,7 @@ class Stop(Exception):
 
 @dataclass(slots=True)
 class Turn:
-    session: ClientSession
+    session: Client
     incoming: Incoming
     context: SessionContext
     reply: Reply

@@ -2,23 +2,27 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
+from functools import cache
 from typing import Any, cast
 
 import orjson
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from todo_mcp.arguments import Filter
+from todo_mcp.arguments import Filter, ListTags, Paged
 from todo_mcp.caller import CALLER_KEY, REQUEST_KEY, Call, Caller
 from todo_mcp.models import Failure, Refusal, Todo, ToolError
 from todo_mcp.store import request_keys
 from todo_mcp.store.database import Database
 from todo_mcp.tools.catalog import IN_PROCESS, PUBLIC, Tool
+from todo_mcp.transport import guidance, schemas
+from todo_mcp.transport.quoted import unquoted
 from todo_mcp.version import version
 
 Json = dict[str, Any]
@@ -26,7 +30,8 @@ Identify = Callable[[Mapping[str, Any]], Caller]
 log = logging.getLogger(__name__)
 
 _PRUNE_EVERY = 3600  # seconds
-_REPLAYED = {"type": "object", "required": ["replayed"]}
+_BEARINGS = {"now": {"type": "string"}, "timezone": {"type": "string"}, "next_offset": {"type": "integer"}}
+_TOOL_NAME = re.compile("|".join(map(re.escape, PUBLIC | IN_PROCESS)))
 
 
 def from_meta(default: Caller | None = None) -> Identify:
@@ -38,23 +43,24 @@ def build_server(
     database: Database, identify: Identify, *, in_process: bool = False, underscores: bool = False
 ) -> Server[None]:
     offered = PUBLIC | IN_PROCESS if in_process else PUBLIC
-    tools = {name.replace(".", "_") if underscores else name: tool for name, tool in offered.items()}
+    tools = offered | {_underscored(name): tool for name, tool in offered.items()}
+    spelled = _underscored if underscores else str
+
+    @cache
+    def described() -> list[types.Tool]:
+        return [_describe(name, tool, spelled) for name, tool in offered.items()]
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in tools.items()])
+        return types.ListToolsResult(tools=described())
 
     async def call_tool(context: ServerRequestContext[None], params: types.CallToolRequestParams) -> Json:
+        if not (tool := tools.get(params.name)):
+            raise MCPError(types.INVALID_PARAMS, spelled(f"Unknown tool. Use one of: {', '.join(offered)}"))
         failed = False
         try:
-            if params.name not in tools:
-                raise ToolError("not_found", "There is no such tool.")
-            result = await _run(
-                database, tools[params.name], params.arguments or {}, context.meta or {}, identify, in_process
-            )
+            result = await _run(database, tool, params.arguments or {}, context.meta or {}, identify, in_process)
         except ToolError as error:
-            reason = error.reason if isinstance(error, Refusal) else None
-            failure = Failure(code=error.code, message=error.message, todo=error.todo, reason=reason)
-            failed, result = True, failure.model_dump(mode="json", exclude=None if error.todo else {"todo"})
+            failed, result = True, _failure(error, error.message if in_process else spelled(guidance.with_cure(error)))
         # Some clients read only the text. The bot needs neither that nor the fields that are null.
         text = [] if in_process else [{"type": "text", "text": orjson.dumps(result).decode()}]
         return {"resultType": "complete", "content": text, "structuredContent": result, "isError": failed}
@@ -62,13 +68,24 @@ def build_server(
     server: Server[None] = Server(
         "todos",
         version=version(),
+        instructions=spelled(guidance.INSTRUCTIONS),
         lifespan=lambda _: _pruning(database),
         get_tool_input_schema=lambda name: {"type": "object"},  # spares HTTP calls a listing; no argument is a header
         on_list_tools=list_tools,
         on_call_tool=cast(Any, call_tool),  # the SDK takes the wire form too, and then has less to convert
     )
-    server.middleware.clear()  # tracing that nothing collects, at a third of a call's cost
     return server
+
+
+def _underscored(text: str) -> str:
+    """Respells the names of tools, wherever they are in it."""
+    return _TOOL_NAME.sub(lambda name: name[0].replace(".", "_"), text)
+
+
+def _failure(error: ToolError, message: str) -> Json:
+    reason = error.reason if isinstance(error, Refusal) else None
+    failure = Failure(code=error.code, message=message, todo=error.todo, reason=reason)
+    return failure.model_dump(mode="json", exclude=None if error.todo else {"todo"})
 
 
 async def _run(
@@ -79,10 +96,9 @@ async def _run(
         if tool.prepare:
             arguments = await asyncio.to_thread(_prepared, tool, caller, raw)
         else:
-            arguments = tool.arguments.model_validate(raw)
+            arguments = tool.arguments.model_validate(raw) if in_process else _forgiven(tool, raw)
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc'])) or error.title}: {each['msg']}" for each in error.errors()[:3])
-        raise ToolError("validation_error", "; ".join(problems)) from None
+        raise guidance.invalid(error) from None
     if isinstance(arguments, Filter) and arguments.my_work and not in_process:  # only the bot knows who is in a channel
         raise ToolError("validation_error", "my_work: Extra inputs are not permitted")
     writes = tool.effect != "reads" and not raw.get("dry_run")
@@ -94,7 +110,8 @@ async def _run(
         result = tool.run(call, arguments)
         if not request_keys.record(call, keys, result.id if isinstance(result, Todo) else None):
             raise ToolError("conflict", "That request was made before.")
-        return result.model_dump(mode="json", exclude_defaults=in_process)
+        dumped = result.model_dump(mode="json", exclude_defaults=in_process)
+        return _bearings(call, arguments, dumped["total"]) | dumped if tool.listing and not in_process else dumped
 
     try:
         return await database.run(work, writes=writes, slow=tool.slow)
@@ -110,20 +127,36 @@ async def _run(
         raise ToolError("internal", "The server hit an error. Nothing was saved.") from None
 
 
+def _forgiven(tool: Tool, raw: Json) -> object:
+    with suppress(ValidationError):
+        return tool.arguments.model_validate(raw)
+    schema = schemas.accepted(tool.arguments)
+    try:
+        return tool.arguments.model_validate(unquoted(raw, schema))
+    except ValidationError as error:
+        raise guidance.invalid(error, schema) from None
+
+
+def _bearings(call: Call, arguments: object, total: int) -> Json:
+    """A model has no clock, and may not notice that a page is not the last."""
+    bearings: Json = {"now": call.now.isoformat(timespec="seconds"), "timezone": str(call.zone)}
+    if isinstance(arguments, Paged | ListTags) and arguments.limit and arguments.offset + arguments.limit < total:
+        bearings["next_offset"] = arguments.offset + arguments.limit
+    return bearings
+
+
 def _prepared(tool: Tool, caller: Caller, raw: Json) -> object:
     assert tool.prepare
     no_database = cast(Connection, None)
     return tool.prepare(Call.by(caller, no_database), tool.arguments.model_validate(raw))
 
 
-def _describe(name: str, tool: Tool) -> types.Tool:
-    # Strict clients check errors and replays against the output schema too.
-    results = TypeAdapter[Any](cast(Any, tool.result | Failure)).json_schema(mode="serialization")
+def _describe(name: str, tool: Tool, spelled: Callable[[str], str]) -> types.Tool:
     return types.Tool(
-        name=name,
-        description=tool.description,
-        input_schema=tool.arguments.model_json_schema(),
-        output_schema={**results, "type": "object", "anyOf": [*results["anyOf"], _REPLAYED]},
+        name=spelled(name),
+        description=spelled(tool.description),
+        input_schema=schemas.for_input(tool.arguments, brief=tool.brief),
+        output_schema=schemas.for_output(tool.result, _BEARINGS if tool.listing else {}),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "reads",
             destructive_hint=tool.effect in ("changes", "removes"),
