@@ -1,5 +1,6 @@
 """The `todo-mcp` command. Imports wait until they are needed, so that `--help` is instant."""
 
+import re
 import sys
 from contextlib import closing
 from typing import Annotated
@@ -11,11 +12,21 @@ from todo_mcp.version import VERSION_OPTION
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
+def _host_names(names: list[str] | None) -> list[str] | None:
+    if not all(re.fullmatch(r"[\w.-]+|\[[\da-fA-F:]+\]", name, re.ASCII) for name in names or ()):
+        raise typer.BadParameter("Give a name alone, such as todos.example.com, with no scheme, port or wildcard.")
+    return names
+
+
 @app.command()
 def serve(
     http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP at /mcp, behind bearer tokens.")] = False,
     host: Annotated[str, typer.Option(help="With --http, the address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="With --http, the port.", min=1, max=65535)] = 8765,
+    allowed_host: Annotated[
+        list[str] | None,
+        typer.Option(help="With --http, a public name that a proxy passes as Host. Repeatable.", callback=_host_names),
+    ] = None,
     underscores: Annotated[bool, typer.Option("--underscores", help="Name tools todos_list and so on.")] = False,
     team: Annotated[str | None, typer.Option(help="On stdio, the Slack workspace id to act in.")] = None,
     user: Annotated[str | None, typer.Option(help="On stdio, the Slack member id to act as.")] = None,
@@ -39,7 +50,7 @@ def serve(
             if http:
                 from todo_mcp.transport.http import serve_http
 
-                uvloop.run(serve_http(database, host, port, underscores))
+                uvloop.run(serve_http(database, host, port, underscores, allowed_host or ()))
             else:
                 from todo_mcp.transport.stdio import serve_stdio
 

@@ -21,5 +21,7 @@ async function call(verb, args) {
 const repeat = { frequency: "weekly" };
 const { id } = await call("create", { title: "from TypeScript", due_date: "2100-01-01T09:00", repeat });
 await call("update", { id, status: "completed" });
-console.log(JSON.stringify({ total: (await call("list", {})).total, missing: (await call("get", { id: 99 })).code }));
+const { total } = await call("list", {});
+const missing = (await call("get", { id: 99 })).code;
+console.log(JSON.stringify({ total, missing, dotted: tools.some((tool) => tool.name.includes(".")) }));
 await client.close();

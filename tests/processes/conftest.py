@@ -1,7 +1,12 @@
 import pytest
 
+from bot.todos import Todos
 from tests.commands import Commands
-from tests.loopback import eventually
+from tests.conftest import WEDNESDAY, migrated
+from tests.loopback import TEAM, eventually
+from tests.postgres import free_port
+from tests.processes.web import comes_to
+from todo_mcp.transport.embedded import open_session
 
 
 @pytest.fixture
@@ -23,6 +28,22 @@ def start_bot(commands, slack):
         return bot
 
     return start
+
+
+@pytest.fixture
+def start_server(commands):
+    async def start(*options):
+        await commands.start("todo-mcp", "--http", "--port", str(port := free_port()), *options)
+        await comes_to(401, url := f"http://127.0.0.1:{port}/mcp")
+        return url
+
+    return start
+
+
+@pytest.fixture
+async def token(database_url):
+    async with open_session(migrated(database_url)) as session:
+        return (await Todos(session, TEAM, "U1", WEDNESDAY).issue_token()).secret
 
 
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

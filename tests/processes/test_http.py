@@ -1,52 +1,18 @@
 import asyncio
 import io
 import json
-import os
 import re
-from contextlib import suppress
-from pathlib import Path
 
 import aiohttp
 import pytest
 from mcp import Client
 from mcp.client.oauth import BearerAuth
 
-from tests.commands import BIN
 from tests.loopback import TEAM, eventually
 from tests.people import Person
-from tests.postgres import free_port
-from tests.processes.conftest import on_sqlite
+from tests.processes.conftest import on_postgres, on_sqlite
+from tests.processes.web import comes_to, status
 from todo_mcp.transport.limits import LARGEST_REQUEST
-
-CLIENTS = Path(__file__).parents[1] / "clients"
-
-
-async def status(url, token=None):
-    headers = {"Accept": "application/json, text/event-stream"} | (
-        {"Authorization": f"Bearer {token}"} if token else {}
-    )
-    ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
-    async with aiohttp.ClientSession() as http, http.post(url, json=ping, headers=headers) as response:
-        return response.status
-
-
-async def comes_to(wanted, url, token=None):
-    async with asyncio.timeout(30):
-        while True:
-            with suppress(aiohttp.ClientConnectionError):
-                if await status(url, token) == wanted:
-                    return True
-            await asyncio.sleep(0.05)
-
-
-@pytest.fixture
-def start_server(commands):
-    async def start():
-        await commands.start("todo-mcp", "--http", "--port", str(port := free_port()))
-        await comes_to(401, url := f"http://127.0.0.1:{port}/mcp")
-        return url
-
-    return start
 
 
 async def token_of(person):
@@ -88,31 +54,6 @@ async def test_a_token_dies_when_revoked_or_when_its_owner_is_deactivated(slack,
 
 
 @on_sqlite
-async def test_the_documented_configurations_work_in_the_typescript_sdk(
-    ana, commands, start_bot, start_server, database_url
-):
-    if not (CLIENTS / "node_modules").exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("run: npm install --prefix tests/clients")
-    _, url = await asyncio.gather(start_bot(), start_server())
-    page = (CLIENTS.parents[1] / "docs/mcp.md").read_text(encoding="utf-8")
-    filled_in = {"/path/to/todo-mcp": str(BIN / "todo-mcp"), "T0123456789": TEAM, "U0123456789": ana.id}
-    filled_in |= {
-        "sqlite:////path/to/todos.db": database_url,
-        "http://127.0.0.1:8765/mcp": url,
-        "todo_…": await token_of(ana),
-    }
-    for example, real in filled_in.items():
-        page = page.replace(example, real)
-    for total, configuration in enumerate(re.findall(r"```json\n(.*?)```", page, re.DOTALL), 1):
-        server = json.dumps(json.loads(configuration)["mcpServers"]["todos"])
-        node = await asyncio.create_subprocess_exec(
-            "node", CLIENTS / "client.js", server, stdout=asyncio.subprocess.PIPE
-        )
-        assert json.loads((await node.communicate())[0]) == {"total": total, "missing": "not_found"}
-    assert "You have 2 todos" in (await ana.says("list")).text
-
-
-@on_sqlite
 async def test_http_takes_a_request_up_to_the_limit_and_refuses_a_larger_one_unread(ana, start_bot, start_server):
     _, url = await asyncio.gather(start_bot(), start_server())
     headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
@@ -126,3 +67,40 @@ async def test_http_takes_a_request_up_to_the_limit_and_refuses_a_larger_one_unr
         # Only its length is sent.
         async with http.post(url, data=b"{", headers={"Content-Length": str(LARGEST_REQUEST + 1)}) as response:
             assert response.status == 413
+
+
+@on_postgres
+async def test_http_answers_503_while_the_database_is_down(postgres, commands, start_server, token):
+    url = await start_server()
+    await asyncio.to_thread(postgres.stop)
+    try:
+        assert (await status(url, token), await status(url)) == (503, 401)
+    finally:
+        await asyncio.to_thread(postgres.start)
+    assert await comes_to(200, url, token)
+    assert "Exception in ASGI" not in commands.log
+
+
+@on_sqlite
+async def test_a_public_name_is_accepted_only_where_it_is_allowed(start_server, token):
+    plain, public = await asyncio.gather(
+        start_server(), start_server("--allowed-host", "todos.example.com", "--allowed-host", "other.example.com")
+    )
+    for headers, expected in [
+        ({}, [200, 200]),
+        ({"Host": "todos.example.com"}, [421, 200]),
+        ({"Host": "Other.example.com:8443"}, [421, 200]),
+        ({"Host": "todos.example.com.example.org"}, [421, 421]),
+        ({"Origin": "https://todos.example.com"}, [403, 200]),
+        ({"Origin": "https://example.org"}, [403, 403]),
+    ]:
+        assert [await status(url, token, **headers) for url in (plain, public)] == expected, headers
+    assert await status(public, Host="todos.example.com") == 401
+
+
+@on_sqlite
+@pytest.mark.parametrize("name", ["https://todos.example.com", "todos.example.com:443", "*", ""])
+async def test_an_allowed_host_that_could_never_match_is_refused(commands, name):
+    code, said = await commands.run("todo-mcp", "--http", "--allowed-host", name)
+    assert code == 2
+    assert "Give a name alone" in said
