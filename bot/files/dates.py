@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from typing import Any
 
 from bot.commands import When
 from bot.files.items import Unreadable
@@ -24,6 +25,8 @@ _NUMERIC = re.compile(r"(\d{1,4})([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d?))?\.?(?:(?:
 _DAY_THEN_CLOCK = re.compile(r"(.+?),?(?: at)? (\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)", re.IGNORECASE)
 _HAS_TIME = re.compile(r"\d:\d\d|\d\s*(?:[ap]\.?m\b|h\b|h\d\d|uhr)|noon|midnight|hour|minute", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_a-zA-Z]")
+_EITHER_ORDER = re.compile(r"(?<![\d/.:-])(0?[1-9]|1[0-2])[/.-] ?(0?[1-9]|1[0-2])(?!\d)")
+_RANGE = re.compile(r"(?<![\d/.:-])\d\d? ?([-–—]|to|or) ?\d\d?(?![\d/.:-])", re.IGNORECASE)
 _EVERY = re.compile(r"^ev(?:ery)?(!?)\s+", re.IGNORECASE)
 
 
@@ -82,16 +85,30 @@ class Dates:
         return datetime.combine(day, read) if read else self._in_words(f"{day} {clock}", "en")
 
     def _in_words(self, text: str, language: str | None) -> date | None:
-        found = self._parse(text, [language[:2].lower()] if language else self._languages)
+        if _RANGE.search(text):  # "1-2 days" and "3 to 5 May" name no one day
+            return None
+        languages = [language[:2].lower()] if language else self._languages
+        found = self._parse(text, languages)
         if not found and not language and self._searches < _MOST_SEARCHES:
             # In some language or other, nearly any short word is a date.
             found = self._parse(text, None if any(map(str.isdigit, text)) else _COMMON_LANGUAGES)
             self._searches += not found
-        return found and (found if _HAS_TIME.search(text) else found.date())
+        if not found or self._is_a_length(text, found, languages):
+            return None
+        return found if _HAS_TIME.search(text) else found.date()
 
-    def _parse(self, text: str, languages: list[str] | None) -> datetime | None:
+    def _is_a_length(self, text: str, found: datetime, languages: list[str]) -> bool:
+        """dateparser takes "2 days" for "2 days ago". Unlike that, it moves if the future is preferred."""
+        if found.date() > self.local.now.date() or str(found.year) in text:
+            return False
+        ahead = self._parse(text, languages, PREFER_DATES_FROM="future", PARSERS=["relative-time"])
+        return ahead not in (None, found)
+
+    def _parse(self, text: str, languages: list[str] | None, **settings: Any) -> datetime | None:
         from dateparser.date import DateDataParser  # slow to load, and most files need none of it
 
+        if _EITHER_ORDER.search(text):
+            settings["DATE_ORDER"] = "DMY" if self.local.day_first else "MDY"
         # A date without a year stays in this one, so that what is overdue stays overdue.
         found = DateDataParser(
             languages,
@@ -101,6 +118,7 @@ class Dates:
                 "PREFER_DATES_FROM": "current_period" if any(map(str.isdigit, text)) else "future",
                 "PARSERS": ["relative-time", "absolute-time"],
                 "REQUIRE_PARTS": ["day"] if any(map(str.isdigit, text)) else [],
+                **settings,
             },
         ).get_date_data(text)
         if not found.date_obj or (found.period in ("month", "year") and not any(map(str.isdigit, text))):
@@ -108,6 +126,13 @@ class Dates:
         if not languages and found.locale:
             self._languages.append(found.locale.partition("-")[0])
         return found.date_obj
+
+
+def wording(text: str, read: date | None) -> str | None:
+    """The text of a date that would be read as another on another day."""
+    numeric = _NUMERIC.fullmatch(text)
+    has_year = numeric[4] if numeric else _SERIAL.fullmatch(text) or (read and str(read.year) in text)
+    return None if has_year else text
 
 
 def time_of_day(text: str) -> time | None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -10,7 +11,8 @@ import orjson
 from todo_mcp.models import Todo
 
 FIELDS = [name for name in Todo.model_fields if name != "steps"]  # which follows from each row's `parent`
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+# Text that has an apostrophe already gets another, so that reading it back can always take one off.
+_FORMULA = re.compile(r"['\s]*[-=+@＝＋－＠]")
 
 
 def exported(todos: Sequence[Todo], format: Literal["csv", "json", "ics"]) -> bytes:
@@ -41,4 +43,9 @@ def _cell(value: object) -> object:
         return " ".join(value)
     if isinstance(value, dict | list):
         return orjson.dumps(value).decode()
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that kept a spreadsheet from running it."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell

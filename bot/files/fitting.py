@@ -40,8 +40,15 @@ def to_todos(reading: Reading) -> list[Arguments]:
 
 
 def _content(item: Item) -> tuple[object, ...]:
-    """What is the same whenever the file is read and whatever it is named, and after the task is ticked off."""
-    return item.title, item.description, None if item.repeat else item.due_in_words or str(item.due)
+    """What is the same whenever and however the file is read, and after the task is ticked off."""
+    return item.title, item.description, None if item.repeat else item.due_as_written or _in_either_order(item.due)
+
+
+def _in_either_order(due: date | None) -> str:
+    """3/4 is 3 April or 4 March by the reader's locale, which must not make its row a new one."""
+    if due and due.day < due.month:
+        due = due.replace(month=due.day, day=due.month)
+    return str(due)
 
 
 def _has_words(item: Item) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 from bot.files import sheets, tables
-from bot.files.columns import find_header
+from bot.files.columns import OWN, find_header
 from bot.files.items import Reading, Unreadable, check_size
 from bot.language.matching.sentence import LocalTime
 
@@ -25,7 +26,11 @@ def read(name: str, data: bytes, local: LocalTime) -> Reading:
     """Raises `Unreadable`, with the cause, for a file that can't be read or is past a limit."""
     check_size(len(data))
     reading = _read_bytes(name, data, local)
+    is_ours = reading.format.startswith(OWN.name)
     for item in reading.items:
+        if not is_ours:  # a Mac may save "é" as two characters
+            item.title = normalize("NFC", item.title)
+            item.description = item.description and normalize("NFC", item.description)
         rule = item.repeat
         # With no occurrence to stand at and none to come, it would have the whole import refused.
         if rule and rule.until and rule.until <= local.now.date() and not (item.due or rule.start):

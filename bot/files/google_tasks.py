@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from bot.files.carrying import as_one, dated, iso, keep, leave_out
@@ -11,6 +11,7 @@ from bot.files.json_records import Record
 from bot.files.rules import WEEKDAYS
 from bot.language.matching.sentence import LocalTime
 from todo_mcp.repeat import Repeat
+from todo_mcp.values import YEARS
 
 _FREQUENCIES = ("daily", "weekly", "monthly", "yearly")
 
@@ -114,7 +115,12 @@ def _item(reading: Reading, task: _Task, list_name: str) -> Item:
 
 
 def _day(text: str) -> date | None:
-    """A due date is a day, written as midnight in UTC."""
+    """A due date is a day, written as midnight in UTC. Another program may have rewritten that in its own zone."""
+    moment = iso(text)
+    if isinstance(moment, datetime) and moment.tzinfo and moment.year in YEARS:
+        moment = moment.astimezone(UTC)
+        if moment.time() == time.min:
+            return moment.date()
     return iso(text[: len("2027-03-11")])
 
 

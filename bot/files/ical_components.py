@@ -70,6 +70,7 @@ class Component:
 def components(text: str) -> Iterator[tuple[Component, Component]]:
     """Each component that a calendar holds, with that calendar as far as it has been read."""
     inside: list[Component] = []
+    text = text if "\n" in text else text.replace("\r", "\n")
     lines = Contentlines.from_ical(text.lstrip())  # type: ignore[no-untyped-call]
     for line in (each for each in lines if each.strip()):
         try:

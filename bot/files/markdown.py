@@ -69,6 +69,7 @@ def read(text: str, local: LocalTime) -> Reading:
 
 
 def _lines(reading: Reading, text: str) -> Iterator[_Line]:
+    text = text.replace("\xa0", " ")  # pasted from a web page, it would hide a heading
     text, hidden = _COMMENT.subn("", _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", text)))
     leave_out(reading, "hidden comments", hidden)
     source = text.split("\n")

@@ -7,13 +7,13 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any, TypeVar, cast
-from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
 from bot.files.columns import ASANA, BLANK, NO, OWN, PRIORITIES, STATUSES, YES, Header, plain
-from bot.files.dates import Dates, time_of_day
+from bot.files.dates import Dates, time_of_day, wording
+from bot.files.exports import unguarded
 from bot.files.items import Item
 from bot.files.own_json import lasting_id
 from bot.files.rules import from_rrule
@@ -27,7 +27,6 @@ DATED = ("due", "completed_at", "created_at", "reminder", "done")
 _COMPLETIONS = TypeAdapter(list[Completion])
 _HALF_A_DAY = timedelta(hours=12)
 _DURATION = TypeAdapter(timedelta)
-_FORMULA_GUARD = re.compile(r"\A'(?=['\s]*[-=+@＝＋－＠])")
 _ASANA_ID = re.compile(r"\d{10,}")  # unless a spreadsheet has rounded it to 1.21143E+15
 _ALL_DONE = re.compile(r"100([.,]0+)? ?%?|1([.,]0+)?")
 _NOTHING = re.compile(r"0([.,]0+)? ?(%|hours|minutes)?")
@@ -69,8 +68,8 @@ class Row:
     def _text(self, at: int) -> str:
         cell = self._cells.pop(at)
         if self.header.dialect is OWN:
-            return _FORMULA_GUARD.sub("", cell)
-        return cell if cell.isascii() and "\r" not in cell else normalize("NFC", re.sub("\r+\n?", "\n", cell))
+            return unguarded(cell)
+        return re.sub("\r+\n?", "\n", cell) if "\r" in cell else cell
 
     def item(self, lost: Counter[str]) -> Item:
         dialect = self.header.dialect
@@ -125,7 +124,7 @@ class Row:
             item.due, item.repeat = when.due, when.repeat
             return
         if found := self.read("due", self._due):
-            item.due, item.due_in_words = found
+            item.due, item.due_as_written = found
         if isinstance(item.due, datetime) and all_day:
             # It is midnight somewhere. If the row doesn't say where, the nearest one is meant.
             item.due = (item.due + _HALF_A_DAY if item.due.tzinfo and not self._zone else item.due).date()
@@ -136,10 +135,7 @@ class Row:
 
     def _due(self, text: str) -> tuple[date, str | None] | None:
         due = None if _is_a_repeat(text) else self._moment(text)
-        if not due:
-            return None
-        is_fixed = str(due.year) in text or not any(map(str.isalpha, text))
-        return due, None if is_fixed else text
+        return (due, wording(text, due)) if due else None
 
     def _rule(self, text: str, item: Item) -> Repeat | None:
         if text.startswith("{"):
