@@ -62,8 +62,13 @@ class Nothing(Model):
     pass
 
 
+class Paged(Model):
+    limit: Limit = Field(PAGE_SIZE, description=f"{PAGE_SIZE} if left out")
+    offset: Offset = 0
+
+
 class Filter(Model):
-    status: Status | Literal["all"] = "pending"
+    status: Status | Literal["all"] = Field("pending", description="Left out: pending, or all with completed_from/to")
     ids: Annotated[tuple[StrictInt, ...], Field(max_length=MOST_IDS)] | None = None
     priority: Priority | None = None
     search: Text | None = Field(None, description="Words that must each occur in the title or description")
@@ -81,7 +86,7 @@ class Filter(Model):
     slipped_from: GivenMoment | None = Field(None, description="Its due date was pushed later then or since")
     updated_before: GivenMoment | None = Field(None, description="Neither created nor changed then or since")
     due_from: GivenMoment | None = Field(None, description="Due on or after this date or time")
-    due_to: GivenMoment | None = Field(None, description="Due on or before this date or time")
+    due_to: GivenMoment | None = Field(None, description="Due on or before this. For one day, set both to it")
     overdue: StrictBool | None = None
     dated: StrictBool | None = Field(None, description="Whether the todo has a due date")
     assigned: StrictBool = Field(False, description="Only todos that were given to the caller")
@@ -92,22 +97,24 @@ class Filter(Model):
     parent: StrictInt | None = Field(None, description="Only the steps of this todo")
     my_work: SkipJsonSchema[StrictBool] = False  # with what channels have assigned to the caller; in process only
     except_channels: SkipJsonSchema[tuple[Name, ...]] = ()
-    completed_from: GivenMoment | None = Field(None, description="With status `all`, includes repeating todos")
+    completed_from: GivenMoment | None = Field(None, description="Done then or since, repeating todos included")
     completed_to: GivenMoment | None = None
-    sort: Sort = Field("due", description="`completed` has the latest first, and `assignee` the unassigned last")
+    sort: Sort = Field("due", description="`due` if left out. `completed` has the latest first")
     with_history: StrictBool = Field(False, description="Give each todo's `completions`")
 
 
-class ListTodos(Filter):
-    limit: Limit = PAGE_SIZE
-    offset: Offset = 0
+class ListTodos(Paged, Filter):
+    pass
 
 
-class ListCompletions(Model):
+class ListCompletions(Paged):
     id: StrictInt | None = Field(None, description="Only those of this todo")
     completed_from: GivenMoment | None = None
     completed_to: GivenMoment | None = None
-    limit: Limit = PAGE_SIZE
+
+
+class ListTags(Model):
+    limit: Limit | None = Field(None, description="All if left out")
     offset: Offset = 0
 
 
@@ -142,7 +149,7 @@ class Versioned(ById):
 
 class RemindBefore(Model):
     length: Length
-    at: WallTime | None = None
+    at: WallTime | None = Field(None, description="At this time of that day, such as 09:00")
 
 
 # The rules refuse more than a todo can have, with a reason. This only bounds their work.
@@ -152,14 +159,16 @@ Reminders = Annotated[tuple[GivenMoment | RemindBefore, ...], Field(max_length=1
 class Details(Model):
     description: Text | None = None
     priority: Priority = "medium"
-    due_date: GivenMoment | None = Field(None, description="2027-03-11 for all day, or an ISO 8601 datetime")
-    tags: TagList = ()
+    due_date: GivenMoment | None = Field(None, description="2027-03-11 for all day, or 2027-03-11T15:00")
+    tags: TagList = Field((), description="All of its tags. Each is one word that starts with a letter")
     remind_at: GivenMoment | None = Field(None, description="The one reminder. A date alone means 09:00")
-    reminders: Reminders = Field((), description="All of its reminders: times, or lengths before the due date")
+    reminders: Reminders = Field(
+        (), description='All of them, up to 10: datetimes, or before the due date as {"length":{"seconds":1800}}'
+    )
     announces_to: Audience | None = Field(
         None, description="Makes a channel's todo an announcement. `room` pings nobody; S… is a Slack group"
     )
-    repeat: Repeat | None = None
+    repeat: Repeat | None = Field(None, description="What the rule leaves out is taken from the due date")
     source_url: Link | None = None
     parent: StrictInt | None = Field(None, description="Makes it a step of that todo, which must not be a step itself")
     assignee: Name | None = Field(None, description="On a channel's list only")
@@ -240,7 +249,7 @@ class UpdateTodo(Details, Versioned):
     """A field that is left out stays as it is; null clears an optional one."""
 
     title: Title = ""
-    status: Status = "pending"
+    status: Status = Field("pending", description="pending reopens it; archived puts it away undone")
     add_tags: TagList = ()
     remove_tags: TagList = ()
     snoozed_until: GivenMoment | None = Field(None, description="Hold reminders until then, and remind once more")
@@ -249,10 +258,10 @@ class UpdateTodo(Details, Versioned):
     append_description: Text | None = Field(None, description="A line to add to the description")
     replace_in_title: tuple[Title, Title] | None = Field(None, description="Old words, and new ones in their place")
     move: Move | None = None
-    postpone: Length | None = None
+    postpone: Length | None = Field(None, description="Add this to the due date")
     all_day: StrictBool = Field(False, description="Drop the due date's time of day")
     remind_before: RemindBefore | None = None
-    add_reminders: Reminders = ()
+    add_reminders: Reminders = Field((), description="Like `reminders`, but keeps those that it has")
     must_remind: StrictBool = Field(False, description="Fail if the todo is finished, and so would never remind")
     skip: StrictBool = Field(False, description="Move a repeating todo to its next occurrence without completing it")
     skip_days: tuple[Day, Day] | None = Field(None, description="The first and last day to leave out of a repeat")
@@ -261,6 +270,14 @@ class UpdateTodo(Details, Versioned):
     undoes_completion: StrictBool = Field(False, description="Drop the latest completion from the history")
     expected_status: Status | None = Field(None, description="Fail with `conflict` if the status is another")
     expected_due_date: GivenMoment | None = Field(None, description="Fail with `conflict` if the due date is another")
+
+
+class Complete(Model):
+    ids: tuple[StrictInt, ...] = Field(min_length=1, max_length=MOST_IDS)
+
+
+class Reschedule(ById):
+    to: GivenMoment = Field(description="2027-03-11 keeps the todo's time of day; 2027-03-11T15:00 sets it")
 
 
 class UpdateMany(Model):
@@ -299,12 +316,10 @@ class HandOver(Versioned):
     due_date: GivenMoment | None = Field(None, description="Left out, the todo's own")
 
 
-class ListDelegations(Model):
+class ListDelegations(Paged):
     assignee: Name | None = None
     overdue: StrictBool | None = None
     search: Text | None = None
-    limit: Limit = PAGE_SIZE
-    offset: Offset = 0
 
 
 class UpdatePerson(Model):

@@ -147,6 +147,7 @@ class Channels(Model):
 class Tags(Model):
     tags: list[str]
     counts: dict[str, int] = Field(description="How many pending todos have each")
+    total: int = 0
 
 
 class Renamed(Model):
@@ -264,6 +265,7 @@ class ToolError(Exception):
     def __init__(self, code: ErrorCode, message: str, todo: Todo | None = None) -> None:
         super().__init__(code)
         self.code, self.message, self.todo = code, message, todo
+        self.item: str | None = None  # which part of a bulk call it is about
 
     @property
     def is_outage(self) -> bool:

@@ -73,7 +73,7 @@ class Pattern(Model):
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
-    weekdays: _Weekdays = Field((), description="Monday is 0")
+    weekdays: _Weekdays = Field((), description="Monday is 0, Sunday 6. For a weekly rule, or with `week`")
     weeks: _Weeks = Field(
         (),
         validation_alias="week",
@@ -84,21 +84,21 @@ class Pattern(Model):
         (), validation_alias="month_day", serialization_alias="month_day", description="31 is the month's last day"
     )
     months: _Months = Field((), validation_alias="month", serialization_alias="month")
-    times: _Times = Field((), validation_alias="time", serialization_alias="time")
+    times: _Times = Field((), validation_alias="time", serialization_alias="time", description="Such as 09:00")
 
 
 class Repeat(Pattern):
     """How a todo recurs. The server fills in what is left out from the due date and the caller."""
 
     frequency: Frequency
-    interval: Annotated[StrictInt, Field(ge=1, le=1440)] = 1
+    interval: Annotated[StrictInt, Field(ge=1, le=1440)] = Field(1, description="2 is every other")
     also: tuple[Pattern, ...] = Field((), max_length=12, description="More days, or days with other times")
-    window: tuple[_Time, _Time] | None = Field(None, description="The hours of an hourly or minutely rule")
-    from_completion: bool = False
-    until: Day | None = None
+    window: tuple[_Time, _Time] | None = Field(None, description="First and last time, if hourly or minutely")
+    from_completion: bool = Field(False, description="Count the interval from when it was done")
+    until: Day | None = Field(None, description="The last day, as a date")
     until_time: _Time | None = None
     count: Annotated[StrictInt, Field(ge=1, le=MOST_OCCURRENCES)] | None = Field(
-        None, description="Occurrences left, with the current one. Exceptions and pauses use none up"
+        None, description="Occurrences left, with the current one"
     )
     exceptions: tuple[tuple[Day, Day], ...] = Field(
         (), max_length=MOST_EXCEPTIONS, description="The first and last day of each stretch that is left out"
@@ -106,7 +106,7 @@ class Repeat(Pattern):
     paused: StrictBool = False
     start: Day | None = Field(None, description="The day that the current occurrence was first scheduled for")
     start_time: _Time | None = Field(None, description="And its time, if a day has several")
-    timezone: ZoneName | None = None
+    timezone: ZoneName | None = Field(None, description="IANA name, if not the person's own")
     keeps_timezone: StrictBool = Field(False, description="Otherwise the rule follows its owner to another zone")
 
     @property
@@ -148,7 +148,7 @@ class Repeat(Pattern):
         if any(abs(week) > _MOST_WEEKS * len(pattern.weekdays) for week in pattern.weeks):
             return "no month has that many of those weekdays"
         if pattern.weekdays and not (pattern.weeks or self.frequency == "weekly" or self.is_within_a_day):
-            return "weekdays need a weekly rule, or a week"
+            return "weekdays need the frequency weekly, or monthly with a week"
         if len(pattern.times) > _MOST_TIMES:
             return f"a rule has up to {_MOST_TIMES} times a day"
         return "if one pattern has a time, the rule needs one too" if pattern.times and not self.times else None

@@ -1,6 +1,7 @@
 """The value types that tools' arguments and results share."""
 
 import datetime as dt
+from contextlib import suppress
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -14,9 +15,10 @@ def read_moment(value: object) -> dt.date:
     # Left to pydantic, midnight would become an all-day date and a number a timestamp.
     if isinstance(value, str):
         all_day = len(value) <= len("2027-03-11")
-        value = dt.date.fromisoformat(value) if all_day else dt.datetime.fromisoformat(value)
+        with suppress(ValueError):
+            value = dt.date.fromisoformat(value) if all_day else dt.datetime.fromisoformat(value)
     if not isinstance(value, dt.date):
-        raise ValueError("expected an ISO 8601 date or datetime")
+        raise ValueError("expected a real date as 2027-03-11, or with a time as 2027-03-11T15:00")
     return value
 
 

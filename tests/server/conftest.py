@@ -8,6 +8,8 @@ from tests.tasks import in_own_task
 from todo_mcp.store.database import Database
 from todo_mcp.transport.server import build_server, from_meta
 
+BEARINGS = {"now": WEDNESDAY.isoformat(), "timezone": "America/New_York"}
+
 
 @pytest.fixture
 def in_process():
@@ -27,7 +29,7 @@ async def call(database_url, in_process):
         return result.structured_content
 
     async with in_own_task(Client(build_server(database, from_meta(), in_process=in_process))) as client:
-        call.client = client
+        call.client, call.database = client, database
         yield call
     database.close()
 

@@ -7,7 +7,7 @@ from sqlalchemy import insert, select
 from sqlalchemy.exc import IntegrityError
 
 from tests.conftest import migrated
-from tests.server.conftest import march, titles
+from tests.server.conftest import BEARINGS, march, titles
 from todo_mcp.store.engines import connect
 from todo_mcp.store.tables import completions, reminders
 
@@ -45,7 +45,8 @@ async def test_a_repeat_is_found_on_each_day_that_it_was_done(call):
     done = {"at": march(11, 19).isoformat(), "by": "U2", "occurrence": march(11, 18).isoformat()}
     [todo] = (await call("todos.list", status="all", sort="completed", **thursday))["todos"]
     assert todo["completions"] == [done]
-    assert await call("todos.history", **thursday) == {"completions": [done | {"id": 1, "title": "ferns"}], "total": 1}
+    listed = await call("todos.history", **thursday)
+    assert listed == BEARINGS | {"completions": [done | {"id": 1, "title": "ferns"}], "total": 1}
     [whole] = (await call("todos.select", with_history=True, who={"channel": "C1"}))["todos"]
     assert [each["by"] for each in whole["completions"]] == ["U1", "U2", "U1"]
     assert "completions" not in (await call("todos.list", who={"channel": "C1"}))["todos"][0]

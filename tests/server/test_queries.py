@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tests.conftest import WEDNESDAY, migrated
-from tests.server.conftest import titles
+from tests.server.conftest import BEARINGS, titles
 from todo_mcp.caller import Call, Caller
 from todo_mcp.store.engines import connect
 from todo_mcp.store.tables import LONG_LIST
@@ -45,7 +45,11 @@ async def test_filters(call):
     assert await titles(call, dated=False) == ["c"]
     assert await titles(call, ids=[3, 1, 2**40]) == ["a", "c"]
     assert await titles(call, status="all", completed_from="2027-03-10", sort="completed") == ["d"]
-    assert await call("todos.tags") == {"tags": ["to_do", "toxdo"], "counts": {"to_do": 1, "toxdo": 1}}
+    assert await call("todos.tags") == BEARINGS | {
+        "tags": ["to_do", "toxdo"],
+        "counts": {"to_do": 1, "toxdo": 1},
+        "total": 2,
+    }
 
 
 async def test_search_ignores_case_and_accents_and_takes_signs_literally(call):

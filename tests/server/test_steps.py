@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.server.conftest import titles
+from tests.server.conftest import BEARINGS, titles
 from todo_mcp.arguments import MOST_AT_ONCE
 
 LAUNCH = {"title": "launch", "steps": [{"title": name} for name in ("post", "email", "demo")]}
@@ -48,7 +48,7 @@ async def test_deleting_a_parent_deletes_its_steps(call):
 async def test_steps_are_one_level_deep(call, tool, arguments):
     before = (await call("todos.create_many", todos=[LAUNCH, {"title": "a"}, {"title": "b"}]))["todos"]
     assert (await call(tool, **arguments))["reason"] == "steps_one_level"
-    assert await call("todos.list") == {"todos": before, "total": 6}
+    assert await call("todos.list") == BEARINGS | {"todos": before, "total": 6}
 
 
 async def test_a_parent_is_on_the_same_list(call):

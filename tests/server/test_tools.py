@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+from mcp import MCPError
 
 from tests.conftest import WEDNESDAY
 from tests.server.conftest import titles
@@ -134,6 +135,9 @@ async def test_each_tool_says_what_it_may_do_and_none_reaches_across_people(call
         **dict.fromkeys(["todos.list", "todos.select", "todos.get", "todos.tags", "todos.history"], reads),
         **dict.fromkeys(["todos.create", "todos.create_many"], adds),
         **dict.fromkeys(["todos.update", "todos.update_many", "todos.rename_tag"], changes),
+        **dict.fromkeys(["todos.complete", "todos.reschedule"], changes),
         **dict.fromkeys(["todos.delete", "todos.delete_many"], removes),
     }
-    assert (await call.client.call_tool("tokens.issue", {})).is_error
+    for name in ("tokens.issue", "tokens_issue"):
+        with pytest.raises(MCPError, match="Unknown tool"):
+            await call.client.call_tool(name, {})

@@ -1,14 +1,16 @@
 """Giving a todo a rule, and changing the rule that it has."""
 
 from contextlib import suppress
-from datetime import date, datetime, time, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from todo_mcp.arguments import Move
-from todo_mcp.clock import at, day_of, instant, is_after, time_of
+from todo_mcp.clock import at, day_of, instant, is_after, same, time_of
 from todo_mcp.models import Refusal, Todo
 from todo_mcp.repeat import Repeat
 from todo_mcp.rules import Fields, reminders, repeats
+
+_ENDLESS = {"until": None, "until_time": None, "count": None, "keeps_timezone": False}
 
 
 def begun(rule: Repeat, due: date | None, now: datetime) -> Fields:
@@ -25,6 +27,8 @@ def begun(rule: Repeat, due: date | None, now: datetime) -> Fields:
 def replaced(todo: Todo, rule: Repeat, fields: Fields, now: datetime) -> Fields:
     """For an update that states a rule, along with those other fields."""
     if rule.start and _was_given_out(todo, rule, fields):
+        if todo.repeat and "due_date" not in fields and _drops_its_occurrence(rule, todo.repeat):
+            return _edited(rule, now)
         return standing_at(repeats.with_its_days(rule, rule.start), fields.get("due_date", todo.due_date))
     if "due_date" in fields:
         return begun(rule, fields["due_date"], now)
@@ -42,6 +46,23 @@ def _was_given_out(todo: Todo, rule: Repeat, fields: Fields) -> bool:
         return True
     own = todo.repeat
     return bool(own and todo.due_date and (own.start, own.timezone) == (rule.start, rule.timezone))
+
+
+def _drops_its_occurrence(rule: Repeat, own: Repeat) -> bool:
+    """Whether the todo's own rule was edited so that it no longer comes when it was to. Its end has no say."""
+    endless = rule.model_copy(update=_ENDLESS)
+    if not rule.start or endless == own.model_copy(update=_ENDLESS):
+        return False
+    that_morning = at(rule.start, time.min, repeats.zone_of(rule)) - timedelta(seconds=1)
+    first = repeats.first_from(endless, that_morning)
+    return not (first and same(first[1], repeats.scheduled(own)))
+
+
+def _edited(rule: Repeat, now: datetime) -> Fields:
+    """At its first occurrence from the day that it stood at."""
+    if not rule.is_within_a_day:
+        rule = rule.model_copy(update={"start_time": None})
+    return standing_at(*repeats.anchored(rule, None, now))
 
 
 def standing_at(rule: Repeat, due: date | None) -> Fields:

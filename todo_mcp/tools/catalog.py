@@ -9,6 +9,7 @@ from todo_mcp.caller import Call
 from todo_mcp.tools import (
     channels,
     delegations,
+    everyday,
     history,
     imports,
     lists,
@@ -29,6 +30,8 @@ class Tool:
     description: str
     slow: bool = False  # its work grows with the data, so it runs off the event loop
     prepare: Callable[[Call, Any], object] | None = None  # in a thread, before the transaction; `run` gets its result
+    listing: bool = False  # an outside client is also told the time, and where the next page starts
+    brief: bool = False  # its arguments are explained by the tool that its description names
 
     @cached_property
     def arguments(self) -> type[Model]:
@@ -42,18 +45,86 @@ class Tool:
 
 
 PUBLIC = {
-    "todos.list": Tool(queries.page, "reads", "List a page of todos, by day, with what is urgent or all-day first."),
-    "todos.select": Tool(queries.everything, "reads", "List all matching todos at once, without paging.", slow=True),
-    "todos.get": Tool(queries.get, "reads", "Get one todo."),
-    "todos.tags": Tool(tags.in_use, "reads", "List the tags on pending todos, with counts.", slow=True),
-    "todos.rename_tag": Tool(tags.rename, "changes", "Rename a tag on all todos, or merge it into another.", slow=True),
-    "todos.history": Tool(history.page, "reads", "List completions, latest first, with each one of a repeating todo."),
-    "todos.create": Tool(writes.create, "adds", "Create a todo. A due date with a time also reminds at that time."),
-    "todos.create_many": Tool(writes.create_many, "adds", "Create several todos, with steps: all or none.", slow=True),
-    "todos.update": Tool(writes.update_one, "changes", "Change a todo. Completing a repeating one moves it on."),
-    "todos.update_many": Tool(writes.update_many, "changes", "Change several todos: all or none.", slow=True),
+    "todos.list": Tool(
+        queries.page,
+        "reads",
+        "Find todos: a page of the pending ones by due date, unless filters say otherwise. Filters combine, and ranges "
+        "take dates or datetimes and include both ends. Pass `next_offset` as `offset` for more. Also gives the "
+        "current time and zone.",
+        listing=True,
+    ),
+    "todos.select": Tool(
+        queries.everything,
+        "reads",
+        "Every match at once, however many, for exports. Prefer todos.list, which has the same filters and pages them.",
+        slow=True,
+        listing=True,
+        brief=True,
+    ),
+    "todos.get": Tool(queries.get, "reads", "Get one todo. For its steps, call todos.list with `parent`."),
+    "todos.tags": Tool(
+        tags.in_use,
+        "reads",
+        "List the tags on pending todos, with counts. Page with `limit` and `offset`.",
+        slow=True,
+        listing=True,
+    ),
+    "todos.rename_tag": Tool(
+        tags.rename,
+        "changes",
+        "Rename a tag on all todos, or merge it into another. To undo, pass the result's `todos`, which has an entry "
+        "for each one changed, to todos.update_many.",
+        slow=True,
+    ),
+    "todos.history": Tool(
+        history.page,
+        "reads",
+        "List what was done and when, latest first, with each completion of a repeating todo. The range takes dates or "
+        "datetimes and includes both ends. Pass `next_offset` as `offset` for more.",
+        listing=True,
+    ),
+    "todos.create": Tool(
+        writes.create,
+        "adds",
+        "Create a todo. A due date with a time also reminds at that time. With `parent` it is a step of that todo.",
+    ),
+    "todos.create_many": Tool(
+        writes.create_many,
+        "adds",
+        "Create several todos, or one with `steps`: all or none. Each todo and step has the fields of todos.create.",
+        slow=True,
+        brief=True,
+    ),
+    "todos.complete": Tool(
+        everyday.complete,
+        "changes",
+        "Mark todos done: all or none. A repeating one moves to its next date and stays pending, so don't send it "
+        "twice. For a todo with open steps, include their ids too.",
+        slow=True,
+    ),
+    "todos.reschedule": Tool(
+        everyday.reschedule,
+        "changes",
+        "Move a todo to another day or time. Its reminders move along. Of a repeat, only this occurrence moves.",
+    ),
+    "todos.update": Tool(
+        writes.update_one,
+        "changes",
+        "Edit, reopen, archive, snooze or skip a todo. Send only what changes: a field that is left out stays, null "
+        "clears it, and a list replaces the old one. A new `repeat` replaces the rule and moves the due date to fit. "
+        "To undo, send `id` with the fields of the result's `previous`.",
+    ),
+    "todos.update_many": Tool(
+        writes.update_many,
+        "changes",
+        "Change several todos: all or none. Each item has the arguments of todos.update.",
+        slow=True,
+        brief=True,
+    ),
     "todos.delete": Tool(writes.delete_one, "removes", "Delete a todo and its steps for good. Archiving keeps them."),
-    "todos.delete_many": Tool(writes.delete_many, "removes", "Delete several todos: all or none.", slow=True),
+    "todos.delete_many": Tool(
+        writes.delete_many, "removes", "Delete several todos and their steps for good: all or none.", slow=True
+    ),
 }
 
 # Most of these reach across people or hand out credentials, so only the bot's own process has them.

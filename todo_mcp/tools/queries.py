@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import bindparam, func, null, select
 
@@ -16,6 +16,8 @@ from todo_mcp.store.my_work import Placed, Row
 from todo_mcp.store.rows import load, to_todo
 from todo_mcp.store.statements import Statement
 from todo_mcp.store.tables import lists, on_list, todos
+
+Wanted = TypeVar("Wanted", bound=Filter)
 
 _PENDING = select(lists.c.pending).where(on_list(lists)).scalar_subquery()
 
@@ -31,6 +33,7 @@ def get(call: Call, arguments: ById) -> Todo:
 
 
 def page(call: Call, arguments: ListTodos) -> Page:
+    arguments = _with_implied_status(arguments)
     values, offset, limit = filters.values(call, arguments), arguments.offset, arguments.limit
     rows = _window(call, arguments, values, offset, limit)
     total = _total(call, arguments, values, rows)
@@ -48,11 +51,19 @@ def page(call: Call, arguments: ListTodos) -> Page:
 
 
 def everything(call: Call, arguments: Filter) -> Page:
+    arguments = _with_implied_status(arguments)
     values = filters.values(call, arguments)
     rows = _whole(tuple(values), arguments.sort).rows(call.db, call.scope | values)
     others = my_work.assigned(call, arguments, values) if arguments.my_work else []
     found = _todos(call, my_work.merged(rows, others, arguments.sort), arguments)
     return Page(todos=found, total=len(found), channels=_shares(others))
+
+
+def _with_implied_status(wanted: Wanted) -> Wanted:
+    """What was done in a period is mostly not pending any more."""
+    if (wanted.completed_from or wanted.completed_to) and "status" not in wanted.model_fields_set:
+        return wanted.model_copy(update={"status": "all"})
+    return wanted
 
 
 def _window(call: Call, wanted: Filter, values: dict[str, Any], offset: int, limit: int) -> list[Row]:

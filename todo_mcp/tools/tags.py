@@ -4,7 +4,7 @@ from collections import Counter
 
 from sqlalchemy import Text, bindparam, case, func, select, update
 
-from todo_mcp.arguments import Nothing, RenameTag
+from todo_mcp.arguments import ListTags, RenameTag
 from todo_mcp.caller import Call
 from todo_mcp.models import Renamed, Tags
 from todo_mcp.store.statements import Statement, among, containing
@@ -29,11 +29,12 @@ _RENAME = Statement(
 )
 
 
-def in_use(call: Call, _: Nothing) -> Tags:
+def in_use(call: Call, arguments: ListTags) -> Tags:
     counts = Counter[str]()
     for together, count in _IN_USE.rows(call.db, call.scope):
         counts.update(dict.fromkeys(together.split(), count))
-    return Tags(tags=sorted(counts), counts=dict(sorted(counts.items())))
+    shown = sorted(counts)[arguments.offset :][: arguments.limit]
+    return Tags(tags=shown, counts={tag: counts[tag] for tag in shown}, total=len(counts))
 
 
 def rename(call: Call, arguments: RenameTag) -> Renamed:

@@ -1,14 +1,23 @@
 """Creating, changing and deleting todos, with the counters, reminders and outcomes that go with them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import ClauseElement, Integer, bindparam, delete, func, insert, select, update
 
-from todo_mcp.arguments import CreateMany, CreateTodo, DeleteMany, Details, UpdateMany, UpdateTodo, Versioned
+from todo_mcp.arguments import (
+    CreateMany,
+    CreateTodo,
+    CreateWithSteps,
+    DeleteMany,
+    Details,
+    UpdateMany,
+    UpdateTodo,
+    Versioned,
+)
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant, same
 from todo_mcp.models import (
@@ -32,6 +41,7 @@ from todo_mcp.store.schedule import schedule
 from todo_mcp.store.statements import InsertInto, Statement
 from todo_mcp.store.tables import lists, on_list, parameters, todos
 from todo_mcp.tools import history
+from todo_mcp.tools.blame import check_all, named, naming
 from todo_mcp.tools.queries import not_found
 
 _KEPT_APART = ("had_steps", "nudged_at", "import_key", "imported_at")
@@ -76,25 +86,34 @@ def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Ad
 def create_many(call: Call, arguments: CreateMany) -> AddedMany:
     if not (wanted := [each for todo in arguments.todos for each in (todo, *todo.steps)]):
         return AddedMany(todos=[])
-    if any(step.parent is not None for todo in arguments.todos for step in todo.steps):
-        raise ToolError("validation_error", "A nested step has its parent already.")
-    for each in wanted:
-        check_for_list(call, each, is_personal=call.owner == call.user)
-    steps.hold_parents(call, older_parents := _parents(wanted))
+    fields = iter([each for place, todo in enumerate(arguments.todos) for each in _new_fields(call, todo, place)])
+    check_all(steps.hold_parents, call, older_parents := _parents(wanted), "parent")
     last_id = take_ids(call, len(wanted))
     ids, made = iter(range(last_id - len(wanted) + 1, last_id + 1)), []
 
-    def new(each: CreateTodo, **more: object) -> Todo:
-        fields = changes.new_fields(each, call.now) | more
-        return Todo(id=next(ids), version=1, creator=call.user, created_at=call.now, **fields)
+    def new(**more: object) -> Todo:
+        return Todo(id=next(ids), version=1, creator=call.user, created_at=call.now, **next(fields) | more)
 
     for todo in arguments.todos:
-        parent = new(todo, steps=Progress(done=0, total=len(todo.steps)) if todo.steps else None)
-        made += [parent, *(new(step, parent=parent.id) for step in todo.steps)]
+        parent = new(steps=Progress(done=0, total=len(todo.steps)) if todo.steps else None)
+        made += [parent, *(new(parent=parent.id) for _ in todo.steps)]
     _add(call, made, wanted)
-    steps.hold_parents(call, new_parents := {todo.id for todo in made if todo.steps})
-    steps.check_depth(call, older_parents | new_parents)
+    steps.hold_parents(call, {todo.id for todo in made if todo.steps})
+    check_all(steps.check_depth, call, older_parents, "parent")
     return AddedMany(todos=made)
+
+
+def _new_fields(call: Call, todo: CreateWithSteps, place: int) -> Iterator[Fields]:
+    """Its own, and then each step's."""
+    for index, each in enumerate((todo, *todo.steps)):
+        with naming(f"todos.{place}.steps.{index - 1}" if index else f"todos.{place}"):
+            if todo.steps and each.parent is not None:
+                if index:
+                    raise ToolError("validation_error", "A nested step has its parent already.")
+                raise Refusal("steps_one_level", "A step can't have steps of its own.")
+            check_for_list(call, each, is_personal=call.owner == call.user)
+            fields = changes.new_fields(each, call.now)
+        yield fields
 
 
 def update_one(call: Call, arguments: UpdateTodo) -> Updated:
@@ -161,11 +180,16 @@ def _enrol_assignees(call: Call, wanted: Sequence[Details]) -> None:
 
 
 def _update(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
-    edits = [(todo, _revised(call, todo, each), each) for todo, each in zip(_locked(call, wanted), wanted, strict=True)]
-    steps.hold_parents(call, parents := _parents(wanted))
+    edits = []
+    for todo, each in zip(_locked(call, wanted), wanted, strict=True):
+        try:
+            edits.append((todo, _revised(call, todo, each), each))
+        except ToolError as error:
+            raise named(error, f"id {todo.id}") from None
+    check_all(steps.hold_parents, call, parents := _parents(wanted), "parent")
     _enrol_assignees(call, wanted)
     _save(call, [(old, new) for old, new, _ in edits])
-    steps.check_depth(call, parents | {each.id for each in wanted if each.parent})
+    check_all(steps.check_depth, call, parents | {each.id for each in wanted if each.parent}, "id")
     history.keep(call, [(old, new, each) for old, new, each in edits if new.previous])
     return [new for _, new, _ in edits]
 
@@ -191,14 +215,15 @@ def _delete(call: Call, wanted: Sequence[Versioned]) -> list[Deleted]:
 def _locked(call: Call, wanted: Sequence[Versioned]) -> list[Todo]:
     ids = {each.id for each in wanted}
     if len(ids) < len(wanted):
-        raise ToolError("validation_error", "A bulk change names each todo once.")
+        [(twice, _)] = Counter(each.id for each in wanted).most_common(1)
+        raise named(ToolError("validation_error", "A bulk change names each todo once."), f"id {twice}")
     found = load(call, ids, lock=True)
     for each in wanted:
         todo = found.get(each.id)
         if not todo or (each.expected_created_at and not same(each.expected_created_at, todo.created_at)):
-            raise not_found()
+            raise named(not_found(), f"id {each.id}")
         if each.expected_version not in (None, todo.version):
-            raise _conflict(todo)
+            raise named(_conflict(todo), f"id {each.id}")
     return [found[each.id] for each in wanted]
 
 
