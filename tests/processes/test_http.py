@@ -5,8 +5,9 @@ import re
 
 import aiohttp
 import pytest
-from mcp import Client
+from mcp import Client, MCPError
 from mcp.client.oauth import BearerAuth
+from mcp.types import INVALID_PARAMS
 
 from tests.loopback import TEAM, eventually
 from tests.people import Person
@@ -32,7 +33,9 @@ async def test_a_token_reaches_its_owners_todos_on_any_server_and_no_one_elses(
                 "todos.create", {"title": "from an agent", "due_date": "2030-01-01T09:00"}, meta=posing
             )
             assert "secret" not in str(await client.call_tool("todos.list", {}, meta=posing))
-            assert (await client.call_tool("tokens.issue", {})).is_error
+            with pytest.raises(MCPError) as refused:
+                await client.call_tool("tokens.issue", {})
+            assert refused.value.error.code == INVALID_PARAMS
     assert (await ana.says("list")).text.count("from an agent\n_due Tue, Jan 1, 2030 at 9:00 AM") == 2
     assert await status(url, "todo_guess") == 401
     assert token not in commands.log
