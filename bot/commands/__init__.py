@@ -1,189 +1,27 @@
 """What a person can ask for. Sentences, buttons and forms all become these."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time
+from datetime import time
 from typing import Any, Literal
 
+from bot.commands.fields import ME as ME
+from bot.commands.fields import ROOM as ROOM
+from bot.commands.fields import Add as Add
+from bot.commands.fields import Edit as Edit
+from bot.commands.fields import reminder_for as reminder_for
+from bot.commands.targets import Exactly as Exactly
+from bot.commands.targets import Ids as Ids
+from bot.commands.targets import It as It
+from bot.commands.targets import Matching as Matching
+from bot.commands.targets import Named as Named
+from bot.commands.targets import Positions as Positions
+from bot.commands.targets import Ref as Ref
+from bot.commands.targets import Target as Target
+from bot.commands.times import Reminder as Reminder
+from bot.commands.times import When as When
 from todo_mcp.arguments import Filter
-from todo_mcp.length import Length
-from todo_mcp.models import DigestDays, Priority, Status
-from todo_mcp.repeat import Repeat
+from todo_mcp.models import DigestDays
 from todo_mcp.values import Moment
-
-
-@dataclass(frozen=True)
-class When:
-    due: Moment | None = None
-    time_alone: time | None = None  # set if no day was named, as an existing todo then keeps its own
-    span: tuple[date, date] | None = None  # all the days of "this week", for filters
-    repeat: Repeat | None = None
-    impossible: str | None = None  # the words, if they name no real date; `due` is then at most a suggestion
-    missing: bool = False  # "postpone #3" names none
-    either_half: bool = False  # "at 8" could be morning or evening
-
-    @property
-    def needs_asking(self) -> bool:
-        return bool(self.impossible or self.missing)
-
-    def on_day_of(self, other: "When | None") -> "When":
-        """A time alone, put on the other's day."""
-        if not (other and other.due and self.time_alone and isinstance(self.due, datetime)):
-            return self
-        return When(datetime.combine(other.due, self.time_alone, self.due.tzinfo))
-
-
-# Which todos
-
-
-@dataclass(frozen=True)
-class Ref:
-    """All that is ever remembered of a todo. `channel` is None on a personal list."""
-
-    id: int
-    version: int | None = None
-    channel: str | None = None
-    created_at: datetime | None = field(default=None, compare=False)  # an id can be another's after a restore
-
-
-@dataclass(frozen=True)
-class Exactly:
-    """Todos that a button, a choice or a confirmation has settled on."""
-
-    refs: tuple[Ref, ...]
-    confirmed: bool = False  # acts at once, and only on the versions in `refs`
-    occurrence: Moment | None = None  # the one of a repeating todo that a button was for
-    while_pending: bool = False
-
-
-@dataclass(frozen=True)
-class Ids:
-    ids: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Positions:
-    indexes: tuple[int, ...]  # -1 is the last
-
-
-@dataclass(frozen=True)
-class It:
-    sure: bool = True  # false if the words may not have been a command, which must then be confirmed
-
-
-@dataclass(frozen=True)
-class Named:
-    name: str
-    verbatim: str = ""  # with the words that looked like a frame, in case they are the title's
-    undated: str = ""  # without the date, which may be the todo's due date and not part of its title
-    when: When | None = None
-    tag: str | None = None
-    parts: tuple["Target", ...] = ()  # "milk and eggs" may be two todos
-    hints: str = field(default="", compare=False)  # the rest of the clause, which can tell two todos apart
-    tentative: bool = False  # the sentence may not be about a todo, so the change is confirmed
-
-
-@dataclass(frozen=True)
-class Matching:
-    """All the todos that pass a filter or, without one, those of the last listing."""
-
-    filter: Filter | None = None
-    excluding: tuple["Target", ...] = ()
-    count: int | None = None  # 1 for "the overdue one", 2 for "both"
-    words: str = ""  # if they could as well be a title: "all hands meeting", "packing list"
-
-
-Target = Exactly | Ids | Positions | It | Named | Matching
-
-
-# What to do
-
-
-@dataclass(frozen=True)
-class Reminder:
-    """At a time, or a while before the todo is due. With both, `at` has only a time of day: "the day before at 9"."""
-
-    at: When | None = None
-    before: Length | None = None
-
-
-ROOM = "room"  # as an announcement's addressee, which pings nobody
-
-
-@dataclass(frozen=True)
-class Add:
-    title: str
-    description: str | None = None
-    priority: Priority | None = None
-    when: When | None = None
-    tags: tuple[str, ...] = ()
-    remind: bool = False
-    reminders: tuple[Reminder, ...] = ()  # those at other times than `when`
-    source_url: str | None = None
-    for_users: tuple[str, ...] = ()  # its doers, who get one each: in a channel as assignees, else as requests
-    steps: tuple["Add", ...] = ()
-    announces_to: str | None = None  # ROOM, "@here", "@channel", "@everyone" or a group's @handle
-    points: bool = False  # "add this", or with a title, "look at this"
-    maybe_when: When | None = field(default=None, compare=False)  # a date in the title, to offer as the due date
-
-    def merged(self, other: "Add") -> "Add":
-        """The other, with what it leaves unsaid taken from this one."""
-        said = {name: value for name, value in vars(other).items() if value}
-        said["when"] = other.when.on_day_of(self.when) if other.when else self.when
-        return replace(replace(self, **said), tags=self.tags + other.tags, points=False)
-
-
-@dataclass(frozen=True)
-class Edit:
-    status: Status | None = None
-    title: str | None = None
-    swap: tuple[str, str] | None = None  # old words of the title, if they were said, and the new ones
-    description: str | None = None
-    priority: Priority | None = None
-    when: When | None = None
-    postpone: Length | None = None
-    remind: When | None = None
-    remind_before: Length | None = None
-    more_reminders: tuple[Reminder, ...] = ()  # after the one above
-    keeps_reminders: bool = False  # "also" and "again" replace none
-    snooze: When | Length | None = None
-    tags: tuple[str, ...] | None = None
-    add_tags: tuple[str, ...] = ()
-    remove_tags: tuple[str, ...] = ()
-    skip: bool = False
-    skip_days: tuple[date, date] | None = None  # the first and the last
-    paused: bool | None = None  # a repeat, until it is resumed
-    from_now_on: bool = False  # `when` changes the repeat, and not just this occurrence
-    muted: bool = False
-    assignee: str | None = None
-    clear: tuple[str, ...] = ()  # names of fields
-    appends: bool = False  # the description is added to any that it has
-    all_day: bool = False  # drops the time of day
-    of_reminder: bool = False  # `when` moves the reminder, if that is apart from the due date
-    corrects: bool = False  # "no, friday": what the wrong date brought with it moves too
-    from_form: bool = False  # every field is given, so `when` replaces the time of day too
-
-    @property
-    def reminds(self) -> bool:
-        return bool(self.reminders or self.snooze)
-
-    @property
-    def reminders(self) -> tuple[Reminder, ...]:
-        first = (Reminder(self.remind, self.remind_before),) if self.remind or self.remind_before else ()
-        return first + self.more_reminders
-
-    @property
-    def answers_a_reminder(self) -> bool:
-        """Whether it is about one occurrence of a repeat, and not the whole todo."""
-        return bool(self.status == "completed" or self.skip or self.snooze)
-
-
-def reminder_for(todo: Add, when: When) -> Edit:
-    """After "friday at 3", "remind me at 2:30" means Friday too."""
-    has_a_time = todo.when and isinstance(todo.when.due, datetime)
-    return Edit(remind=when.on_day_of(todo.when) if has_a_time else when)
-
-
-ME = "me"  # as an assignee
 
 
 @dataclass(frozen=True)
