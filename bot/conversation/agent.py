@@ -11,7 +11,7 @@ from mcp import Client
 from bot import commands
 from bot.commands import Action, Add, Answer, Change, It, Offer, Remark, Show, target_of
 from bot.conversation import candidates, channels, importing, questions
-from bot.conversation.context import Contexts, Latest, Question
+from bot.conversation.context import Contexts, LatestMessage, Question
 from bot.conversation.follow_ups import in_context
 from bot.conversation.replies import Failed, Note, Reply, Undone, Withdrawn
 from bot.conversation.running import crashed, run
@@ -48,7 +48,7 @@ class Agent:
             return turn.reply
         newest = turn.context.undoable[-1] if turn.context.undoable else None
         try:
-            actions = await _meant(turn, text, overheard)
+            actions = await _actions_meant(turn, text, overheard)
         except NotAMember:
             turn.reply.outcomes.append(Note("not_a_member"))
         except ToolError as error:
@@ -60,7 +60,7 @@ class Agent:
         if turn.reply.outcomes:
             effects = list(takewhile(lambda each: each is not newest, reversed(turn.context.undoable)))
             took_back = not {"undo", "instead"}.isdisjoint(turn.reply.intents)
-            turn.context.latest = None if took_back else Latest(edits or incoming.request_key, effects)
+            turn.context.latest = None if took_back else LatestMessage(edits or incoming.request_key, effects)
         return turn.reply
 
     async def press(
@@ -102,32 +102,51 @@ async def _taken_back(turn: Turn, key: str) -> bool:
     return all(isinstance(each, Undone | Withdrawn) for each in turn.reply.outcomes)
 
 
-async def _meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
+async def _actions_meant(turn: Turn, text: str, overheard: bool) -> Sequence[Action]:
+    actions, question = await _actions_said(turn, text, overheard), turn.context.open_question
+    if question and (answer := await _as_an_answer(turn, question, text, actions)) is not None:
+        return _settle(turn, question, answer)
+    if overheard:
+        return _meant_for_us(turn, actions)
+    if question and question.asked_at <= turn.now and _moves_on_from(question, actions):
+        turn.context.open_question = None
+        questions.drop_paused(turn, question)
+    return [each for each in actions if not isinstance(each.command, Answer)] or actions
+
+
+async def _actions_said(turn: Turn, text: str, overheard: bool) -> list[Action]:
+    """Before it is asked whether they answer the open question."""
     uploads = turn.incoming.uploads
     actions = in_context(turn, await _parsed(turn, text)) if text or not uploads else []
     if uploads:
         actions = importing.with_files(actions, uploads)
     if turn.incoming.reminder:
         actions = [_under_a_reminder(each, turn, overheard) for each in actions]
-    question = turn.context.open_question
-    if question and not uploads and questions.is_answerable(question, turn):
-        if question.token in turn.previews and [each.command for each in actions] == [commands.Import()]:
-            return _settle(turn, question, question.options["yes"])  # "import it"
-        answer = await questions.answered(turn, question, text, actions)
-        if answer is not None:
-            return _settle(turn, question, answer)
-    if overheard:
-        if turn.context.pending_confirmation and any(target_of(each.command) for each in actions):
-            turn.context.open_question = None  # they may have changed their mind, so only its buttons can confirm it
-        about_it = turn.incoming.reminder and all(target_of(each.command) == It() for each in actions)
-        return actions if about_it else []
+    return actions
+
+
+async def _as_an_answer(
+    turn: Turn, question: Question, text: str, actions: Sequence[Action]
+) -> Sequence[Action] | None:
+    if turn.incoming.uploads or not questions.is_answerable(question, turn):
+        return None
+    if question.token in turn.previews and [each.command for each in actions] == [commands.Import()]:
+        return question.options["yes"]  # "import it"
+    return await questions.answered(turn, question, text, actions)
+
+
+def _meant_for_us(turn: Turn, overheard: Sequence[Action]) -> Sequence[Action]:
+    """Without a mention, only what is said under a reminder and about its todo."""
+    if turn.context.pending_confirmation and any(target_of(each.command) for each in overheard):
+        turn.context.open_question = None  # they may have changed their mind, so only its buttons can confirm it
+    about_it = turn.incoming.reminder and all(target_of(each.command) == It() for each in overheard)
+    return overheard if about_it else []
+
+
+def _moves_on_from(question: Question, actions: Sequence[Action]) -> bool:
     # What was not understood may have been an attempt to narrow a confirmation, so a later "yes" must not stand.
-    harmless = ("greeting", "thanks") if turn.context.pending_confirmation else get_args(commands.Topic)
-    moves_on = any(not isinstance(each.command, Remark) or each.command.topic not in harmless for each in actions)
-    if question and moves_on and question.asked_at <= turn.now:
-        turn.context.open_question = None
-        questions.drop_paused(turn, question)
-    return [each for each in actions if not isinstance(each.command, Answer)] or actions
+    harmless = ("greeting", "thanks") if question.kind == "confirm" else get_args(commands.Topic)
+    return any(not isinstance(each.command, Remark) or each.command.topic not in harmless for each in actions)
 
 
 async def _parsed(turn: Turn, text: str) -> list[Action]:

@@ -1,7 +1,8 @@
 """A channel's list that is named from somewhere else, and announcements to a channel."""
 
 from bot.commands import ROOM
-from bot.conversation.replies import Note, NoteKind
+from bot.conversation.notes import NoteKind
+from bot.conversation.replies import Note
 from bot.conversation.turn import Stop, Turn
 
 _CROWDS = ("@here", "@channel", "@everyone")

@@ -80,7 +80,7 @@ class Undoable:
 
 
 @dataclass(frozen=True)
-class Latest:
+class LatestMessage:
     """The latest message, which an edit can replace."""
 
     key: str
@@ -96,7 +96,7 @@ class SessionContext:
     open_question: Question | None = None  # the one that typing can answer
     questions: dict[str, Question] = field(default_factory=dict)  # those that their buttons can
     undoable: deque[Undoable] = field(default_factory=lambda: deque(maxlen=MOST_REMEMBERED))
-    latest: Latest | None = None
+    latest: LatestMessage | None = None
     showed_own_list: bool = False
     showed_channel_list: bool = False
 

@@ -8,63 +8,12 @@ from typing import Literal
 from bot.commands import Action, Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
 from bot.conversation.import_replies import Imported, ImportExplained, ImportPreviewed, NotImported, Unimported
+from bot.conversation.notes import NoteKind
 from bot.conversation.request_replies import HandedOver, Nudged, RequestMoved
 from bot.conversation.view_replies import Planned, Reviewed, TagRenamed, TagsListed
 from todo_mcp.models import Delegation, Delegations, Page, Person, Todo, Token, ToolError, Updated
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import Moment
-
-NoteKind = Literal[
-    "already_done",
-    "already_answered",
-    "cancelled",
-    "expired",
-    "nothing_to_answer",
-    "nothing_to_undo",
-    "undo_stops_at_delete",
-    "cannot_undo",
-    "nothing_left",
-    "no_more",
-    "no_such_position",
-    "no_such_words",
-    "no_due_date",
-    "no_due_time",
-    "finished_never_reminds",
-    "in_the_past",
-    "title_too_long",
-    "description_too_long",
-    "cannot_assign",
-    "assign_needs_channel",
-    "no_such_request",
-    "not_your_button",
-    "not_a_member",
-    "outsider",
-    "busy",
-    "too_many_todos",
-    "edit_too_late",
-    "no_profile",
-    "does_not_repeat",
-    "no_such_occurrence",
-    "several_in_rule",
-    "too_many_reminders",
-    "has_open_steps",
-    "nothing_dated",
-    "announce_needs_channel",
-    "not_in_channel",
-    "bot_not_in_channel",
-    "back_before_leaving",
-    "nudged_recently",
-    "steps_one_level",
-    "steps_need_channel",
-    "step_needs_title",
-    "step_needs_date",
-    "name_the_channel",
-    "rename_first",
-    "send_the_file_again",
-    "import_has_changed",
-    "crashed_unsaved",
-    "crashed_saved",
-]
 
 
 @dataclass(frozen=True)
@@ -317,11 +266,19 @@ class Reply:
     @property
     def assignees(self) -> set[str]:
         """Those who have, or had, a todo that this reply changed."""
-        changed = [todo for each in self.outcomes if isinstance(each, Changed | Deleted) for todo in each.todos]
-        changed += [
-            todo for each in self.outcomes if isinstance(each, Undone) for todo in (*each.restored, *each.removed)
-        ]
-        changed += [each.todo for each in self.outcomes if isinstance(each, Created)]
-        changed += [step for each in self.outcomes if isinstance(each, Created | StepsAdded) for step in each.steps]
+        changed = [todo for outcome in self.outcomes for todo in _todos_written(outcome)]
         before = {todo.previous.get("assignee") for todo in changed if isinstance(todo, Updated)}
         return set(filter(None, before | {todo.assignee for todo in changed}))
+
+
+def _todos_written(outcome: Outcome) -> Sequence[Todo]:
+    match outcome:
+        case Changed() | Deleted():
+            return outcome.todos
+        case Undone():
+            return [*outcome.restored, *outcome.removed]
+        case Created():
+            return [outcome.todo, *outcome.steps]
+        case StepsAdded():
+            return outcome.steps
+    return []

@@ -20,7 +20,7 @@ from bot.commands import (
     Unsure,
     target_of,
 )
-from bot.conversation import account, adding, changes, channels, choosing, importing, queries, team, undo, views
+from bot.conversation import account, adding, changes, channels, guessing, importing, queries, team, undo, views
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
 from bot.conversation.import_replies import ImportPreviewed
@@ -60,7 +60,7 @@ _HANDLERS: dict[type, Callable[[Turn, Any], Awaitable[Outcome]]] = {
     commands.Add: adding.add,
     commands.AddSteps: adding.add_steps,
     commands.Offer: adding.offer,
-    commands.Unsure: choosing.unsure,
+    commands.Unsure: guessing.unsure,
     commands.Change: changes.change,
     commands.Delete: changes.delete,
     commands.Show: queries.show,

@@ -1,7 +1,7 @@
 """Fixed sentences, and the examples that help is made of. Tests run every example."""
 
 from bot.commands import IN_A_CHANNEL, Remark
-from bot.conversation.replies import NoteKind
+from bot.conversation.notes import NoteKind
 from bot.language.parser import ACTION_LIMIT, MESSAGE_LIMIT
 from bot.wording.message import Line, Message, joined
 from todo_mcp.arguments import MOST_AT_ONCE
