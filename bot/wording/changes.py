@@ -1,102 +1,21 @@
-"""What was done, and what is about to be."""
+"""What was done."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import NamedTuple
 
-from bot.commands import ME, Edit, When
+from bot.commands import ME, Edit
 from bot.conversation.replies import Changed, Created, Deleted, NotInChannel, StepsAdded, Undone
 from bot.wording import dates
+from bot.wording.edits import phrasing
 from bot.wording.message import Line, Message, count, joined, mention, quiet_mention
 from bot.wording.todos import details, reminders_at
 from todo_mcp.clock import same, time_of
-from todo_mcp.length import Length
 from todo_mcp.models import Added, Todo, Updated
 
 Deed = Created | Changed | Deleted
 _MOST_NAMED = 5
 _MOST_IN_A_SENTENCE = 3
-_CLEARED = {
-    "due_date": "due date",
-    "description": "note",
-    "repeat": "repeat",
-    "snoozed_until": "snooze",
-    "assignee": "assignee",
-}
-
-
-class Phrasing(NamedTuple):
-    """Each has {} where the todos go."""
-
-    ask: str
-    done: str
-
-
-def phrasing(edit: Edit | None, now: datetime) -> Phrasing:
-    if edit is None:
-        return Phrasing("Delete {}", "Deleted {}")
-    if edit.from_form:
-        return Phrasing("Update {}", "Updated {}")
-    if edit.status:
-        return {
-            "completed": Phrasing("Mark {} as complete", "Marked {} as complete"),
-            "pending": Phrasing("Reopen {}", "Reopened {}"),
-            "archived": Phrasing("Archive {}", "Archived {}"),
-        }[edit.status]
-    ask, done, rest = _verb_of(edit, now)
-    rest = rest.replace("{", "{{").replace("}", "}}").replace("…", "{}", 1)
-    return Phrasing(f"{ask} {rest}", f"{done} {rest}")
-
-
-def _verb_of(edit: Edit, now: datetime) -> tuple[str, str, str]:
-    tags = " ".join(f"#{tag}" for tag in edit.add_tags or edit.remove_tags)
-    match edit:
-        case Edit(assignee=str(user)):
-            due = f", due {dates.moment(edit.when.due, now)}" if edit.when and edit.when.due else ""
-            return "Assign", "Assigned", f"… to {'you' if user == ME else mention(user)}{due}"
-        case Edit(paused=bool(paused)):
-            return ("Pause", "Paused", "…") if paused else ("Resume", "Resumed", "…")
-        case Edit(skip_days=(first, last)):
-            days = dates.moment(first, now) + (f" to {dates.moment(last, now)}" if last > first else "")
-            return "Skip", "Skipped", f"… {'from' if last > first else 'for'} {days}"
-        case Edit(title=str()):
-            return "Rename", "Renamed", f"… to '{edit.title}'"
-        case Edit(swap=(old, new)):
-            return "Change", "Changed", f"""{f"'{old}'" if old else "a word"} to '{new}' in …"""
-        case Edit(priority=str()):
-            return "Set", "Set", f"… to {edit.priority} priority"
-        case Edit(appends=True):
-            return "Add", "Added", "a note to …"
-        case Edit(all_day=True):
-            return "Remove", "Removed", "the time from …"
-        case Edit(of_reminder=True):
-            return "Move", "Moved", "the reminder for …"
-        case Edit(description=str()):
-            return "Set", "Set", "the note on …"
-        case Edit(when=When(repeat=repeat)) if repeat:
-            return "Set", "Set", f"… to repeat {dates.rule(repeat)}"
-        case Edit(when=When(due=due, time_alone=alone)) if due:
-            to = dates.clock(alone) if alone else dates.moment(due, now)
-            return "Move", "Moved", f"… to {to}{' from now on' if edit.from_now_on else ''}"
-        case Edit(postpone=Length()):
-            return "Move", "Moved", "…"
-        case Edit(snooze=When() | Length()):
-            return "Snooze", "Snoozed", "…"
-        case Edit(muted=True):
-            return "Turn", "Turned", "off reminders for …"
-        case Edit(skip=True):
-            return "Skip", "Skipped", "this occurrence of …"
-        case Edit(add_tags=(new,), remove_tags=(old,)):
-            return "Rename", "Renamed", f"#{old} to #{new} on …"
-        case Edit(add_tags=(_, *_)):
-            return "Tag", "Tagged", f"… {tags}"
-        case Edit(remove_tags=(_, *_)) | Edit(tags=()):
-            return "Remove", "Removed", f"{tags or 'the tags'} from …"
-        case Edit(clear=(field, *_)):
-            return "Remove", "Removed", f"the {_CLEARED[field]} from …"
-    reminders = count(len(edit.reminders), "reminder") if edit.reminders[1:] else "a reminder"
-    return ("Add", "Added", f"{reminders} to …") if edit.keeps_reminders else ("Set", "Set", f"{reminders} on …")
 
 
 def named(todos: Sequence[Todo]) -> str:
@@ -181,15 +100,26 @@ def _sentence(deed: Deed, now: datetime, brief: bool = False) -> str:
         return f"Created '{deed.todo.title}' (#{deed.todo.id}){f' for {owner}' if owner else ''}"
     if isinstance(deed, Deleted):
         return f"Deleted {named(deed.todos)}"
-    changed, first = [todo for todo in deed.todos if todo.previous], deed.todos[0]
-    if not changed and deed.occurrence and first.repeat and first.status == "pending":
+    return _changed(deed, now, brief) if any(todo.previous for todo in deed.todos) else _unchanged(deed)
+
+
+def _unchanged(deed: Changed) -> str:
+    edit, first = deed.edit, deed.todos[0]
+    if deed.occurrence and first.repeat and first.status == "pending":
         return f"That occurrence of '{first.title}' is already taken care of, so I changed nothing"
-    if not changed:
-        otherwise = "paused" if deed.edit.paused else "like that"
-        if user := deed.edit.assignee:
-            otherwise = f"assigned to {'you' if user == ME else quiet_mention(user)}"
-        state = {"completed": "complete", None: otherwise}.get(deed.edit.status, deed.edit.status)
-        return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {state}"
+    return f"{named(deed.todos)} {'is' if len(deed.todos) == 1 else 'are'} already {_state_asked_for(edit)}"
+
+
+def _state_asked_for(edit: Edit) -> str:
+    if edit.status:
+        return "complete" if edit.status == "completed" else edit.status
+    if edit.assignee:
+        return f"assigned to {'you' if edit.assignee == ME else quiet_mention(edit.assignee)}"
+    return "paused" if edit.paused else "like that"
+
+
+def _changed(deed: Changed, now: datetime, brief: bool) -> str:
+    changed, first = [todo for todo in deed.todos if todo.previous], deed.todos[0]
     if deed.edit.swap and len(changed) == 1:
         return f"Renamed '{first.previous['title']}' to '{first.title}'"
     renamed = deed.edit.title and len(deed.todos) == 1 and not deed.edit.from_form

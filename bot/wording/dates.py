@@ -54,15 +54,19 @@ def _how_often(repeat: Repeat) -> str:
     if repeat.is_within_a_day:
         hours = f" from {clock(repeat.window[0])} to {clock(repeat.window[1])}" if repeat.window else ""
         return f"every {stretch}{hours}" + (f" on {_weekdays(repeat, 's')}" if repeat.weekdays else "")
+    days, times = _days_and_times(repeat)
+    if repeat.frequency == "weekly" and repeat.interval == 1 and repeat.weekdays:
+        return f"every {joined(days)}{times}"
+    return f"every {stretch}{' on ' if any(days) else ''}{joined(days)}{times}"
+
+
+def _days_and_times(repeat: Repeat) -> tuple[list[str], str]:
+    """Times that all its days share are said once, at the end. Others follow their own days."""
     shows_times = repeat.keeps_timezone or len({at for each in repeat.patterns for at in each.times}) > 1
     share_times = len({each.times or repeat.times for each in repeat.patterns}) == 1
-    named = [
-        _days(each, repeat) + (_times(each) if shows_times and not share_times else "") for each in repeat.patterns
-    ]
-    times = _times(repeat) if shows_times and share_times else ""
-    if repeat.frequency == "weekly" and repeat.interval == 1 and repeat.weekdays:
-        return f"every {joined(named)}{times}"
-    return f"every {stretch}{' on ' if any(named) else ''}{joined(named)}{times}"
+    if shows_times and not share_times:
+        return [_days(each, repeat) + _times(each) for each in repeat.patterns], ""
+    return [_days(each, repeat) for each in repeat.patterns], _times(repeat) if shows_times else ""
 
 
 def _times(pattern: Pattern) -> str:

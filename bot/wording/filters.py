@@ -15,12 +15,12 @@ _DAY = timedelta(1)
 def described(wanted: Filter, place: str, total: int, now: datetime) -> str:
     """What follows "You have 3 todos"."""
     said = ", ".join([*_dates(wanted, now), *_traits(wanted), *_tags(wanted), *_words(wanted)])
-    words = " ".join(filter(None, [said, place, _deed(wanted, total, now)]))
+    words = " ".join(filter(None, [said, place, _finished(wanted, total, now)]))
     order = _ORDERS.get(wanted.sort) if total else None
     return (f" {words}" if words else "") + (f", {order}" if order else "")
 
 
-def _deed(wanted: Filter, total: int, now: datetime) -> str:
+def _finished(wanted: Filter, total: int, now: datetime) -> str:
     finished = period(wanted.completed_from, wanted.completed_to, now)
     return f"that {'was' if total == 1 else 'were'} finished {finished}" if finished else ""
 
@@ -107,10 +107,10 @@ def period(first: date | None, last: date | None, now: datetime) -> str:
     if start == end:
         return start or ""
     has_times = isinstance(first, datetime) or isinstance(last, datetime)
-    return (not has_times and _name(first, last, now.date())) or f"between {start} and {end}"
+    return (not has_times and _name_of_period(first, last, now.date())) or f"between {start} and {end}"
 
 
-def _name(first: date, last: date, today: date) -> str | None:
+def _name_of_period(first: date, last: date, today: date) -> str | None:
     """What is left of this week or month is called by the name of the whole."""
     monday, sunday = today - timedelta(today.weekday()), today + timedelta(6 - today.weekday())
     names = {(today, sunday): "this week", (monday, today): "this week", (sunday - _DAY, sunday): "this weekend"}

@@ -22,6 +22,7 @@ from bot.commands import (
     Nudge,
     Show,
     Waiting,
+    When,
     target_of,
 )
 from bot.conversation.clarifying import option_for
@@ -29,7 +30,8 @@ from bot.conversation.context import Question
 from bot.conversation.replies import Asking, Choosing, Confirming, Guess, Guessing, NotFound, Offering, Progressed
 from bot.conversation.shifts import MOST_PREVIEWED
 from bot.wording import dates
-from bot.wording.changes import phrasing, progress
+from bot.wording.changes import progress
+from bot.wording.edits import phrasing
 from bot.wording.message import Button, Buttons, Line, Message, Row, channel_link, count, joined, mention
 from bot.wording.todos import row
 from todo_mcp.models import Todo
@@ -52,13 +54,19 @@ def _stands_alone(action: Action) -> bool:
 
 
 def confirming(outcome: Confirming, now: datetime) -> Message:
-    question, todos, deleting = outcome.question, outcome.todos, outcome.edit is None
+    todos, deleting = outcome.todos, outcome.edit is None
     subject = count(len(todos), "pending todo" if outcome.only_pending else "todo")
     subject = f"'{todos[0].title}'" if len(todos) == 1 else subject
     if outcome.steps:
         subject += f" and {count(len(outcome.steps), 'step' if deleting else 'open step')}"
     warning = " This cannot be undone." if deleting else ""
-    message: Message = [Line(f"{phrasing(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")]
+    prompt = Line(f"{phrasing(outcome.edit, now).ask.format(subject)}?{warning} (yes/no)")
+    return [prompt, *_what_it_covers(outcome, now), _ways_to_confirm(outcome.question, deleting)]
+
+
+def _what_it_covers(outcome: Confirming, now: datetime) -> Message:
+    todos = outcome.todos
+    message: Message = []
     if len(todos) > 1 or outcome.undated:
         shown = zip_longest(todos[:_MOST_LISTED], outcome.landings)
         message += [Line(f"#{todo.id} {todo.title}{_place(todo)}{_landing(todo, to, now)}") for todo, to in shown]
@@ -70,13 +78,17 @@ def confirming(outcome: Confirming, now: datetime) -> Message:
     if outcome.undated:
         stay = "stays as it is" if outcome.undated == 1 else "stay as they are"
         message.append(Line(f"{count(outcome.undated)} with no due date {stay}.", "aside"))
+    return message
+
+
+def _ways_to_confirm(question: Question, deleting: bool) -> Buttons:
     if deleting:
         buttons = [_answer(question, "yes", "Delete", "danger"), _answer(question, "archive", "Archive")]
         buttons += [_answer(question, "mute", "Keep it, without reminders")] if "mute" in question.options else []
     else:
         buttons = [_answer(question, "yes", "Yes", "primary")]
         buttons += [_answer(question, "alone", "Leave the steps open")] if "alone" in question.options else []
-    return [*message, Buttons((*buttons, _answer(question, "no", "Cancel")))]
+    return Buttons((*buttons, _answer(question, "no", "Cancel")))
 
 
 def _unlisted(todos: Sequence[Todo]) -> Message:
@@ -150,15 +162,13 @@ def _with_doers(todo: Add) -> str:
 
 def _adding(todo: Add, now: datetime) -> str:
     due = todo.when and todo.when.due
+    when = dates.moment(due, now) if due else ""
+    due_then = f", due {when}" if when else ""
     if todo.for_users:
-        return f"Give '{todo.title}' to {_doers(todo)}{f', due {dates.moment(due, now)}' if due else ''}"
+        return f"Give '{todo.title}' to {_doers(todo)}{due_then}"
     if todo.announces_to:
-        return f"Announce '{todo.title}'{f' {dates.moment(due, now)}' if due else ''}"
-    return (
-        f"Add '{todo.title}' as a todo{f', due {dates.moment(due, now)}' if due else ''}"
-        if todo.title
-        else "Add a todo"
-    )
+        return f"Announce '{todo.title}' {when}".rstrip()
+    return f"Add '{todo.title}' as a todo{due_then}" if todo.title else "Add a todo"
 
 
 def guessing(outcome: Guessing, now: datetime) -> Message:
@@ -211,24 +221,27 @@ def asking(outcome: Asking, now: datetime) -> Message:
             return [Line(f"'{todo.title}' doesn't say enough, as {lacks}. What should I call this todo?")]
         case "title":
             return [Line("Title can't be empty. What should I call this todo?")]
-        case "date" if (when := outcome.about) and when.due:
-            meant = dates.moment(when.due, now, in_full=True)
-            text = f"The weekday in '{when.impossible}' doesn't match its date. Do you mean {meant}? (yes/no)"
-            return [
-                Line(text),
-                Buttons((_answer(question, "yes", "Yes", "primary"), _answer(question, "no", "Cancel"))),
-            ]
-        case "date" if (when := outcome.about) and _A_SCHEDULE.search(when.impossible or ""):
-            limit = f"The most often that I can repeat is every {FEWEST_MINUTES} minutes."
-            return [
-                Line(f"'{when.impossible}' is no schedule that I can keep. When should it repeat?"),
-                Line(f'Try "every 2 hours" or "every monday at 9", or say "no date". {limit}', "aside"),
-            ]
-        case "date" if (when := outcome.about) and when.impossible:
-            return [Line(f"'{when.impossible}' is no date that I can keep. When should it be? (or say \"no date\")")]
         case "date":
-            return [Line("When should it be due?")]
+            return _asking_for_a_date(question, outcome.about or When(), now)
         case "which_list":
             buttons = (_answer(question, "mine", "My list"), _answer(question, "channel", "Channel's list"))
             return [Line("Which list do you mean: yours or this channel's?"), Buttons(buttons)]
     return [Line("Which todo do you mean? Give its id or its title.")]
+
+
+def _asking_for_a_date(question: Question, said: When, now: datetime) -> Message:
+    if said.due:
+        meant = dates.moment(said.due, now, in_full=True)
+        return [
+            Line(f"The weekday in '{said.impossible}' doesn't match its date. Do you mean {meant}? (yes/no)"),
+            Buttons((_answer(question, "yes", "Yes", "primary"), _answer(question, "no", "Cancel"))),
+        ]
+    if not said.impossible:
+        return [Line("When should it be due?")]
+    if _A_SCHEDULE.search(said.impossible):
+        limit = f"The most often that I can repeat is every {FEWEST_MINUTES} minutes."
+        return [
+            Line(f"'{said.impossible}' is no schedule that I can keep. When should it repeat?"),
+            Line(f'Try "every 2 hours" or "every monday at 9", or say "no date". {limit}', "aside"),
+        ]
+    return [Line(f"'{said.impossible}' is no date that I can keep. When should it be? (or say \"no date\")")]

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 
 from bot.commands import ROOM
 from bot.slack.workspace import Json
-from bot.wording.message import QUIET_MENTION, mention, quiet_mention
+from bot.wording.message import QUIET_MENTION, mention
+from bot.wording.message import quieted as quieted
 
 _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LIVE = re.compile(
     r"(<@[UW][A-Z0-9]{1,30}>|<#[CG][A-Z0-9]{1,30}(?:\|[^<>\n]{0,80})?>|https?://[^\s<>|]*[^\s<>|.,;:!?')])"
 )
-_PERSON = re.compile(r"<@([UW][A-Z0-9]{1,30})>")
 _GROUP = re.compile(r"<!subteam\^(S[A-Z0-9]{1,30})(?:\|@?([^<>]*))?>")
 _CROWDS = ("here", "channel", "everyone")
 _SCHEME = re.compile(r"^(https?://|mailto:)")
@@ -43,10 +43,6 @@ def _unbracketed(found: re.Match[str]) -> str:
 def groups(text: str) -> dict[str, str]:
     """The id of each group that it mentions, by handle. Where Slack sends no handle, the id stands in."""
     return {handle or id: id for id, handle in _GROUP.findall(text)}
-
-
-def quieted(text: str) -> str:
-    return _PERSON.sub(lambda found: quiet_mention(found[1]), text)
 
 
 def with_names(text: str, names: Mapping[str, str]) -> str:
