@@ -185,6 +185,15 @@ async def test_a_reminder_does_not_wait_behind_digests(clock, session, person, b
     assert await by("2027-03-11T09:01") == ["⏰ Reminder: join the call"]
 
 
+async def test_reminders_due_with_the_digests_all_go_first(clock, session, by):
+    crowd = notifier.BURST - 5
+    for number in range(crowd):
+        await Talker(session, f"U{number + 2}").says("remind me to pay rent tomorrow at 9am")
+    posts = [line for _ in range(15) for line in await by("2027-03-11T09:00")]
+    assert posts == ["⏰ Reminder: pay rent"] * crowd
+    assert set(await by("2027-03-11T09:01")) == {"Your digest: 1 todo due today."}
+
+
 async def test_a_hundred_long_reminders_are_split_to_fit(person, by, mailbox, no_digest):
     for number in range(100):
         await person.todos.create({"title": f"chore {number} " + "long words " * 20, "due_date": "2027-03-10T15:00"})

@@ -63,21 +63,28 @@ class NextNotices(DueNotices):
 
 
 def due(call: Call, arguments: NextNotices) -> Inboxes:
-    """A notice whose todo or request can't be read comes without it."""
-    inboxes: list[Inbox] = []
-    seen, digests = set(arguments.busy), arguments.digests
-    for kinds in (_URGENT, ["digest"]):
-        wanted = {"team": call.team, "now": call.now, "busy": list(seen), "kinds": kinds}
-        with call.db.scalars(_RECIPIENTS, wanted) as owners:
-            for owner in owners:
-                if len(inboxes) == arguments.recipients or not (digests or kinds is _URGENT):
-                    return Inboxes(inboxes=inboxes)
-                if owner not in seen:
-                    seen.add(owner)
-                    with _passing_over(owner):
-                        inboxes.append(_inbox(replace(call, owner=owner), _ALL_KINDS if digests else _URGENT))
-                        digests -= any(each.kind == "digest" for each in inboxes[-1].notices)
-    return Inboxes(inboxes=inboxes)
+    """A notice whose todo or request can't be read comes without it.
+
+    Digests get only the room that everyone's other notices leave. Riding along with a reminder, one would use up a post
+    that the next person's reminder needs.
+    """
+    urgent = _inboxes(call, arguments.busy, _URGENT, _URGENT, arguments.recipients)
+    room = min(arguments.digests, arguments.recipients - len(urgent))
+    return Inboxes(inboxes=[*(urgent | _inboxes(call, arguments.busy, ["digest"], _ALL_KINDS, room)).values()])
+
+
+def _inboxes(call: Call, busy: Sequence[str], due: Sequence[str], kinds: Sequence[str], most: int) -> dict[str, Inbox]:
+    """For those who have waited longest for one of the `due` kinds, with all that they have of `kinds`."""
+    found: dict[str, Inbox] = {}
+    if not most:
+        return found
+    with call.db.scalars(_RECIPIENTS, {"team": call.team, "now": call.now, "busy": list(busy), "kinds": due}) as owners:
+        for owner in owners.unique():
+            with _passing_over(owner):
+                found[owner] = _inbox(replace(call, owner=owner), kinds)
+            if len(found) == most:
+                break
+    return found
 
 
 @contextmanager
