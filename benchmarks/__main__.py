@@ -3,27 +3,40 @@
 import argparse
 import asyncio
 import re
+import socket
 import tempfile
 import time
-from collections import defaultdict
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
-from statistics import median
 
 from mcp import Client
 from mcp.client.oauth import BearerAuth
+from sqlalchemy import text
 
-from benchmarks import features, load
-from benchmarks.seeding import novel_title, seed
+from benchmarks import features, load, mornings, seeding, whole_lists
+from benchmarks.cast import Cast
+from benchmarks.timing import Timer
 from tests.commands import Commands
 from tests.loopback import LoopbackSlack, eventually
 from tests.people import Person
 from tests.postgres import Postgres, free_port, programs
 from todo_mcp.settings import DatabaseSettings
+from todo_mcp.store.database import Database
+from todo_mcp.store.migrate import migrate
 
 SIZES = (50, 10_000)
-HEAVY_ROUNDS = 5
+PARTS = ("features", "bulk", "files", "load", "mornings")
+
+
+async def seed(url, casts, crowd):
+    migrate(url)
+    for work in (partial(seeding.crowd, size=crowd), *(cast.seed for cast in casts)):
+        await seeding.write(url, work)
+    if url.drivername != "sqlite":
+        database = Database(url)
+        await database.run(lambda db: db.execute(text("VACUUM ANALYZE")), slow=True)  # as autovacuum soon would
+        database.close()
 
 
 async def connected(stack, slack, *command, **environment):
@@ -37,86 +50,93 @@ async def connected(stack, slack, *command, **environment):
     return process, commands, time.perf_counter() - started
 
 
-async def one_list(stack, commands, person, echoer, http_url, rounds):
-    """Each feature's median time over the median of the echoes timed between them."""
-    times = defaultdict(list)
-
-    async def timed(name, step, expected):
-        started = time.perf_counter()
-        shown = await step
-        times[name].append(shown.at - started)
-        assert expected in shown.text, f"{name}: {shown.text[:200]}"
-        if name != "echo":
-            await asyncio.sleep(0.002)
-            await timed("echo", echoer.says(novel_title()), "")
-        return shown
-
+async def mcp_clients(stack, commands, person):
+    await commands.start("todo-mcp", "--http", "--port", str(port := free_port()))
     token = re.search(r"todo_\S+", (await person.commands("token")).text)[0]
     stdio = await stack.enter_async_context(commands.mcp(user=person.id, validate_tool_results=False))
-    http = await stack.enter_async_context(Client(http_url, auth=BearerAuth(token), validate_tool_results=False))
-    for _ in range(rounds):
-        await features.through_slack(person, timed)
-        for name, client in {"stdio": stdio, "HTTP": http}.items():
-            await features.through_mcp(client, name, lambda name, seconds: times[name].append(seconds))
-    for _ in range(HEAVY_ROUNDS):
-        await features.heavy_through_slack(person, timed)
-    echo = median(times.pop("echo"))
-    return {"echo, ms": f"{echo * 1000:.2f}"} | {name: f"{median(each) / echo:.1f}" for name, each in times.items()}
+    await eventually(partial(is_listening, port), 60)
+    http = Client(f"http://127.0.0.1:{port}/mcp", auth=BearerAuth(token), validate_tool_results=False)
+    return {"stdio": stdio, "HTTP": await stack.enter_async_context(http)}
 
 
-async def one_engine(database_url, options):
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+async def every_feature(commands, timers, rounds):
+    """The sizes take turns, so that a busy moment on the machine slows both."""
+    async with AsyncExitStack() as stack:
+        clients = {cast: await mcp_clients(stack, commands, cast.owner) for cast in timers}
+        for cast, timed in [*timers.items()] * rounds:
+            await features.everyday(cast.owner, timed)
+            await features.steps(cast.owner, timed)
+            await features.views(cast.owner, timed)
+            await features.team_views(cast.team, cast.channel, timed)
+            await features.my_work(cast.worker, cast.size, timed)
+            for name, client in clients[cast].items():
+                await features.through_mcp(client, name, timed)
+
+
+async def one_engine(engine, database_url, options):
     url = DatabaseSettings(database_url=database_url).url()
     async with LoopbackSlack() as slack, LoopbackSlack() as echo_slack, AsyncExitStack() as stack:
-        people = {size: Person(slack) for size in SIZES}
-        await seed(url, {person.id: size for size, person in people.items()}, options.crowd)
+        timers = {Cast(slack, size): Timer(Person(echo_slack)) for size in SIZES}
+        await seed(url, timers, options.crowd)
         _, _, echo_start = await connected(stack, echo_slack, "python", str(Path(__file__).with_name("echo.py")))
         bot, commands, start = await connected(stack, slack, "todo-bot", "run", DATABASE_URL=database_url)
-        await commands.start("todo-mcp", "--http", "--port", str(port := free_port()))
-        await asyncio.sleep(5)
-        measure = partial(one_list, stack, commands, http_url=f"http://127.0.0.1:{port}/mcp", rounds=options.rounds)
-        columns = {size: await measure(person, Person(echo_slack)) for size, person in people.items()}
         whole = {"start to connected": f"{start:.1f} s ({start / echo_start:.1f} × echo)"}
-        return columns, whole | await under_load(slack, echo_slack, bot, url, options)
+        if "features" in options.only:
+            await every_feature(commands, timers, options.rounds)
+        for cast, timed in timers.items():
+            if "bulk" in options.only:
+                whole |= await whole_lists.bulk(cast.owner, cast.size, bot, timed)
+            if "files" in options.only:
+                await whole_lists.files_through_slack(slack, cast.size, timed)
+                await whole_lists.files_through_commands(commands, cast.size, timed)
+        print_features(engine, *(timed.medians() for timed in timers.values()))
+        if "load" in options.only:
+            whole |= await load.throughput(slack, echo_slack, bot, options.messages)
+        if "mornings" in options.only:
+            whole |= await mornings.digests(slack, url, options.digests, silent=True)
+            whole |= await mornings.digests(slack, url, options.digests, silent=False)
+            whole |= await mornings.reminders(slack, url, options.reminders)
+        print_table(["Whole bot", engine], whole.items())
 
 
-async def under_load(slack, echo_slack, bot, url, options):
-    crowd, rates, memory = [Person(slack) for _ in range(40)], [], []
-    for _ in range(10):
-        rates.append(await load.messages_a_second(crowd, options.messages // 400))
-        memory.append(load.megabytes(bot))
-    echo_rate = await load.messages_a_second([Person(echo_slack) for _ in range(40)], 100)
-    late, slowdown, posts = await load.reminders(slack, url, options.reminders)
-    return {
-        "messages a second, 40 people": f"{median(rates):,.0f} ({median(rates) / echo_rate:.2f} × echo)",
-        f"memory after a third, and all, of {options.messages:,} messages": f"{memory[2]:.0f} MB, {memory[-1]:.0f} MB",
-        "one reminder's lateness": f"{late:.2f} s",
-        f"reply time with {options.reminders:,} reminders due": f"{slowdown:.1f} × as with none",
-        "of those, posted in the first 10 s": str(posts),
-    }
+def print_features(engine, few, many):
+    def row(name):
+        return name, *(f"{each[name] / each['echo']:,.1f}" for each in (few, many)), f"{many[name] / few[name]:.1f}"
+
+    if few:
+        echo = ("echo, ms", f"{few['echo'] * 1000:.2f}", f"{many['echo'] * 1000:.2f}", "")
+        heading = [f"{engine}, × echo", *(f"{size:,} todos" for size in SIZES), "Growth"]
+        print_table(heading, [echo, *(row(name) for name in few if name != "echo")])
 
 
-def print_table(corner, columns):
-    print(f"\n| {corner} | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
-    for row in next(iter(columns.values())):
-        print(f"| {row} | {' | '.join(column[row] for column in columns.values())} |")
+def print_table(heading, rows):
+    lines = [f"| {' | '.join(row)} |" for row in (heading, *rows)]
+    print("", lines[0], f"|---|{'---:|' * (len(heading) - 1)}", *lines[1:], sep="\n", flush=True)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=40)
-    parser.add_argument("--crowd", type=int, default=1_000_000, help="other people's todos in the database")
-    parser.add_argument("--messages", type=int, default=100_000, help="sent under load")
-    parser.add_argument("--reminders", type=int, default=10_000, help="due at one moment")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--engine", choices=["sqlite", "postgres"], help="only this one")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    parser.add_argument("--rounds", type=int, default=15, help="of each feature; bulk changes and files run once")
+    parser.add_argument("--crowd", type=int, default=100_000, help="other people's todos in the database")
+    parser.add_argument("--messages", type=int, default=6_000, help="sent under load")
+    parser.add_argument("--digests", type=int, default=5_000, help="due at one moment")
+    parser.add_argument("--reminders", type=int, default=500, help="due at one moment")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        results = {"SQLite": asyncio.run(one_engine(f"sqlite:///{folder}/todos.db", options))}
-    if programs():
+    if options.engine != "postgres":
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(one_engine("SQLite", f"sqlite:///{folder}/todos.db", options))
+    if options.engine != "sqlite":
+        if not programs():
+            parser.exit(bool(options.engine), "Postgres was not measured: its server programs are not installed.\n")
         with Postgres() as postgres:
-            results["Postgres"] = asyncio.run(one_engine(postgres.new_database(), options))
-    print_table(
-        "× echo", {f"{engine}, {size:,}": lists[size] for engine, (lists, _) in results.items() for size in SIZES}
-    )
-    print_table("Whole bot", {engine: whole for engine, (_, whole) in results.items()})
+            asyncio.run(one_engine("Postgres", postgres.new_database(), options))
 
 
 main()

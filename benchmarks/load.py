@@ -1,4 +1,4 @@
-"""Many people at once: throughput, memory, and a crowd of reminders."""
+"""Many people at once: throughput and memory."""
 
 import asyncio
 import re
@@ -6,18 +6,24 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.seeding import novel_title, remind_all
+from benchmarks.seeding import novel_title
 from tests.people import Person
+
+PEOPLE = 40
+_SPELLS = 10
 
 
 def megabytes(process):
     return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
 
 
-async def messages_a_second(people, each):
+async def _messages_a_second(people, each):
     async def talk(person):
         for number in range(each):
-            await person.says("show my tasks" if number % 4 == 3 else f"add {novel_title()}")
+            title = novel_title()
+            said, expected = ("show my tasks", "tasks|You have") if number % 4 == 3 else (f"add {title}", title)
+            shown = await person.says(said)
+            assert re.search(expected, shown.body["text"]), shown.text
             person.inbox.clear()
 
     started = time.perf_counter()
@@ -26,22 +32,15 @@ async def messages_a_second(people, each):
     return len(people) * each / (time.perf_counter() - started)
 
 
-async def reminders(slack, url, crowd):
-    """Seconds late for one reminder; then, with a crowd due at once, replies' slowdown and the posts in ten seconds."""
-    person = Person(slack)
-    due = await remind_all(url, [person.id], 1)
-    await slack.next_in(person.dm, 0)
-    late = time.time() - due.timestamp()
-
-    async def reply_time(seconds):
-        samples, end = [], time.perf_counter() + seconds
-        while (started := time.perf_counter()) < end:
-            samples.append((await person.says(f"add {novel_title()}")).at - started)
-            await asyncio.sleep(0.02)
-        return median(samples)
-
-    calm, users = await reply_time(3), [f"UREMINDED{number}" for number in range(crowd)]
-    due = await remind_all(url, users, crowd / 250)
-    await asyncio.sleep(due.timestamp() - time.time())
-    busy = await reply_time(10)
-    return late, busy / calm, sum(len(slack.shown[f"D{user}"]) for user in users)
+async def throughput(slack, echo_slack, bot, messages):
+    crowd, echoers = ([Person(each) for _ in range(PEOPLE)] for each in (slack, echo_slack))
+    each, rates, echo_rates, memory = max(messages // (PEOPLE * _SPELLS), 1), [], [], []
+    for _ in range(_SPELLS):
+        rates.append(await _messages_a_second(crowd, each))
+        echo_rates.append(await _messages_a_second(echoers, min(each, 10)))
+        memory.append(megabytes(bot))
+    rate = median(rates)
+    return {
+        f"messages a second, {PEOPLE} people": f"{rate:,.0f} ({rate / median(echo_rates):.2f} × echo)",
+        f"memory after a third, and all, of {messages:,} messages": f"{memory[2]:.0f} MB, {memory[-1]:.0f} MB",
+    }

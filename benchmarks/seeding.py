@@ -1,17 +1,16 @@
 """Fills a database: lists of made-up todos, and a crowd of other people's."""
 
 import random
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
-from sqlalchemy import text
+from sqlalchemy import Text, cast, insert, literal, select, true
 
 from tests.loopback import TEAM
-from todo_mcp.arguments import CreateTodo
+from todo_mcp.arguments import Complete, CreateMany, CreateWithSteps
 from todo_mcp.caller import Call, Caller
 from todo_mcp.store.database import Database
-from todo_mcp.store.migrate import migrate
-from todo_mcp.store.tables import lists, todos
-from todo_mcp.tools import writes
+from todo_mcp.store.tables import lists, people, todos
+from todo_mcp.tools import everyday, writes
 
 VERBS = ["send", "review", "book", "order", "fix", "draft", "renew", "call about", "sort out", "prepare", "chase"]
 NOUNS = ["invoice", "proposal", "flights", "toner", "report", "contract", "slides", "budget", "keys", "rota", "audit"]
@@ -27,44 +26,46 @@ def novel_title(word=None):
     return " ".join([*words, *random.choice([[], [], ["for", novel_word()], ["with", novel_word().title()]])])
 
 
-def _fill(db, user, size):
-    call = Call.by(Caller(team=TEAM, user=user, timezone="America/New_York"), db)
-    for _ in range(size):
-        due = random.choice([None, call.now.date() + timedelta(random.randint(-20, 200))])
-        writes.create(
-            call, CreateTodo(title=novel_title(), due_date=due, tags=random.choice([[], [], ["work"], ["home"]]))
-        )
-
-
-def _crowd(db, size):
-    """Copies of one list, made in SQL because a million calls would take minutes."""
-    _fill(db, "UCROWD", _EACH_HAS)
-    numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :people)"
-    for table in (lists, todos):
-        same = ", ".join(column.name for column in table.c if column.name not in ("owner", "serial"))
-        copies = f"SELECT 'U0' || i || 'X', {same} FROM n, {table.name} WHERE owner = 'UCROWD'"
-        db.execute(text(f"{numbers} INSERT INTO {table.name} (owner, {same}) {copies}"), {"people": size // _EACH_HAS})
-
-
-async def seed(url, sizes, crowd):
-    migrate(url)
+async def write(url, work):
     database = Database(url)
-    await database.run(lambda db: _crowd(db, crowd), writes=True, slow=True)
-    for user, size in sizes.items():
-        await database.run(lambda db, user=user, size=size: _fill(db, user, size), writes=True, slow=True)
-    if url.drivername != "sqlite":
-        await database.run(lambda db: db.execute(text("VACUUM ANALYZE")))  # as autovacuum soon would
-    database.close()
+    try:
+        return await database.run(work, writes=True, slow=True)
+    finally:
+        database.close()
 
 
-async def remind_all(url, users, seconds):
-    """One reminder for each user, all due at the same moment. Returns that moment."""
-    due, database = datetime.now(UTC) + timedelta(seconds=seconds), Database(url)
+def call_by(db, user, channel=None):
+    return Call.by(Caller(team=TEAM, user=user, channel=channel, timezone="America/New_York"), db)
 
-    def create(db):
-        for user in users:
-            writes.create(Call.by(Caller(team=TEAM, user=user), db), CreateTodo(title=novel_title(), due_date=due))
 
-    await database.run(create, writes=True, slow=True)
-    database.close()
-    return due
+def fill(call, size, **fields):
+    """Adds that many pending todos, and a tenth as many finished ones. The first is overdue, unless `fields` say."""
+
+    def todo(number):
+        day = call.now.date() + timedelta(random.randint(-20, 200) if number else -1)
+        varied = {
+            "due_date": None if number % 2 else day,
+            "tags": random.choice([[], [], ["work"], ["home"]]),
+            "priority": random.choice(["low", "medium", "medium", "medium", "high"]),
+        }
+        return CreateWithSteps(title=novel_title(), **varied | fields)
+
+    made = writes.create_many(call, CreateMany(todos=[todo(number) for number in range(size + size // 10)])).todos
+    if finished := made[size:]:
+        everyday.complete(call, Complete(ids=[each.id for each in finished]))
+
+
+def copy_person(db, user, count):
+    """Makes people with the same list, in SQL because that many calls would take minutes. Returns their ids."""
+    numbers = select(literal(0).label("n")).cte(recursive=True)
+    numbers = numbers.union_all(select(numbers.c.n + 1).where(numbers.c.n < count - 1))
+    for owner in (lists.c.owner, todos.c.owner, people.c.user):
+        same = [column for column in owner.table.c if column.name not in (owner.name, "serial")]
+        copies = select(owner + cast(numbers.c.n, Text), *same).join(numbers, true()).where(owner == user)
+        db.execute(insert(owner.table).from_select([owner, *same], copies))
+    return [f"{user}{number}" for number in range(count)]
+
+
+def crowd(db, size):
+    fill(call_by(db, "UCROWD"), _EACH_HAS)
+    copy_person(db, "UCROWD", size // _EACH_HAS)
