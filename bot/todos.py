@@ -1,6 +1,7 @@
 """The bot's only way to its data: typed calls over one in-process MCP session."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, TypeVar, cast
@@ -45,6 +46,13 @@ class Todos:
 
     async def select(self, wanted: Filter) -> list[Todo]:
         return (await self._in_own_channels("todos.select", Page, wanted.model_dump(exclude_defaults=True))).todos
+
+    async def select_up_to(self, wanted: Filter, most: int) -> list[Todo] | None:
+        """None if the list itself has more matches."""
+        page = await self._in_own_channels(
+            "todos.select", Page, wanted.model_dump(exclude_defaults=True) | {"most": most}
+        )
+        return page.todos if len(page.todos) == page.total else None
 
     async def get(self, id: int) -> Todo:
         return await self._call("todos.get", Todo, {"id": id})
@@ -99,6 +107,13 @@ class Todos:
         if len(changes) == 1:
             return [await self._write("todos.update", Updated, changes[0])]
         return (await self._write("todos.update_many", models.UpdatedMany, {"todos": changes})).todos
+
+    async def complete_seen(self, versions: Mapping[int, int | None]) -> list[Updated]:
+        """For thousands, by id. Most come back only in brief."""
+        arguments = {"ids": list(versions), "versions": list(versions.values())}
+        done = await self._write("todos.complete_seen", models.CompletedSeen, arguments)
+        by_id = {todo.id: todo for todo in (*done.todos, *await asyncio.to_thread(done.in_brief))}
+        return [by_id[id] for id in versions]
 
     async def delete(self, which: Sequence[Fields]) -> list[models.Deleted]:
         if len(which) == 1:

@@ -103,6 +103,10 @@ class Filter(Model):
     with_history: StrictBool = Field(False, description="Give each todo's `completions`")
 
 
+class Select(Filter):
+    most: SkipJsonSchema[Offset | None] = None  # if the list itself has more matches, only their `total` is given
+
+
 class ListTodos(Paged, Filter):
     pass
 
@@ -274,6 +278,17 @@ class UpdateTodo(Details, Versioned):
 
 class Complete(Model):
     ids: tuple[StrictInt, ...] = Field(min_length=1, max_length=MOST_IDS)
+
+
+class CompleteSeen(Model):
+    ids: list[StrictInt] = Field(max_length=MOST_AT_ONCE, fail_fast=True)
+    versions: list[StrictInt] = Field(max_length=MOST_AT_ONCE, fail_fast=True, description="Expected of each id")
+
+    @model_validator(mode="after")
+    def _paired(self) -> Self:
+        if not len(set(self.ids)) == len(self.ids) == len(self.versions):
+            raise ValueError("expected each id once, and a version for each")
+        return self
 
 
 class Reschedule(ById):

@@ -3,22 +3,33 @@
 from calendar import SATURDAY
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import Annotated
 
 from dateutil.relativedelta import relativedelta
+from pydantic import BeforeValidator
 
 _DAY = 24 * 3600
 _LONGEST = 1000 * 366  # days
 _MOST_BUSINESS_DAYS = 5000  # they are counted one by one
 
 
+def _not_a_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("expected an integer")
+    return value
+
+
+_Count = Annotated[int, BeforeValidator(_not_a_boolean)]
+
+
 @dataclass(frozen=True)
 class Length:
     """Hours are counted on a stopwatch and days on a calendar; the two differ when the clocks change."""
 
-    seconds: int = 0
-    days: int = 0
-    months: int = 0
-    business_days: int = 0
+    seconds: _Count = 0
+    days: _Count = 0
+    months: _Count = 0
+    business_days: _Count = 0
 
     def __post_init__(self) -> None:
         days = abs(self.seconds) // _DAY + abs(self.days) + 31 * abs(self.months)

@@ -124,6 +124,21 @@ class UpdatedMany(Model):
     todos: list[Updated]
 
 
+class CompletedSeen(Model):
+    todos: list[Updated] = Field(description="Those that are not in `plain`")
+    plain: list[tuple[int, int, str, str, dt.datetime]] = Field(description="id, version, title, creator, created_at")
+    at: dt.datetime
+
+    def in_brief(self) -> list[Updated]:
+        """The plain ones, with enough to name them and to undo. Their other fields are left at the defaults."""
+        done: dict[str, Any] = {"status": "completed", "completed_at": self.at}
+        previous = {"status": "pending", "completed_at": None}
+        return [
+            Updated(id=id, version=version, title=title, creator=creator, created_at=made, previous=previous, **done)
+            for id, version, title, creator, made in self.plain
+        ]
+
+
 class AddedMany(Model):
     todos: list[Todo] = Field(description="In the order given, each followed by its steps")
 

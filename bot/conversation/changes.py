@@ -17,6 +17,8 @@ from bot.todos import AlreadyDone, Fields, NotAMember
 from todo_mcp.arguments import MOST_AT_ONCE
 from todo_mcp.models import Refusal, Todo, ToolError, Updated
 
+MANY = 100  # todos; from here, completing them has a tool of its own
+
 
 async def change(turn: Turn, command: Change) -> Outcome:
     target, edit = command.target, command.edit
@@ -89,7 +91,7 @@ async def _update(turn: Turn, found: Found, command: Change, assignment: Fields)
     try:
         for channel, own in _by_list(found.refs).items():
             with suppress(AlreadyDone):  # a redelivery still has the other lists to reach
-                todos = await turn.todos(channel).update([_which(turn, ref, target) | arguments for ref in own])
+                todos = await _write(turn, own, target, arguments)
                 changed += _remember(turn, todos, channel)
                 updated += todos
     except (ToolError, NotAMember) as error:
@@ -103,6 +105,16 @@ async def _update(turn: Turn, found: Found, command: Change, assignment: Fields)
         turn.undoable.edits.append(edit)
     turn.refer_to(updated if len(found.refs) == 1 else [], found.channel, occurrence)
     return await _with_progress(turn, Changed(updated, edit, occurrence), changed)
+
+
+async def _write(turn: Turn, refs: Sequence[Ref], target: Target, arguments: Fields) -> list[Updated]:
+    """`refs` are on one list."""
+    todos = turn.todos(refs[0].channel)
+    only_completes = arguments == {"status": "completed"}
+    if len(refs) < MANY or not only_completes or not _is_confirmed(target) or turn.from_an_old_button:
+        return await todos.update([_which(turn, ref, target) | arguments for ref in refs])
+    turn.candidates = None  # todos in brief must not join them
+    return await todos.complete_seen({ref.id: ref.version for ref in refs})
 
 
 def _remember(turn: Turn, todos: Sequence[Updated], channel: str | None) -> list[Placed]:

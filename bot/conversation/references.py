@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from bot.commands import (
     Change,
     Command,
+    Delete,
     Exactly,
     Ids,
     Inspect,
@@ -23,7 +24,7 @@ from bot.conversation.context import Listing
 from bot.conversation.replies import Asking, Listed, Note
 from bot.conversation.turn import Stop, Turn, located, place, refs, with_assigned
 from bot.language import names, words
-from todo_mcp.arguments import MOST_IDS, Filter
+from todo_mcp.arguments import MOST_AT_ONCE, MOST_IDS, Filter
 from todo_mcp.models import Page, Todo
 from todo_mcp.values import Moment
 
@@ -225,7 +226,7 @@ async def _in_bulk(turn: Turn, target: Matching) -> Found:
     if wanted := target.filter or (Filter() if all_but_some else None):
         if is_reopening(turn.action.command) and "status" not in wanted.model_fields_set:
             wanted = wanted.model_copy(update={"status": "completed"})
-        channel, todos = turn.channel, await _passing(turn, wanted)
+        channel, todos = turn.channel, await _within_the_limit(turn, target, wanted)
         # "Everything" said of one's own list must not change what a team shares.
         if any(todo.channel for todo in todos) and target.count != 1 and not isinstance(turn.action.command, Inspect):
             todos, wanted = [todo for todo in todos if not todo.channel], wanted.model_copy(update={"my_work": False})
@@ -253,6 +254,17 @@ async def _last_listed(turn: Turn) -> tuple[str | None, list[Todo]]:
     if isinstance(whole, Show):
         return channel, await turn.todos(channel).select(with_assigned(whole.filter, channel))
     return Found.at(whole).channel if whole else channel, await surviving(turn, whole)
+
+
+async def _within_the_limit(turn: Turn, target: Matching, wanted: Filter) -> list[Todo]:
+    """A change to all that pass is refused before they are fetched, if they are too many."""
+    may_be_fewer = wanted.search or target.excluding or target.count
+    if may_be_fewer or not isinstance(turn.action.command, Change | Delete):
+        return await _passing(turn, wanted)
+    todos = await turn.todos(turn.channel).select_up_to(with_assigned(wanted, turn.channel), MOST_AT_ONCE)
+    if todos is None:
+        raise Stop(Note("too_many_todos"))
+    return todos
 
 
 async def _passing(turn: Turn, wanted: Filter) -> list[Todo]:

@@ -6,13 +6,14 @@ advisory lock on Postgres.
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, text
 
 from todo_mcp.store.engines import SLOW_WORK
 
+_MANY = 2000  # todos; changing fewer takes a small part of the usual wait for a lock
 _LOCK = "1953457263, 1"
 _ANNOUNCE = text(f"SELECT pg_advisory_xact_lock_shared({_LOCK})")
 _IS_ANNOUNCED = text(
@@ -34,6 +35,10 @@ def announced(db: Connection) -> Iterator[None]:
         yield
     finally:
         sign.unlink(missing_ok=True)
+
+
+def announced_if_many(db: Connection, count: int) -> AbstractContextManager[None]:
+    return announced(db) if count >= _MANY else nullcontext()
 
 
 def under_way(db: Connection) -> bool:

@@ -1,5 +1,6 @@
 """Threads that run work on connections. Python waits for a `ThreadPoolExecutor` at exit, but not for these."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from todo_mcp.store.failures import is_read_only
 from todo_mcp.store.transactions import is_closed
 
 T = TypeVar("T")
+# Seconds. The event loop waits this long for a busy thread after each read, write and statement; the default is 0.005.
+_SWITCH_INTERVAL = 0.0005
 
 
 class Disconnected(Exception):
@@ -24,6 +27,7 @@ class Disconnected(Exception):
 
 class Workers:
     def __init__(self, engine: Engine) -> None:
+        sys.setswitchinterval(_SWITCH_INTERVAL)
         self._engine = engine
         self._idle: list[Connection] = []
         self._jobs = SimpleQueue[tuple[Callable[[Connection], Any], Future[Any]] | None]()

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_type_hints
 from todo_mcp.caller import Call
 from todo_mcp.tools import (
     channels,
+    completing,
     delegations,
     everyday,
     history,
@@ -131,6 +132,7 @@ PUBLIC = {
 IN_PROCESS = {
     "todos.import": Tool(imports.store, "adds", "Add todos from elsewhere, once.", slow=True, prepare=imports.prepare),
     "todos.unimport": Tool(imports.take_back, "removes", "Take back an import that is unchanged.", slow=True),
+    "todos.complete_seen": Tool(completing.complete, "changes", "Complete many todos, if none has changed.", slow=True),
     "todos.counts": Tool(history.by_day, "reads", "Count completions on each day of a range.", slow=True),
     "todos.assigned": Tool(channels.assigned, "reads", "List channel todos that are assigned to the caller."),
     "todos.nudge": Tool(channels.nudge, "changes", "Nudge the assignee of a channel's todo, once an hour at most."),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import delete, select, update
 
-from todo_mcp.arguments import CreateTodo, DeleteMany, Filter, MoveList, UpdateMany, UpdateTodo, Versioned
+from todo_mcp.arguments import CreateTodo, DeleteMany, MoveList, Select, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.models import Count, Todo
 from todo_mcp.store import history, people
@@ -21,7 +21,7 @@ def move(call: Call, arguments: MoveList) -> Count:
     _move_digest(old, new)
     if not call.db.execute(select(lists).where(on_list(lists)).with_for_update(), old.scope).first():
         return Count(count=0)
-    later = queries.everything(new, Filter(status="all", with_history=True)).todos
+    later = queries.everything(new, Select(status="all", with_history=True)).todos
     writes.delete_many(new, DeleteMany(todos=[Versioned(id=todo.id) for todo in later]))
     call.db.execute(delete(lists).where(on_list(lists)), new.scope)
     for table in (lists, notices, todos):  # foreign keys bring reminders and completions along

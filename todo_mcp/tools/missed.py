@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Row, bindparam, func, or_, select, update
 
-from todo_mcp.arguments import Filter
+from todo_mcp.arguments import Select
 from todo_mcp.caller import Call
 from todo_mcp.models import Notice, Page, Todo
 from todo_mcp.store.order import RANKS, due_order
@@ -57,7 +57,7 @@ def _late_since(call: Call, since: datetime) -> list[Todo]:
     person = find(call)
     zone = ZoneInfo(person.timezone) if person else call.zone
     theirs = replace(call, user=call.owner, zone=zone, now=call.now.astimezone(zone))
-    return queries.everything(theirs, Filter(my_work=True, due_from=since, overdue=True)).todos
+    return queries.everything(theirs, Select(my_work=True, due_from=since, overdue=True)).todos
 
 
 def rows(call: Call, due_by: datetime, *, lock: bool = False) -> list[Row[*tuple[Any, ...]]]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import bindparam, func, null, select
 
-from todo_mcp.arguments import ById, Filter, ListTodos
+from todo_mcp.arguments import ById, Filter, ListTodos, Select
 from todo_mcp.caller import Call
 from todo_mcp.models import Page, Todo, ToolError
 from todo_mcp.store import filters, history, my_work, search
@@ -50,9 +50,13 @@ def page(call: Call, arguments: ListTodos) -> Page:
     return Page(todos=_todos(call, placed, arguments), total=total, similar=similar, channels=channels)
 
 
-def everything(call: Call, arguments: Filter) -> Page:
+def everything(call: Call, arguments: Select) -> Page:
     arguments = _with_implied_status(arguments)
     values = filters.values(call, arguments)
+    if arguments.most is not None:
+        total = _count(tuple(values), arguments.sort).scalar(call.db, call.scope | values)
+        if total > arguments.most:
+            return Page(todos=[], total=total)
     rows = _whole(tuple(values), arguments.sort).rows(call.db, call.scope | values)
     others = my_work.assigned(call, arguments, values) if arguments.my_work else []
     found = _todos(call, my_work.merged(rows, others, arguments.sort), arguments)

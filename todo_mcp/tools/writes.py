@@ -34,7 +34,7 @@ from todo_mcp.models import (
 )
 from todo_mcp.rules import Fields, changes
 from todo_mcp.rules.reminders import next_of, next_reminder
-from todo_mcp.store import assignments, people, reminders, steps
+from todo_mcp.store import assignments, long_writes, people, reminders, steps
 from todo_mcp.store.outcomes import report_outcome
 from todo_mcp.store.rows import load, to_row
 from todo_mcp.store.schedule import schedule
@@ -97,7 +97,8 @@ def create_many(call: Call, arguments: CreateMany) -> AddedMany:
     for todo in arguments.todos:
         parent = new(steps=Progress(done=0, total=len(todo.steps)) if todo.steps else None)
         made += [parent, *(new(parent=parent.id) for _ in todo.steps)]
-    _add(call, made, wanted)
+    with long_writes.announced_if_many(call.db, len(made)):
+        _add(call, made, wanted)
     steps.hold_parents(call, {todo.id for todo in made if todo.steps})
     check_all(steps.check_depth, call, older_parents, "parent")
     return AddedMany(todos=made)
@@ -117,11 +118,12 @@ def _new_fields(call: Call, todo: CreateWithSteps, place: int) -> Iterator[Field
 
 
 def update_one(call: Call, arguments: UpdateTodo) -> Updated:
-    return _update(call, [arguments])[0]
+    return update_each(call, [arguments])[0]
 
 
 def update_many(call: Call, arguments: UpdateMany) -> UpdatedMany:
-    return UpdatedMany(todos=_update(call, arguments.todos))
+    with long_writes.announced_if_many(call.db, len(arguments.todos)):
+        return UpdatedMany(todos=update_each(call, arguments.todos))
 
 
 def delete_one(call: Call, arguments: Versioned) -> Deleted:
@@ -129,7 +131,8 @@ def delete_one(call: Call, arguments: Versioned) -> Deleted:
 
 
 def delete_many(call: Call, arguments: DeleteMany) -> DeletedMany:
-    deleted = _delete(call, arguments.todos)
+    with long_writes.announced_if_many(call.db, len(arguments.todos)):
+        deleted = _delete(call, arguments.todos)
     return DeletedMany(todos=deleted, total=len(deleted))
 
 
@@ -179,7 +182,7 @@ def _enrol_assignees(call: Call, wanted: Sequence[Details]) -> None:
         people.enrol(replace(call, user=person, owner=person, zone=ZoneInfo(zone)))
 
 
-def _update(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
+def update_each(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
     edits = []
     for todo, each in zip(_locked(call, wanted), wanted, strict=True):
         try:
