@@ -19,6 +19,7 @@ from bot.commands import (
     Instead,
     It,
     Remark,
+    Reversal,
     Show,
     Target,
     Undo,
@@ -32,17 +33,28 @@ from todo_mcp.repeat import Repeat
 
 
 def in_context(turn: Turn, actions: Sequence[Action]) -> list[Action]:
-    last, question = turn.context.last_action, turn.context.open_question
-    if last and last.at <= turn.now and (corrected := _for_someone_else(turn, actions, last)):
-        return [_on_the_same_list(replace(actions[-1], command=each), last.action) for each in corrected]
-    if last and last.at <= turn.now and (not question or question.kind == "confirm"):
-        before, is_fresh = last.action.command, turn.now - last.at <= CONFIRMATION_LIMIT
-        around = turn.incoming.surroundings
-        is_fresh = is_fresh and not (around and around.encloses_a_message())  # "this" is then that message
-        command = _about_the_new_todo(actions, before) if is_fresh and isinstance(before, Add) else None
-        if command := command or _continued(actions, before, is_asking=bool(question)):
-            return [_on_the_same_list(replace(actions[-1], command=command), last.action)]
+    last = turn.context.last_action
+    if last and last.at <= turn.now and (meant := _leaning_on(last, turn, actions)):
+        return [_on_the_same_list(replace(actions[-1], command=each), last.action) for each in meant]
     return [_alone(action) for action in actions]
+
+
+def _leaning_on(last: Said, turn: Turn, actions: Sequence[Action]) -> Sequence[Command]:
+    """Empty if the last action gives them no meaning."""
+    before, question = last.action.command, turn.context.open_question
+    if corrected := _for_someone_else(turn, actions, last):
+        return corrected
+    if question and question.kind != "confirm":
+        return []
+    command = _about_the_new_todo(actions, before) if isinstance(before, Add) and _is_fresh(last, turn) else None
+    command = command or _continued(actions, before, is_asking=bool(question))
+    return [command] if command else []
+
+
+def _is_fresh(last: Said, turn: Turn) -> bool:
+    around = turn.incoming.surroundings
+    this_is_a_message = around and around.encloses_a_message()
+    return turn.now - last.at <= CONFIRMATION_LIMIT and not this_is_a_message
 
 
 def _for_someone_else(turn: Turn, actions: Sequence[Action], last: Said) -> Sequence[Command]:
@@ -59,9 +71,13 @@ def _for_someone_else(turn: Turn, actions: Sequence[Action], last: Said) -> Sequ
     history = turn.context.undoable
     if turn.context.open_question or not (history and history[-1].at == last.at):
         return [again] if again != last.action.command else []  # nothing came of it yet
-    done = history[-1].reversals
-    if any(each.delegated for each in done):
-        return [Undo(), again] if sum(each.delegated for each in done) == 1 else []
+    return _passed_to(user, history[-1].reversals, again)
+
+
+def _passed_to(user: str, done: Sequence[Reversal], again: Command) -> Sequence[Command]:
+    """A request is withdrawn and made again. A channel's todo changes hands."""
+    if requests := sum(each.delegated for each in done):
+        return [Undo(), again] if requests == 1 else []
     given = tuple(each.ref for each in done if each.previous and "assignee" in each.previous)
     if isinstance(again, Change):
         return [Change(Exactly(given), Edit(assignee=user))] if given else [again]

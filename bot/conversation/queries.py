@@ -23,7 +23,10 @@ async def show(turn: Turn, command: Show) -> Outcome:
     elif not channel and (wanted.assignee or command.by_owner):
         # Of other people's lists, they may know only what they have asked for.
         return await team.waiting(turn, Waiting(person=wanted.assignee, overdue=bool(wanted.overdue)))
-    command = _in_full(command, channel)
+    return await _listed(turn, _in_full(command, channel), channel)
+
+
+async def _listed(turn: Turn, command: Show, channel: str | None) -> Outcome:
     reading, page = await _first_found(turn, command)
     if command.offset and not page.todos:
         return Note("no_more")

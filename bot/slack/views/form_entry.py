@@ -140,8 +140,13 @@ def _read_repeat(entry: Entry, values: dict[str, str], local: LocalTime, stored:
     else:
         entry.errors["repeat"] = _RULES["repeat"]
     if entry.repeat and stored and stored.paused:
-        waits = {"paused": True, "start": entry.repeat.start or stored.start}  # where it stopped
-        entry.repeat = entry.repeat.model_copy(update={"paused": False} if entry.due else waits)
+        entry.repeat = _after_a_pause(entry.repeat, stored, has_a_date=bool(entry.due))
+
+
+def _after_a_pause(rule: Repeat, stored: Repeat, has_a_date: bool) -> Repeat:
+    """A date resumes it. Without one, it waits where it stopped."""
+    waits = {"paused": True, "start": rule.start or stored.start}
+    return rule.model_copy(update={"paused": False} if has_a_date else waits)
 
 
 def _has_several_a_day(rule: Repeat) -> bool:
