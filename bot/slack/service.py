@@ -101,7 +101,6 @@ class Service:
     async def _stop(self) -> None:
         await asyncio.gather(self._connection.close(_GOODBYE), self.notifier.finish(_GOODBYE))
         self._election.resign()
-        await asyncio.sleep(0.01)  # the last turns' observers may still queue a call
         await self.runner.outbox.drain(2 * _GOODBYE)
 
     async def _check_accounts(self) -> None:

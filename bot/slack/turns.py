@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,6 +31,10 @@ from todo_mcp.models import ToolError
 log = logging.getLogger(__name__)
 
 ACK_WITHIN = 2.5  # seconds; after 3 Slack drops the acknowledgement, and any reply in it
+MOST_WAITING = 500  # of one person's turns
+
+Act = Callable[[Incoming], Awaitable[Reply]]
+Send = Callable[[Reply], Awaitable[None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,15 +56,34 @@ class TurnRunner:
         self.directory = Directory(web, workspace, self.follow_account, self._stored_zone)
         self.observers: list[Callable[[Interaction, Reply, float], None]] = [_log_turn]
         self._queues = WeakValueDictionary[str, asyncio.Lock]()
+        self._waiting = Counter[str]()
 
-    async def turn(self, interaction: Interaction, act: Callable[[Incoming], Awaitable[Reply]]) -> Reply:
-        """A person's turns run one at a time and in order, so a flood from one of them delays only their own."""
+    async def turn(self, interaction: Interaction, act: Act, send: Send | None = None) -> Reply:
+        """`send` gets the reply before the observers do, so that logs and App Home don't delay it."""
         started = time.perf_counter()
-        async with self._queues.setdefault(interaction.origin.user, asyncio.Lock()):
-            reply = await self._admit(interaction, act)
-        # On a later pass of the loop, so that the reply is on its way first.
-        asyncio.get_running_loop().call_later(0.001, self._observe, interaction, reply, time.perf_counter() - started)
+        reply = await self._in_order(interaction, act)
+        seconds = time.perf_counter() - started
+        try:
+            if send:
+                await send(reply)
+        finally:
+            for observer in self.observers if reply.outcomes else ():
+                observer(interaction, reply, seconds)
         return reply
+
+    async def _in_order(self, interaction: Interaction, act: Act) -> Reply:
+        """A person's turns run one at a time, so a flood from one of them delays only their own."""
+        user = interaction.origin.user
+        if self._waiting[user] >= MOST_WAITING:
+            return refusal(Note("busy"))
+        self._waiting[user] += 1
+        try:
+            async with self._queues.setdefault(user, asyncio.Lock()):
+                return await self._admit(interaction, act)
+        finally:
+            self._waiting[user] -= 1
+            if not self._waiting[user]:
+                del self._waiting[user]
 
     async def in_time(self, work: Awaitable[None]) -> None:
         """Returns while Slack can still be acknowledged. Work that takes longer, as an import may, carries on."""
@@ -92,7 +116,7 @@ class TurnRunner:
         except ToolError:
             return None
 
-    async def _admit(self, interaction: Interaction, act: Callable[[Incoming], Awaitable[Reply]]) -> Reply:
+    async def _admit(self, interaction: Interaction, act: Act) -> Reply:
         origin, message = interaction.origin, interaction.message
         try:
             profile = await self.directory.identify(origin.user, interaction.team)
@@ -122,10 +146,6 @@ class TurnRunner:
             uploads=[SlackFile(self.web, file, self.workspace.reads_files) for file in interaction.files],
         )
         return await act(incoming)
-
-    def _observe(self, interaction: Interaction, reply: Reply, seconds: float) -> None:
-        for observer in self.observers if reply.outcomes else ():
-            observer(interaction, reply, seconds)
 
     def follow_account(self, user: str, profile: Profile) -> None:
         self.outbox.send(("account", user), lambda: self._todos(user, profile.zone).sync_person(profile.is_active))

@@ -5,7 +5,7 @@ import logging
 
 import pytest
 
-from bot.slack.listeners import messages
+from bot.slack import turns
 from tests.loopback import BOT, eventually
 from tests.people import Person
 from tests.slack.conftest import serving
@@ -195,7 +195,7 @@ async def test_joining_and_leaving_are_acknowledged(slack, ana):
 
 
 async def test_past_the_cap_a_persons_messages_are_refused_and_nobody_elses(slack, ana, ben, monkeypatch):
-    monkeypatch.setattr(messages, "MOST_WAITING", 3)
+    monkeypatch.setattr(turns, "MOST_WAITING", 3)
     released = asyncio.Event()
     slack.trouble = lambda method, sent: (
         released.wait() if (method, sent.get("user")) == ("users.info", ana.id) else None

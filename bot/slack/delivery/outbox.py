@@ -37,6 +37,11 @@ class Outbox:
         self._waiting += 1
         self._last[lane] = asyncio.create_task(self._in_turn(lane, self._last.get(lane), call))
 
+    async def emptied(self, lane: Hashable, within: float) -> None:
+        """Waits for the calls that are in the lane now, but no longer than that many seconds."""
+        if last := self._last.get(lane):
+            await asyncio.wait([last], timeout=within)
+
     async def drain(self, seconds: float) -> None:
         deadline = asyncio.get_running_loop().time() + seconds
         while self._last and (left := deadline - asyncio.get_running_loop().time()) > 0:

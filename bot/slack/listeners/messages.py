@@ -2,8 +2,6 @@
 
 import asyncio
 import re
-from collections import Counter
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -13,17 +11,16 @@ from slack_bolt.context.ack.async_ack import AsyncAck
 from slack_sdk.errors import SlackApiError
 
 from bot.conversation.context import CONFIRMATION_LIMIT
-from bot.conversation.replies import Note, Reply
-from bot.conversation.turn import Incoming
+from bot.conversation.replies import Reply
 from bot.language.matching.sentence import LocalTime, read
 from bot.slack.delivery.sender import Place, Sender, drawn
 from bot.slack.listeners.events import Said, said_in
-from bot.slack.turns import ACK_WITHIN, Interaction, TurnRunner, refusal
+from bot.slack.turns import ACK_WITHIN, Interaction, TurnRunner
 from bot.slack.views import reading
 from bot.slack.views.buttons import Origin
 from bot.slack.workspace import Json, error_code
 
-MOST_WAITING = 500  # of one person's messages and commands
+_REPLY_FIRST = 0.25  # seconds for which the acknowledgement gives way to the reply, which is what people wait for
 _LONGEST_ANSWER = 60  # characters
 
 
@@ -49,7 +46,6 @@ class Messages:
         # One that was asked in a thread takes only a yes or no from the top level, and only as their next message.
         self._asked_in_thread: TTLCache[tuple[str, str], Place] = TTLCache(5000, CONFIRMATION_LIMIT.total_seconds())
         self._handling: dict[str, asyncio.Event] = {}
-        self._waiting = Counter[str]()
 
     async def on_message(self, event: Json) -> None:
         """Slack gets its acknowledgement when this returns, which is after the change is committed."""
@@ -131,18 +127,6 @@ class Messages:
             text = self._mention.sub("", text, count=1)
         return text
 
-    async def _turn(self, interaction: Interaction, act: Callable[[Incoming], Awaitable[Reply]]) -> Reply:
-        user = interaction.origin.user
-        if self._waiting[user] >= MOST_WAITING:
-            return refusal(Note("busy"))
-        self._waiting[user] += 1
-        try:
-            return await self._runner.turn(interaction, act)
-        finally:
-            self._waiting[user] -= 1
-            if not self._waiting[user]:
-                del self._waiting[user]
-
     async def _answer(self, said: Said, origin: Origin, place: Place, overheard: bool) -> None:
         message, text = said.message, self._text(said.message, place)
         if not (text or overheard) and reading.enclosed(message):
@@ -156,15 +140,15 @@ class Messages:
             "message", origin, request, team, float(said.ts), message, files=_files(message, place)
         )
         hear = partial(self._runner.agent.hear, text=text, overheard=overheard, edits=edits)
-        reply = await self._turn(interaction, hear)
+        await self._runner.turn(interaction, hear, partial(self._send, origin, place, overheard))
+
+    async def _send(self, origin: Origin, place: Place, overheard: bool, reply: Reply) -> None:
         if reply.outcomes and not (overheard and reply.refused):
-            self._sender.post(reply, interaction.origin, place)
+            self._sender.post(reply, origin, place)
         self._note_question(reply, origin, place)
         if reply.answered:
             self._sender.retire_prompt(reply.answered, place)
-        # People wait for the reply and not for the acknowledgement, so the reply gets two passes of the loop to leave.
-        await asyncio.sleep(0)
-        await asyncio.sleep(0)
+        await self._runner.outbox.emptied(place.channel, within=_REPLY_FIRST)
 
     async def on_command(self, ack: AsyncAck, command: Json) -> None:
         origin = Origin(command["user_id"], f"/{command['channel_id']}")
@@ -173,7 +157,7 @@ class Messages:
         self._runner.directory.learn_groups(origin.user, typed)
         text = reading.lines(typed)
         turn = asyncio.ensure_future(
-            self._turn(interaction, partial(self._runner.agent.hear, text=text, quick_add=True))
+            self._runner.turn(interaction, partial(self._runner.agent.hear, text=text, quick_add=True))
         )
         if (await asyncio.wait([turn], timeout=ACK_WITHIN))[0]:
             await ack(drawn(turn.result(), origin) | {"response_type": "ephemeral"})  # which saves a call
