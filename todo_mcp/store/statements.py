@@ -1,12 +1,11 @@
 """Statements on the path of every message. SQLAlchemy writes each once for each engine; the driver then runs it.
 
-`Connection.execute` would add more time than these statements take.
+`Connection.execute` would add a tenth to a message's time. `test_statements.py` pins that the two agree.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from sqlalchemy import (
     ClauseElement,
@@ -50,7 +49,6 @@ class Statement:
         """INSERT … ON CONFLICT has no spelling common to both engines, so it comes as a function of their `insert`."""
         self._source = source
         self._compiled: dict[str, _Compiled] = {}
-        self._cursors = WeakKeyDictionary[Connection, DBAPICursor]()
 
     def rows(self, db: Connection, values: Values) -> list[list[Any]]:
         compiled, cursor = self._for(db.dialect), self._cursor(db)
@@ -75,8 +73,9 @@ class Statement:
 
     def _cursor(self, db: Connection) -> DBAPICursor:
         """One for each connection, as psycopg's remembers how to convert the statement's values."""
-        if (cursor := self._cursors.get(db)) is None:
-            cursor = self._cursors[db] = db.connection.cursor()
+        if self not in db.info:
+            db.info[self] = db.connection.cursor()
+        cursor: DBAPICursor = db.info[self]
         return cursor
 
     def _for(self, dialect: Dialect) -> _Compiled:
