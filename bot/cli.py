@@ -1,5 +1,6 @@
 """The `todo-bot` command. Imports wait until they are needed, so that `--help` is instant."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,7 +39,7 @@ def _ending_in_one_line() -> Iterator[None]:
 
 @app.callback()
 def _options(version: Annotated[bool, VERSION_OPTION] = False) -> None:
-    pass
+    gc.set_threshold(20_000)  # at Python's default, collecting took a sixth of a busy bot's time
 
 
 @app.command()

@@ -13,6 +13,7 @@ from datetime import date
 from bot.conversation.agent import Agent
 from bot.language import learned
 from bot.language.dates.calendar import typed_date
+from bot.language.matching.chart import chart_of
 from bot.notifier import Notifier
 from bot.settings import Settings
 from bot.slack.app import build_app
@@ -124,6 +125,7 @@ async def _warm_up() -> None:
 
 
 async def serve(settings: Settings) -> None:
+    chart_of([])  # loads spaCy, so that the first message doesn't wait for it
     stopping = asyncio.Event()
 
     def stop() -> None:
@@ -136,9 +138,7 @@ async def serve(settings: Settings) -> None:
 
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop)
-    # What is loaded by now lives for ever. At Python's default threshold, collecting took a sixth of a busy bot's time.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    gc.freeze()  # what is loaded by now lives for ever
     await serve_until(settings, stopping)
 
 

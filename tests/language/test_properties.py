@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bot.commands import Add, Offer, Remark
 from bot.language.grammar import GRAMMAR
-from bot.language.matching import chart, patterns, sentence
+from bot.language.matching import patterns, phrases, sentence
 from bot.language.matching.sentence import LocalTime
 from bot.language.parser import MESSAGE_LIMIT
 from tests.conftest import WEDNESDAY
@@ -96,7 +96,7 @@ def test_messages_past_a_limit_are_refused_whole():
 
 def test_novel_words_leave_nothing_behind():
     parse("add qqq", LOCAL)
-    known = len(chart.VOCAB.strings)
+    known = len(phrases.VOCAB.strings)
     for number in range(2000):
         parse(f"add review q{number:b}x proposal".replace("0", "o").replace("1", "l"), LOCAL)
-    assert len(chart.VOCAB.strings) == known
+    assert len(phrases.VOCAB.strings) == known

@@ -8,10 +8,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-import spacy
-from spacy.matcher import Matcher, PhraseMatcher
-from spacy.tokens import Doc
-
 from bot.language.grammar import GRAMMAR
 from bot.language.matching.entities import ENTITIES, ENTITY_WORDS
 from bot.language.matching.patterns import Captures, Ends, Pattern
@@ -19,17 +15,9 @@ from bot.language.matching.tokens import Token
 
 Outline = tuple[tuple[str, tuple[str, ...]], ...]
 
-VOCAB = spacy.blank("en").vocab
 WORDS = {word for phrase in GRAMMAR.phrases for word in phrase.split()} | ENTITY_WORDS
 _BLANK, _SIGN = "∅", "§"  # an unknown word, and any other unknown token
 _SHORT = 20  # tokens; a longer outline will not come again
-
-_PHRASES, _ENTITIES = PhraseMatcher(VOCAB), Matcher(VOCAB)
-for _phrase in GRAMMAR.phrases:
-    _PHRASES.add(_phrase, [Doc(VOCAB, words=_phrase.split())])
-for _entity, _patterns in ENTITIES.items():
-    _ENTITIES.add(f"@{_entity}", _patterns, greedy="LONGEST")
-_NAMES = {VOCAB.strings[name]: name for name in (*GRAMMAR.phrases, *(f"@{entity}" for entity in ENTITIES))}
 
 CUES_OF: dict[str, list[str]] = defaultdict(list, {f"@{entity}": [f"@{entity}"] for entity in ENTITIES})
 for _cue, _phrases in sorted(GRAMMAR.cues.items()):
@@ -39,11 +27,13 @@ for _cue, _phrases in sorted(GRAMMAR.cues.items()):
 
 class Chart:
     def __init__(self, outline: Outline) -> None:
-        doc = Doc(VOCAB, words=[word for word, _ in outline])
+        # spaCy takes a second to load, which importing a file seldom needs.
+        from bot.language.matching.phrases import found_in
+
         self.lattice: list[dict[str, int]] = [{} for _ in range(len(outline) + 1)]
         self.marks: list[list[str]] = [[] for _ in outline]  # the cues and entities that each token is part of
-        for found, start, end in sorted([*_PHRASES(doc), *_ENTITIES(doc)], key=lambda each: (-each[2], each[0])):
-            self.lattice[start][name := _NAMES[found]] = end
+        for name, start, end in found_in([word for word, _ in outline]):
+            self.lattice[start][name] = end
             for marks in self.marks[start:end]:
                 marks += [cue for cue in CUES_OF.get(name, ()) if cue not in marks]
         for at, (word, shapes) in enumerate(outline):
