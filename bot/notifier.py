@@ -33,6 +33,8 @@ POSTS_A_SECOND = 4
 BURST = 100
 RESERVE = 50  # of the burst, which digests leave alone so that a reminder never waits for them
 _MOST_STARTED = 10  # in one step, so that a crowd at 09:00 leaves the event loop to conversation
+# Too few to fill a step, which would hurry the next. Empty digests post nothing, so only this paces a crowd of them.
+DIGESTS_A_POLL = _MOST_STARTED - 2
 _MOST_APART = 3  # more reminders than this at once come as one message
 _ASKS_FOR_IT = ("asked", "nudged", "redated", "assigned", "nudged_here")  # "done" can answer these
 
@@ -87,7 +89,7 @@ class Notifier:
         if self._allowance < 1 or self._courier.is_held_up():
             return []
         most = min(int(self._allowance), _MOST_STARTED)
-        digests = max(int(self._allowance) - RESERVE, 0)
+        digests = min(max(int(self._allowance) - RESERVE, 0), DIGESTS_A_POLL)
         try:
             inboxes = await self._todos().due_notices(most, [*self._busy, *self._resting], digests)
         except ToolError:

@@ -194,6 +194,15 @@ async def test_reminders_due_with_the_digests_all_go_first(clock, session, by):
     assert set(await by("2027-03-11T09:01")) == {"Your digest: 1 todo due today."}
 
 
+async def test_empty_digests_are_paced_though_they_post_nothing(clock, session, mailbox):
+    for number in range(notifier.DIGESTS_A_POLL + 3):
+        await Talker(session, f"U{number + 2}").says("add pay rent")
+    clock.move_to(datetime(2027, 3, 11, 9, tzinfo=NEW_YORK))
+    running = Notifier(session, "T1", mailbox)
+    served = [len(await asyncio.gather(*await running.step())) for _ in range(3)]
+    assert (served, mailbox.posts) == ([notifier.DIGESTS_A_POLL, 3, 0], [])
+
+
 async def test_a_hundred_long_reminders_are_split_to_fit(person, by, mailbox, no_digest):
     for number in range(100):
         await person.todos.create({"title": f"chore {number} " + "long words " * 20, "due_date": "2027-03-10T15:00"})
