@@ -30,6 +30,7 @@ async def everyday(person, timed):
     await timed("/todo list", person.commands("list"), "You have")
     await timed("news: due", person.says(f"{words[3]} due {random.choice(DAYS)}"), "Moved")
     await timed("news: done", person.says(f"{words[3]} is {random.choice(['done', 'finished'])}"), "Marked")
+    await timed("undo", person.says("undo"), "Undone")
     for word in words:
         await _delete(person, word, timed)
 
@@ -43,9 +44,7 @@ async def steps(person, timed):
     parent, first, second = novel_word(), novel_word(), novel_word()
     outline = f"add:\n- {novel_title(parent)}\n  - {novel_title(first)}\n  - {novel_title()}"
     await timed("steps: add with a parent", person.says(outline), "0/2 steps")
-    await timed(
-        "steps: add one", person.says(f"add a step to the {parent} task: {novel_title(second)}"), "Added 1 step"
-    )
+    await timed("steps: add one", person.says(f"add a step to {parent}: {novel_title(second)}"), "Added 1 step")
     await timed("steps: complete one", person.says(f"complete {first}"), "1 of 3 steps done")
     prompt = await person.says(f"delete the {parent} task")
     await timed("steps: delete the parent", person.clicks(prompt, "Delete"), "Deleted")

@@ -13,7 +13,7 @@ from todo_mcp.store.tables import lists, people, todos
 from todo_mcp.tools import everyday, writes
 
 VERBS = ["send", "review", "book", "order", "fix", "draft", "renew", "call about", "sort out", "prepare", "chase"]
-NOUNS = ["invoice", "proposal", "flights", "toner", "report", "contract", "slides", "budget", "keys", "rota", "audit"]
+NOUNS = ["invoice", "proposal", "flights", "toner", "report", "lease", "slides", "budget", "keys", "shifts", "audit"]
 _EACH_HAS = 100
 
 
