@@ -1,7 +1,7 @@
 """The bot's only way to its data: typed calls over one in-process MCP session."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, TypeVar, cast
@@ -15,6 +15,7 @@ from todo_mcp.caller import CALLER_KEY, REQUEST_KEY
 from todo_mcp.models import Failure, Page, Refusal, Todo, ToolError, Updated
 from todo_mcp.values import Model
 
+MANY = 100  # todos; from here, completing them and undoing that have tools of their own
 Fields = dict[str, Any]
 Result = TypeVar("Result", bound=Model)
 Spanning = TypeVar("Spanning", Page, models.DayCounts)
@@ -111,9 +112,20 @@ class Todos:
     async def complete_seen(self, versions: Mapping[int, int | None]) -> list[Updated]:
         """For thousands, by id. Most come back only in brief."""
         arguments = {"ids": list(versions), "versions": list(versions.values())}
-        done = await self._write("todos.complete_seen", models.CompletedSeen, arguments)
-        by_id = {todo.id: todo for todo in (*done.todos, *await asyncio.to_thread(done.in_brief))}
-        return [by_id[id] for id in versions]
+        return await self._change_seen("todos.complete_seen", arguments, versions)
+
+    async def undo(self, changes: Sequence[Fields]) -> list[Updated]:
+        """Each has `expected_version` and `expected_created_at`. Of many completions, most come back only in brief."""
+        reopened = {each["id"]: each for each in changes if _only_reopens(each)}
+        if len(reopened) < MANY:
+            return await self.update(changes)
+        arguments = {
+            "ids": list(reopened),
+            "versions": [each["expected_version"] for each in reopened.values()],
+            "created_at": [each["expected_created_at"] for each in reopened.values()],
+            "also": [each for each in changes if each["id"] not in reopened],
+        }
+        return await self._change_seen("todos.reopen_seen", arguments, [each["id"] for each in changes])
 
     async def delete(self, which: Sequence[Fields]) -> list[models.Deleted]:
         if len(which) == 1:
@@ -176,6 +188,11 @@ class Todos:
     async def revoke_tokens(self, id: int | None) -> int:
         return (await self._write("tokens.revoke", models.Count, {"id": id})).count
 
+    async def _change_seen(self, tool: str, arguments: Fields, ids: Iterable[int]) -> list[Updated]:
+        changed = await self._write(tool, models.ChangedSeen, arguments)
+        by_id = {todo.id: todo for todo in (*changed.todos, *await asyncio.to_thread(changed.in_brief))}
+        return [by_id[id] for id in ids]
+
     async def _in_own_channels(self, tool: str, result: type[Spanning], arguments: Fields) -> Spanning:
         """Asks again without any channel that the result draws on and the person is not in."""
         found = await self._call(tool, result, arguments)
@@ -212,3 +229,8 @@ class Todos:
         if "replayed" in answer.structured_content:
             raise AlreadyDone
         return result.model_validate(answer.structured_content)
+
+
+def _only_reopens(change: Fields) -> bool:
+    guards = ("id", "expected_version", "expected_created_at")
+    return change == {name: change[name] for name in guards} | models.AS_PENDING

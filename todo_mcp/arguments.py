@@ -291,6 +291,17 @@ class CompleteSeen(Model):
         return self
 
 
+class ReopenSeen(CompleteSeen):
+    created_at: list[AwareDatetime] = Field(max_length=MOST_AT_ONCE, fail_fast=True, description="Expected of each id")
+    also: list[UpdateTodo] = Field([], max_length=MOST_AT_ONCE, fail_fast=True, description="Changes to other todos")
+
+    @model_validator(mode="after")
+    def _apart(self) -> Self:
+        if len(self.created_at) != len(self.ids) or not {each.id for each in self.also}.isdisjoint(self.ids):
+            raise ValueError("expected each id once, and a time for each")
+        return self
+
+
 class Reschedule(ById):
     to: GivenMoment = Field(description="2027-03-11 keeps the todo's time of day; 2027-03-11T15:00 sets it")
 

@@ -124,17 +124,21 @@ class UpdatedMany(Model):
     todos: list[Updated]
 
 
-class CompletedSeen(Model):
+Brief = tuple[int, int, str, str, dt.datetime]  # id, version, title, creator, created_at
+AS_PENDING: dict[str, Any] = {"status": "pending", "completed_at": None}  # what undoes a plain todo's completion
+
+
+class ChangedSeen(Model):
     todos: list[Updated] = Field(description="Those that are not in `plain`")
-    plain: list[tuple[int, int, str, str, dt.datetime]] = Field(description="id, version, title, creator, created_at")
-    at: dt.datetime
+    plain: list[Brief]
+    completed_at: dt.datetime | None = Field(None, description="Of the plain ones. Null if they were reopened")
 
     def in_brief(self) -> list[Updated]:
-        """The plain ones, with enough to name them and to undo. Their other fields are left at the defaults."""
-        done: dict[str, Any] = {"status": "completed", "completed_at": self.at}
-        previous = {"status": "pending", "completed_at": None}
+        """The plain ones, with enough to name them and to undo a completion. Other fields have their defaults."""
+        done = {"status": "completed", "completed_at": self.completed_at, "previous": AS_PENDING}
+        state: dict[str, Any] = done if self.completed_at else {"previous": {"status": "completed"}}
         return [
-            Updated(id=id, version=version, title=title, creator=creator, created_at=made, previous=previous, **done)
+            Updated(id=id, version=version, title=title, creator=creator, created_at=made, **state)
             for id, version, title, creator, made in self.plain
         ]
 

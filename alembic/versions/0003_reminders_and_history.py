@@ -76,17 +76,22 @@ def reshape_todos() -> None:
         op.execute(f'DROP TRIGGER "{name}"')
     for name in ("title", "assignee", "completed_at"):  # a copy of the table would not keep them as they are
         op.drop_index(f"todos_by_{name}")
+    op.drop_index("todos_in_order")
     with op.batch_alter_table("todos", table_kwargs=WITHOUT_ROWID) as todos:
         todos.drop_column("remind_at")
         todos.create_foreign_key(
             "steps_of_a_todo", "todos", ["owner", "team", "parent"], ["owner", "team", "id"], ondelete="CASCADE"
         )
-    op.create_index("todos_by_title", "todos", ["owner", "team", sa.text("lower(title)"), "status"])
+    in_order = ["owner", "team", "status", "due_order", "rank", "id"]
+    by_title = ["owner", "team", sa.text("lower(title)"), "status", "title"]
+    op.create_index("todos_in_order", "todos", in_order, postgresql_where=sa.text("status IS NOT NULL"))
+    op.create_index("todos_by_title", "todos", by_title, postgresql_where=sa.text("title IS NOT NULL"))
     for name, keys, condition in (
         ("completed_at", ["owner", "team", "completed_at"], "completed_at IS NOT NULL"),
         ("assignee", ["assignee", "team", "status"], "assignee IS NOT NULL"),
         ("parent", ["owner", "team", "parent", "status"], "parent IS NOT NULL"),
         ("creator", ["creator", "team", "status"], "creator != owner"),
+        ("tags", in_order, "tags != ''"),
     ):
         where = sa.text(condition)
         op.create_index(f"todos_by_{name}", "todos", keys, sqlite_where=where, postgresql_where=where)

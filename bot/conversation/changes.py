@@ -13,11 +13,9 @@ from bot.conversation.replies import Changed, Confirming, Deleted, Note, NotFoun
 from bot.conversation.steps import Placed, placed
 from bot.conversation.turn import Stop, Turn
 from bot.language import words
-from bot.todos import AlreadyDone, Fields, NotAMember
+from bot.todos import MANY, AlreadyDone, Fields, NotAMember
 from todo_mcp.arguments import MOST_AT_ONCE
 from todo_mcp.models import Refusal, Todo, ToolError, Updated
-
-MANY = 100  # todos; from here, completing them has a tool of its own
 
 
 async def change(turn: Turn, command: Change) -> Outcome:

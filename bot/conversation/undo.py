@@ -10,7 +10,7 @@ from bot.conversation.import_replies import Unimported
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Failed, Note, Outcome, Undone, Withdrawn
 from bot.conversation.turn import Stop, Turn
-from bot.todos import Fields
+from bot.todos import MANY, Fields
 from todo_mcp.models import Todo, ToolError
 
 
@@ -80,7 +80,7 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
     for channel in dict.fromkeys(each.ref.channel for each in single):
         own = [each for each in single if each.ref.channel == channel]
         if changed := [each for each in own if each.previous]:
-            todos = await turn.todos(channel).update([_which(each) | (each.previous or {}) for each in changed])
+            todos = await turn.todos(channel).undo([_which(each) | (each.previous or {}) for each in changed])
             _carry_versions(turn, changed, todos)
             restored += todos
         if created := [each for each in own if not each.previous]:
@@ -90,6 +90,8 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
                 turn.reply.outcomes += [Undone(restored, removed)] if restored else []
                 raise
         turn.reply.wrote = True
+        if len(restored) >= MANY:
+            turn.candidates = None  # todos in brief must not join them
         turn.saw(restored, channel)
         turn.refer_to([] if removed else restored, channel)
     outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
@@ -133,7 +135,7 @@ def _carry_versions(turn: Turn, reverted: Sequence[Reversal], todos: Sequence[To
     If two edits took a todo from 1 to 2 to 3, undoing the second makes it 4, which the first must now expect for 2.
     """
     pairs = zip(reverted, todos, strict=True)
-    now_at = {replace(each.ref, version=each.previous_version): todo.version for each, todo in pairs}
+    now_at = {Ref(each.ref.id, each.previous_version, each.ref.channel): todo.version for each, todo in pairs}
     for undoable in turn.context.undoable:
         undoable.reversals = [
             replace(each, ref=replace(each.ref, version=now_at[each.ref])) if each.ref in now_at else each

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
-from bot.todos import AlreadyDone, Todos
+from bot.todos import MANY, AlreadyDone, Todos
 from tests.conftest import WEDNESDAY, parsed
 from todo_mcp.arguments import Filter
-from todo_mcp.models import ToolError
+from todo_mcp.models import MOST_TAGS, TAG_LIMIT, TITLE_LIMIT, ToolError
 from todo_mcp.store.engines import connect
 from todo_mcp.store.tables import metadata
 
@@ -67,8 +67,19 @@ def contents(database_url, team):
     return found
 
 
+def undoing(updated):
+    return [
+        {"id": each.id, "expected_version": each.version, "expected_created_at": each.created_at} | each.previous
+        for each in updated
+        if each.previous
+    ]
+
+
 @pytest.mark.parametrize("channel", [None, "C1"])
-async def test_completing_in_bulk_does_what_updating_each_does(mine, database_url, channel):
+async def test_completing_in_bulk_and_undoing_it_do_what_updating_each_does(mine, database_url, channel, monkeypatch):
+    monkeypatch.setattr("bot.todos.MANY", 2)
+    called = []
+    mine = replace(mine, on_call=called.append)
     for seed in range(5):
         quick, slow = (replace(mine, team=f"{name}{seed}", channel=channel) for name in "QS")
         versions = await varied(quick, seed)
@@ -82,6 +93,11 @@ async def test_completing_in_bulk_does_what_updating_each_does(mine, database_ur
         for one, other in zip(brief, whole, strict=True):
             assert all(getattr(one, name) == getattr(other, name) for name in told | {"parent", "assignee", "repeat"})
         assert brief != whole
+        assert [each.version for each in await quick.undo(undoing(brief))] == [
+            each.version for each in await slow.update(undoing(whole))
+        ]
+        assert contents(database_url, quick.team) == contents(database_url, slow.team)
+    assert "todos.reopen_seen" in called
 
 
 @pytest.mark.parametrize(
@@ -94,6 +110,30 @@ async def test_one_that_is_not_as_it_was_seen_stops_them_all(mine, versions, cod
         await mine.complete_seen(versions)
     assert refused.value.code == code
     assert await mine.select(Filter()) == before
+
+
+@pytest.mark.parametrize(
+    ("guard", "code"),
+    [({"expected_version": 1}, "conflict"), ({"expected_created_at": "2020-01-06T08:00:00Z"}, "not_found")],
+)
+async def test_one_that_has_changed_since_stops_the_whole_undo(mine, guard, code):
+    made = await mine.create_many([{"title": "a"}] * MANY)
+    first, *others = undoing(await mine.complete_seen({each.id: 1 for each in made}))
+    with pytest.raises(ToolError) as refused:
+        await mine.undo([first | guard, *others])
+    assert refused.value.code == code
+    assert not await mine.select(Filter())
+
+
+async def test_undoing_drops_only_the_latest_completion(mine, database_url):
+    item = {"title": "a", "status": "completed", "completions": [{"at": "2027-01-05"}, {"at": "2027-01-04"}]}
+    quick, slow = replace(mine, team="Q"), replace(mine, team="S")
+    for todos, undo in ((quick, quick.undo), (slow, slow.update)):
+        await todos.import_todos([item] * MANY)
+        guards = {"expected_version": 1, "expected_created_at": (await todos.get(1)).created_at}
+        await undo([{"id": id + 1, "status": "pending", "completed_at": None} | guards for id in range(MANY)])
+    assert contents(database_url, "Q") == contents(database_url, "S")
+    assert len(contents(database_url, "Q")["completions"]) == MANY
 
 
 async def test_a_repeated_request_completes_nothing_more(mine):
@@ -110,3 +150,14 @@ async def test_a_repeated_request_completes_nothing_more(mine):
 async def test_a_length_is_no_boolean(call, unit):
     await call("todos.create", title="a", due_date="2027-03-12")
     assert (await call("todos.update", id=1, postpone={unit: True}))["code"] == "validation_error"
+
+
+async def test_the_longest_title_and_tags_fit_the_indexes(mine):
+    chance = random.Random(0)
+
+    def letters(count):
+        return "".join(chr(chance.randrange(0x20000, 0x2A000)) for _ in range(count))
+
+    title, tags = letters(TITLE_LIMIT), [letters(TAG_LIMIT) for _ in range(MOST_TAGS)]
+    first, second = [await mine.create({"title": title, "tags": tags}) for _ in range(2)]
+    assert second.duplicate_of == first.id

@@ -13,7 +13,7 @@ from todo_mcp.store import history, order, search
 from todo_mcp.store.order import RANKS, UNDATED
 from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, DUE_ORDER, possible
 from todo_mcp.store.statements import among, containing
-from todo_mcp.store.tables import belongs_to_todo, completions, on_list, reminders, todos
+from todo_mcp.store.tables import TAGGED, belongs_to_todo, completions, on_list, reminders, todos
 
 BY_A_TIME = ("completed", "oldest", "newest")  # the other sorts go by the stored key
 _IS_A_TASK = todos.c.announces_to.is_(None)
@@ -141,6 +141,8 @@ def _text_conditions(given: Sequence[str]) -> list[ColumnElement[bool]]:
     where = [*hits("all_tags"), *(~hit for hit in hits("without_tags"))]
     if some := hits("any_tags"):
         where.append(or_(*some))
+    if some or hits("all_tags"):
+        where.append(and_(TAGGED, todos.c.due_order >= 0))  # both go without saying, but lead to the index of tags
     if words := hits("without_words", todos.c.folded):
         where.append(~and_(*words))
     return where

@@ -62,6 +62,9 @@ lists = Table(
     UniqueConstraint("team", "owner", name="lists_by_owner"),
 )
 
+TAGGED = text("tags != ''")
+_IN_ORDER = ("owner", "team", "status", "due_order", "rank", "id")
+_BY_TITLE = ("owner", "team", text("lower(title)"), "status", "title")  # without the last, SQLite passes it over
 todos = Table(
     "todos",
     metadata,
@@ -100,8 +103,11 @@ todos = Table(
         name="steps_of_a_todo",
         ondelete="CASCADE",
     ),
-    Index("todos_in_order", "owner", "team", "status", "due_order", "rank", "id"),
-    Index("todos_by_title", "owner", "team", text("lower(title)"), "status"),
+    # These two conditions always hold, but only a query by that column shows it. Otherwise Postgres, until it has
+    # statistics, may take either index for a lookup by id or a foreign key's check, and read the whole list each time.
+    Index("todos_in_order", *_IN_ORDER, postgresql_where=text("status IS NOT NULL")),
+    Index("todos_by_title", *_BY_TITLE, postgresql_where=text("title IS NOT NULL")),
+    Index("todos_by_tags", *_IN_ORDER, sqlite_where=TAGGED, postgresql_where=TAGGED),
     sqlite_with_rowid=False,
 )
 for _name, _keys in {

@@ -133,6 +133,7 @@ IN_PROCESS = {
     "todos.import": Tool(imports.store, "adds", "Add todos from elsewhere, once.", slow=True, prepare=imports.prepare),
     "todos.unimport": Tool(imports.take_back, "removes", "Take back an import that is unchanged.", slow=True),
     "todos.complete_seen": Tool(completing.complete, "changes", "Complete many todos, if none has changed.", slow=True),
+    "todos.reopen_seen": Tool(completing.reopen, "changes", "Undo the completion of many todos.", slow=True),
     "todos.counts": Tool(history.by_day, "reads", "Count completions on each day of a range.", slow=True),
     "todos.assigned": Tool(channels.assigned, "reads", "List channel todos that are assigned to the caller."),
     "todos.nudge": Tool(channels.nudge, "changes", "Nudge the assignee of a channel's todo, once an hour at most."),
