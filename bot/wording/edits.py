@@ -8,7 +8,7 @@ from bot.wording import dates
 from bot.wording.message import count, mention
 from todo_mcp.length import Length
 
-Words = tuple[str, str]  # a verb, and what follows it with … where the todos go
+Words = tuple[str, str]  # a verb, and what follows it with … where the todos go: at its start or its end
 
 _PAST = {
     "Add": "Added",
@@ -53,7 +53,9 @@ def phrasing(edit: Edit | None, now: datetime) -> Phrasing:
             "archived": Phrasing("Archive {}", "Archived {}"),
         }[edit.status]
     verb, rest = _words(edit, now)
-    rest = rest.replace("{", "{{").replace("}", "}}").replace("…", "{}", 1)
+    rest = rest.replace("{", "{{").replace("}", "}}")
+    # A … anywhere else is the person's own.
+    rest = "{}" + rest.removeprefix("…") if rest.startswith("…") else rest.removesuffix("…") + "{}"
     return Phrasing(f"{verb} {rest}", f"{_PAST[verb]} {rest}")
 
 
