@@ -8,7 +8,7 @@ from datetime import datetime
 
 from bot.slack.directory import Directory
 from bot.slack.views import markup
-from bot.wording.message import QUIET_MENTION, Buttons, Line, Message, Part, Row
+from bot.wording.message import QUIET_MENTION, Buttons, Line, Message, Part, Row, quieted
 
 _CLOCK = re.compile(r"\b\d{1,2}:\d\d [AP]M\b(?! [A-Z]{2,5}\b| \([^()]+ time\))")  # with no zone after it
 _MOST_NAMES = 100  # `users.info` allows as many in a minute
@@ -16,7 +16,7 @@ _MOST_NAMES = 100  # `users.info` allows as many in a minute
 
 async def for_a_channel(message: Message, now: datetime, directory: Directory, *, pings: bool = True) -> Message:
     """A row's title never notifies those whom it mentions. Without `pings`, nothing else does."""
-    message = [_rewritten(part, markup.quieted) if not pings else _with_a_quiet_title(part) for part in message]
+    message = [_rewritten(part, quieted) if not pings else _with_a_quiet_title(part) for part in message]
     text = "\n".join(map(_text, message))
     if users := list(dict.fromkeys(QUIET_MENTION.findall(text)))[:_MOST_NAMES]:
         names = dict(zip(users, await asyncio.gather(*map(directory.name, users)), strict=True))
@@ -33,7 +33,7 @@ def _zone_of(now: datetime) -> str:
 
 
 def _with_a_quiet_title(part: Part) -> Part:
-    return replace(part, title=markup.quieted(part.title)) if isinstance(part, Row) else part
+    return replace(part, title=quieted(part.title)) if isinstance(part, Row) else part
 
 
 def _text(part: Part) -> str:

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from bot.commands import ROOM
 from bot.slack.workspace import Json
 from bot.wording.message import QUIET_MENTION, mention
-from bot.wording.message import quieted as quieted
 
 _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LIVE = re.compile(
