@@ -20,6 +20,7 @@ from todo_mcp.models import TAG_LIMIT, Priority
 Fields = dict[str, Any]
 _STATUSES = {"any": "all", "pending": "pending", "archived": "archived", "completed": "completed"}
 _RANGE_WORDS = ("after", "since", "until", "till", "through")
+_RANGE_ENDS = {"due_to", "completed_to", "created_to"}
 _FLAGS = {
     "overdue": {"overdue": True},
     "on_time": {"overdue": False},
@@ -61,30 +62,20 @@ class Description:
 
 
 def describe(words: Span, *, ignoring: Sequence[Span] = ()) -> Description:
+    """The order of the steps matters, as a word belongs to the first that takes it."""
     described = Description(words)
     for part in ignoring:
         described.take(part)
     for part, fields in narrowings(words):
         described.take(part, fields)
-    for named in words.find_all("list"):
-        if not any(date.parts.keys() - {"clock"} for date in dates_in(named.span)) and not named.span.find(
-            "filter_word"
-        ):
-            described.take(named.span, {"tag": tags[0]} if (tags := tags_of(named.span)) else {})
-    if past := words.find("time_past") if words.find("filter_word") else None:
+    _take_lists(described)
+    if words.find("filter_word") and (past := words.find("time_past")):
         described.take(past.span, _since(past, words))
     dates = _take_dates(described)
     for word in sorted(words.find_all("filter_word"), key=lambda each: "any" not in each):
         described.take(word.span, _fields(word))
     if dates:
-        # Of two dates, the range takes in both. "Today or overdue" has no start.
-        first, last = (_range(phrase, _past_of(words, described.fields)) for phrase in (dates[0], dates[-1]))
-        described.fields |= first | {
-            name: last[name] for name in last.keys() & {"due_to", "completed_to", "created_to"}
-        }
-        described.when = dates[-1].when
-        if described.fields.get("overdue") and {"or", "and"}.intersection(words.key.split()):
-            described.fields |= {"overdue": None, "due_from": None}
+        _set_range(described, dates)
     for word in words.find_all("idle_word"):
         described.take(word.span)
     return described
@@ -103,20 +94,24 @@ def tags_of(words: Span) -> list[str]:
     return tags
 
 
+def _take_lists(described: Description) -> None:
+    """Takes "my shopping list" for a tag, but leaves "tomorrow's list" and "my overdue list"."""
+    for named in described.words.find_all("list"):
+        names_a_day = any(date.parts.keys() - {"clock"} for date in dates_in(named.span))
+        if not names_a_day and not named.span.find("filter_word"):
+            described.take(named.span, {"tag": tags[0]} if (tags := tags_of(named.span)) else {})
+
+
 def _take_dates(described: Description) -> list[Phrase]:
     words, unread = described.words, {word.start for word in described.unread}
     dates = [phrase for phrase in dates_in(words) if _is_a_date(phrase) and phrase.span.stop - 1 in unread]
     described.dated = [phrase.span for phrase in dates]
-    for phrase in dates:
-        if phrase.span.preceding.key in _RANGE_WORDS:
-            described.dated.append(phrase.span.preceding)
+    described.dated += [phrase.span.preceding for phrase in dates if phrase.span.preceding.key in _RANGE_WORDS]
     if period := words.find("loose_period"):
-        # The date reader takes none of "today's", "this week's" and "for June" for a due date.
-        meant = period["day"].key.removesuffix("'s") or (f"in {period['month'].key}" if period["month"] else "")
-        meant = meant or f"this {period['stretch'].key}"
-        if period.span.stop - 1 in unread and not any(period.span.stop - 1 in each.places for each in described.dated):
+        last_word = period.span.stop - 1
+        if last_word in unread and not any(last_word in each.places for each in described.dated):
             described.dated.append(period.span)
-            dates += dates_in(read(meant, words.sentence.local))
+            dates += dates_in(read(_as_a_due_date(period), words.sentence.local))
     if coming := words.find("time_to_come"):
         today = words.sentence.local.now.date()
         described.take(coming.span, {"due_from": today, "due_to": length(coming).after_day(today)})
@@ -124,6 +119,23 @@ def _take_dates(described: Description) -> list[Phrase]:
     for part in described.dated:
         described.take(part)
     return dates
+
+
+def _as_a_due_date(period: Match) -> str:
+    """Rewords "today's", "this week's" and "for June", none of which the date reader takes."""
+    if day := period["day"].key.removesuffix("'s"):
+        return day
+    return f"in {period['month'].key}" if period["month"] else f"this {period['stretch'].key}"
+
+
+def _set_range(described: Description, dates: list[Phrase]) -> None:
+    """Of two dates, the range takes in both."""
+    past_of = _past_of(described.words, described.fields)
+    first, last = _range(dates[0], past_of), _range(dates[-1], past_of)
+    described.fields |= first | {name: last[name] for name in last.keys() & _RANGE_ENDS}
+    described.when = dates[-1].when
+    if described.fields.get("overdue") and {"or", "and"}.intersection(described.words.key.split()):
+        described.fields |= {"overdue": None, "due_from": None}  # "today or overdue" has no start
 
 
 def _past_of(words: Span, fields: Fields) -> str | None:
@@ -163,33 +175,49 @@ def _fields(word: Match) -> Fields:
 
 
 def _range(phrase: Phrase, past_of: str | None) -> Fields:
-    when, now = phrase.when, phrase.span.sentence.local.now
-    today, zone = now.date(), now.tzinfo
-    assert when.due and zone
-    # "Tonight" asks about the day.
-    due: date = when.due.date() if isinstance(when.due, datetime) and "period" in phrase.parts else when.due
-    first, last = when.span or (due, due)
-    step = timedelta(seconds=1) if isinstance(first, datetime) else timedelta(1)
     leads = {*phrase.lead.key.split(), phrase.span.preceding.key}
-    if past_of:
-        if day_of(first, zone) > today:  # what was finished lies in the past
-            first, last = first - _cycle(phrase), last - _cycle(phrase)
-        if "before" in leads:
-            return _in_the_past(past_of, None, first - step)
-        return _in_the_past(past_of, first, None if "since" in leads else last)
+    return _past_range(phrase, leads, past_of) if past_of else _due_range(phrase, leads)
+
+
+def _past_range(phrase: Phrase, leads: set[str], past_of: str) -> Fields:
+    first, last = _bounds(phrase)
+    now = phrase.span.sentence.local.now
+    assert now.tzinfo
+    if day_of(first, now.tzinfo) > now.date():  # what was finished lies in the past
+        first, last = first - _cycle(phrase), last - _cycle(phrase)
+    if "before" in leads:
+        return _in_the_past(past_of, None, first - _smallest_step(first))
+    return _in_the_past(past_of, first, None if "since" in leads else last)
+
+
+def _due_range(phrase: Phrase, leads: set[str]) -> Fields:
+    first, last = _bounds(phrase)
+    words = phrase.span
     if "before" in leads and "or" not in leads:
-        return {"due_to": first - step}
+        return {"due_to": first - _smallest_step(first)}
     if leads & {"by", "before", "until", "till", "through"} or "end_of_day" in phrase.parts:
         return {"due_to": last}
-    if phrase.span.between(0, phrase.span.start).key.endswith("week of"):
+    if words.between(0, words.start).key.endswith("week of"):
         return {"due_from": first, "due_to": first + timedelta(6 - first.weekday())}
     if "after" in leads:
-        return {"due_from": last + step}
-    if {"between", "from"} & set(phrase.span.key.split()) and isinstance(first, datetime):
+        return {"due_from": last + _smallest_step(first)}
+    if {"between", "from"} & set(words.key.split()) and isinstance(first, datetime):
         return {"due_from": first, "due_to": first.date()}
-    if "offset" in phrase.parts and ("within" in phrase.span.key or "next" in phrase.span.key):
-        first = today
+    if "offset" in phrase.parts and ("within" in words.key or "next" in words.key):
+        return {"due_from": words.sentence.local.now.date(), "due_to": last}
     return {"due_from": first, "due_to": last}
+
+
+def _bounds(phrase: Phrase) -> tuple[date, date]:
+    when = phrase.when
+    assert when.due
+    # "Tonight" asks about the day.
+    due = when.due.date() if isinstance(when.due, datetime) and "period" in phrase.parts else when.due
+    return when.span or (due, due)
+
+
+def _smallest_step(bound: date) -> timedelta:
+    return timedelta(seconds=1) if isinstance(bound, datetime) else timedelta(1)
 
 
 def _cycle(phrase: Phrase) -> relativedelta:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import Action, Add, AddSteps, Change, Delete, Edit, FollowUp, It, Matching, Offer
+from bot.commands import Action, Add, AddSteps, Change, Command, Delete, Edit, FollowUp, It, Matching, Offer
 from bot.language.kinds.adding import new_todo
 from bot.language.marks import Line
+from bot.language.matching.sentence import Span
 from bot.language.targets import read_target
 
 
@@ -33,23 +34,36 @@ def as_heading(action: Action, line: Line, is_above_bullets: bool, has_owners: b
     words, command = line.words, action.command
     if isinstance(command, AddSteps) and "next steps" not in words.key:
         return None if command.steps else action
-    opens_notes = has_owners and words.find("of_a_meeting") and not words.find("person")
-    is_set_off = words.key.endswith(":") or words.prefix("these_items") or opens_notes
-    if not (is_set_off or is_above_bullets or (isinstance(command, Add) and not command.title)):
+    if not (_announces_items(words, has_owners) or _may_head_items(command, line, is_above_bullets)):
         return None
     if _changes_its_items(action, line):
         return action
-    if isinstance(command, Add) and command.title and line.is_a_plain_add and not is_set_off:
-        return None
+    shared = _shared_details(command, line)
+    is_meant = isinstance(command, Add) or shared.when or has_owners or words.find("heads_todos")
+    return Action(shared if is_meant else Offer(()), action.personal, channel=action.channel)
+
+
+def _announces_items(words: Span, has_owners: bool) -> bool:
+    opens_notes = has_owners and words.find("of_a_meeting") and not words.find("person")
+    return bool(words.key.endswith(":") or words.prefix("these_items") or opens_notes)
+
+
+def _may_head_items(command: Command, line: Line, is_above_bullets: bool) -> bool:
+    """An "add" with no title does. A plain one with a title is a todo of its own, even above bullets."""
+    if isinstance(command, Add):
+        return not command.title or (is_above_bullets and not line.is_a_plain_add)
+    return is_above_bullets
+
+
+def _shared_details(command: Command, line: Line) -> Add:
+    """What each todo below the heading gets from it."""
+    words = line.words
     shared = command if isinstance(command, Add) else new_todo(words.text, words.sentence.local)
     topic = shared.title if words.prefix("add") and words.between(1, 2).match("task_verb") else None
     shared = replace(shared, title="", description=shared.description or topic, points=False, maybe_when=None)
     if due := [date for date in line.dates if date.lead.find("sets_all_dates")]:
-        shared = replace(shared, when=due[-1].when)
-    elif words.find("of_a_meeting"):
-        shared = replace(shared, when=None)  # the meeting's own date
-    is_meant = isinstance(command, Add) or shared.when or has_owners or words.find("heads_todos")
-    return Action(shared if is_meant else Offer(()), action.personal, channel=action.channel)
+        return replace(shared, when=due[-1].when)
+    return replace(shared, when=None) if words.find("of_a_meeting") else shared  # a meeting's date is its own
 
 
 def _changes_its_items(action: Action, line: Line) -> bool:

@@ -125,28 +125,44 @@ def _lines(message: Message) -> list[Action]:
     heading: Action | None = None
     depth = 0  # of the last line that was no step
     for number, line in enumerate(message.lines):
-        is_bulleted, text = message.bulleted[number], message.texts[number]
-        if is_bulleted and not line.words:
+        text = message.texts[number]
+        if message.bulleted[number] and not line.words:
             continue
-        is_an_item = heading is not None and (is_bulleted or not any(message.bulleted))
-        is_a_step = (is_bulleted and message.indents[number] > depth) or (is_an_item and _awaits_steps(heading))
-        if is_a_step and actions and (parent := outline.with_step(actions[-1], new_todo(text, message.local))):
+        is_a_step = actions and _is_a_step(number, message, heading, depth)
+        if is_a_step and (parent := outline.with_step(actions[-1], new_todo(text, message.local))):
             actions[-1] = parent
             continue
         depth = message.indents[number]
-        if heading and is_an_item:
-            item = outline.item(heading, line, text)
-            actions += [replace(item, places=(str(number),))] if item else []
-            continue
-        found = [_on(line.channel, each) for each in _line(line, number, message)]
-        if heading := _heading(found[-1], number, message):
-            actions += [each for each in found[:-1] if not isinstance(each.command, Offer | Unsure | Remark)]
-            actions += [heading] if _awaits_steps(heading) else []
-        elif actions and (detailed := outline.with_detail(actions[-1], found)):
-            actions[-1] = detailed
+        if heading and _is_an_item(number, message):
+            if item := outline.item(heading, line, text):
+                actions.append(replace(item, places=(str(number),)))
         else:
-            actions += found
+            heading = _add_free_line(actions, number, message)
     return actions or [heading if heading and isinstance(heading.command, Add) else Action(Remark("unclear"))]
+
+
+def _is_an_item(number: int, message: Message) -> bool:
+    """Under a heading, the lines with bullets are its items, or all of them if none has one."""
+    return message.bulleted[number] or not any(message.bulleted)
+
+
+def _is_a_step(number: int, message: Message, heading: Action | None, depth: int) -> bool:
+    is_nested = message.bulleted[number] and message.indents[number] > depth
+    return is_nested or (_awaits_steps(heading) and _is_an_item(number, message))
+
+
+def _add_free_line(actions: list[Action], number: int, message: Message) -> Action | None:
+    """Adds what a line that is no item or step asks for. Returns the heading that it is, if it is one."""
+    line = message.lines[number]
+    found = [_on(line.channel, each) for each in _line(line, number, message)]
+    if heading := _heading(found[-1], number, message):
+        actions += [each for each in found[:-1] if not isinstance(each.command, Offer | Unsure | Remark)]
+        actions += [heading] if _awaits_steps(heading) else []
+    elif actions and (detailed := outline.with_detail(actions[-1], found)):
+        actions[-1] = detailed
+    else:
+        actions += found
+    return heading
 
 
 def _awaits_steps(heading: Action | None) -> bool:

@@ -35,13 +35,24 @@ _STRAY_WORDS = 1
 _ONLY_BY_NAME = (Withdraw, Tokens, Digest, Export, Away, Back, AddSteps, Nudge, Import, Review, RenameTag)
 _WRITES = (Add, Offer, Change, Delete, Withdraw, Tokens, Undo, Away, Back, AddSteps, Nudge, MoveRequest, RenameTag)
 
+Verdict = tuple[Command | None, str]
 
-def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Command | None, str]:
+
+def checked(command: Command, clause: Clause, is_inherited: bool) -> Verdict:
     """The command, or what must take its place if anything can, and the rule that says so."""
     if isinstance(command, _ONLY_BY_NAME) and not _is_named(command, clause):
         return None, "a setting or a request changes only where it is named"
     if not isinstance(command, _WRITES):
         return command, ""
+    return (
+        _if_not_meant(command, clause)
+        or (None if is_inherited else _if_no_verb(command, clause))
+        or _if_target_unsure(command, clause)
+        or (command, "")
+    )
+
+
+def _if_not_meant(command: Command, clause: Clause) -> Verdict | None:
     part = _commanding_part(clause)
     if _is_negated(command, clause, part):
         return Remark("negation"), "a negation never writes"
@@ -49,19 +60,33 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> tuple[Comma
         return None, "a question never writes"
     if not isinstance(command, Add | Offer) and _is_hypothetical(clause):
         return Remark("negation"), "a hypothetical never writes"
-    if isinstance(command, Change) and (command.edit.when or command.edit.reminds) and _opens_with_cancelling(clause):
+    if _sets_a_date(command) and _opens_with_cancelling(clause):
         return None, "cancelling sets no date"
     if _reaches_someone(command) and (clause.says("only_speaks_to") or not _says_who(clause)):
         return None, "reaching another person needs words that say so"
-    if isinstance(command, Add) and command.title and not (is_inherited or _means_to_add(command, clause)):
+    return None
+
+
+def _if_no_verb(command: Command, clause: Clause) -> Verdict | None:
+    if isinstance(command, Add) and command.title and not _means_to_add(command, clause):
         return Offer((command,)), "words with no command are only offered"
-    if (_completes(command) or isinstance(command, Delete)) and not (is_inherited or _says_more_than_a_name(clause)):
+    if (_completes(command) or isinstance(command, Delete)) and not _says_more_than_a_name(clause):
         return None, "a name alone completes or deletes nothing"
-    if isinstance(command, Change) and isinstance(command.target, Named) and _is_thin_news(command, clause):
+    return None
+
+
+def _if_target_unsure(command: Command, clause: Clause) -> Verdict | None:
+    if not isinstance(command, Change):
+        return None
+    if isinstance(command.target, Named) and _is_thin_news(command, clause):
         return replace(command, target=replace(command.target, tentative=True)), "one word of a title is too little"
-    if isinstance(command, Change) and command.target == It() and _may_name_another(command, clause):
+    if command.target == It() and _may_name_another(command, clause):
         return replace(command, target=It(sure=False)), "it may be about a todo that was not found"
-    return command, ""
+    return None
+
+
+def _sets_a_date(command: Command) -> bool:
+    return isinstance(command, Change) and bool(command.edit.when or command.edit.reminds)
 
 
 def _is_named(command: Command, clause: Clause) -> bool:

@@ -42,8 +42,8 @@ def _lists_steps(words: Span) -> bool:
 
 def possible_starts(line: Line) -> list[int]:
     """Every place where a clause could start, on any list."""
-    after_a_joint = {each.span.stop for each in line.words.find_all("joint")}
-    return sorted(after_a_joint | {each.span.start for each in line.words.find_all("new_command") if each.span.start})
+    after_a_break = {each.span.stop for each in line.words.find_all("joint")}
+    return sorted(after_a_break | {each.span.start for each in line.words.find_all("new_command") if each.span.start})
 
 
 def _are_set_apart(line: Line, before: Span, after: Span) -> bool:

@@ -16,8 +16,8 @@ _POSITIONS = {"top": 0, "former": 0, "last": -1, "bottom": -1, "final": -1, "lat
 def read_target(words: Span) -> Target | None:
     if not words or len(words) > _LONGEST_NAME:
         return None
-    if (joint := words.find("except")) and isinstance(whole := _single(words.before(joint.span)), Matching):
-        spared = read_target(words.after(joint.span))
+    if (separator := words.find("except")) and isinstance(whole := _single(words.before(separator.span)), Matching):
+        spared = read_target(words.after(separator.span))
         return replace(whole, excluding=(spared,)) if spared else None
     target = _single(words)
     return replace(target, parts=_parts(words)) if isinstance(target, Named) else target

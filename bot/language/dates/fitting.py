@@ -13,7 +13,7 @@ class Place:
     piece: Match
     new: Parts  # what the piece says
     before: Parts  # and the parts before it
-    joint: Span  # the words between them
+    between: Span  # the words between them
     after: Span
 
     @property
@@ -30,9 +30,9 @@ class Place:
 
 def fits(place: Place) -> bool:
     stretch = place.before.get("stretch")
-    if stretch and stretch[1] < place.after.sentence.local.now.date() and place.joint.find("sure_lead"):
+    if stretch and stretch[1] < place.after.sentence.local.now.date() and place.between.find("sure_lead"):
         return False  # "for last week by friday"
-    if "clock" not in place.new and place.joint.find("about_word"):
+    if "clock" not in place.new and place.between.find("about_word"):
         return False  # "at 4 about the 5 invoices"
     check = _CHECKS.get(place.piece.name)
     return not check or check(place)
@@ -67,10 +67,10 @@ def _is_expected(place: Place) -> bool:
 
 def _is_an_hour(place: Place) -> bool:
     """True for "friday 3" and "tomorrow at 3", but not for "tomorrow 3 eggs", "friday for 2" or "the first one"."""
-    joint, after = place.joint, place.after
-    if after.prefix("month") or joint.match("before_a_count") or (not joint and place.piece.span.match("todo")):
+    between, after = place.between, place.after
+    if after.prefix("month") or between.match("before_a_count") or (not between and place.piece.span.match("todo")):
         return False
-    return place.ends_a_phrase or bool(joint or after.prefix("period"))
+    return place.ends_a_phrase or bool(between or after.prefix("period"))
 
 
 def _period(place: Place) -> bool:
@@ -87,7 +87,7 @@ def _period(place: Place) -> bool:
 
 def _weekday(place: Place) -> bool:
     """Not in "read USA Today by monday", nor the second of "tomorrow 9am, friday 4pm"."""
-    starts_another = place.joint.find("by") or (place.joint.key == "," and place.follows("clock"))
+    starts_another = place.between.find("by") or (place.between.key == "," and place.follows("clock"))
     return not (place.follows("day") and starts_another)
 
 

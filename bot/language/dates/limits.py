@@ -33,7 +33,7 @@ def _with(run: Run, rest: Span, **fields: object) -> Run:
 
 def _count(run: Run) -> Run | None:
     found = run.rest.prefix("a_count")
-    if not found or "per_period" in run_at_start(run.rest, joints=0).parts:
+    if not found or "per_period" in run_at_start(run.rest, fillers=0).parts:
         return None
     return _with(run, run.rest.after(found.span), count=number(found["count"]))
 
@@ -119,10 +119,10 @@ def _exceptions(run: Run) -> Run | None:
         return None
     longer, words = None, run.rest.after(word.span)
     while more := _exception(replace(longer or run, rest=words)):
-        longer, joint = more, more.rest.prefix("another_date")
-        if not joint:
+        longer, separator = more, more.rest.prefix("another_date")
+        if not separator:
             break
-        words = more.rest.after(joint.span).without("before_an_exception")
+        words = more.rest.after(separator.span).without("before_an_exception")
     if not longer and word.span.prefix("except") and not word.span.key.endswith("but"):
         raise ValueError("an exception that can't be read")
     return longer

@@ -7,7 +7,7 @@ from bot.language.dates.parts import NAMES_THE_DAY, READERS, Parts
 from bot.language.dates.schedule import merged
 from bot.language.matching.sentence import Match, Span
 
-MOST_JOINTS = 3
+MOST_FILLERS = 3  # words such as "on" and "at" before a part
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,10 @@ class Run:
     rest: Span  # the words after it
 
 
-def run_at_start(words: Span, before: Parts | None = None, *, joints: int = MOST_JOINTS, once: bool = False) -> Run:
-    """It stops short of a repeat's limit, and with `once` reads no repeat. `joints` may lead up to its first part."""
+def run_at_start(words: Span, before: Parts | None = None, *, fillers: int = MOST_FILLERS, once: bool = False) -> Run:
+    """It stops short of a repeat's limit, and with `once` reads no repeat. So many `fillers` may come first."""
     run = Run((), before or {}, words)
-    while step := next_part(run.rest, run.parts, MOST_JOINTS if run.pieces else joints, once):
+    while step := next_part(run.rest, run.parts, MOST_FILLERS if run.pieces else fillers, once):
         piece, new = step
         run = Run((*run.pieces, piece), combined(run.parts, new) or {}, run.rest.after(piece.span))
         if (once or "repeat" in run.parts) and run.rest.prefix("a_limit"):
@@ -28,9 +28,9 @@ def run_at_start(words: Span, before: Parts | None = None, *, joints: int = MOST
     return run
 
 
-def next_part(rest: Span, parts: Parts, joints: int, once: bool) -> tuple[Match, Parts] | None:
+def next_part(rest: Span, parts: Parts, fillers: int, once: bool) -> tuple[Match, Parts] | None:
     today, start = rest.sentence.local.now.date(), rest.start
-    for _ in range(joints + 1):
+    for _ in range(fillers + 1):
         # A bare number is an hour only if it can be no day: "friday 19".
         for piece in sorted(rest.openings(), key=lambda each: (-each.span.stop, each.name == "clock")):
             try:
@@ -39,8 +39,8 @@ def next_part(rest: Span, parts: Parts, joints: int, once: bool) -> tuple[Match,
                 new = {"impossible": True}
             if once and new and "repeat" in new:
                 continue
-            joint, after = rest.between(start, rest.start), rest.after(piece.span)
-            if new and combined(parts, new) and fits(Place(piece, new, parts, joint, after)):
+            between, after = rest.between(start, rest.start), rest.after(piece.span)
+            if new and combined(parts, new) and fits(Place(piece, new, parts, between, after)):
                 return piece, new
         if not (word := rest.prefix("date_joint")):
             break

@@ -107,18 +107,28 @@ def _hours(clock: Clock, period: time | None) -> list[int]:
 def _moment(parts: Parts, day: date | None, now: datetime) -> date:
     assert now.tzinfo
     times = times_named(parts)
-    if not times:
-        if day is None:
+    if day is None:
+        if not times:
             raise ValueError("neither a day nor a time")
+        return _next_of([now.date(), now.date() + timedelta(1)], times, now)
+    if not times:
         return day
-    if day and day != now.date() and "clock" in parts and parts["clock"].midnight:
+    if day != now.date() and "clock" in parts and parts["clock"].midnight:
         return at(day, _END_OF_DAY, now.tzinfo)
-    after_midnight = times[0].hour < 5 and (parts.get("period", time.min).hour >= 20 or day == now.date())
-    if day and after_midnight and ("period" in parts or times[0] == time.min):
-        day += timedelta(1)  # "tonight at 1" and "midnight today" belong to the coming night
-    days = [day] if day else [now.date(), now.date() + timedelta(1)]
-    moments = [at(each, clock, now.tzinfo) for each in days for clock in times]
-    upcoming = next((moment for moment in moments if moment > now), None)
-    if upcoming is None and day and "clock" not in parts:
-        return day  # "this morning", said at eleven
-    return upcoming or moments[0]
+    if _is_in_the_coming_night(parts, times[0], is_today=day == now.date()):
+        day += timedelta(1)
+    moment = _next_of([day], times, now)
+    return moment if "clock" in parts or moment > now else day  # "this morning", said at eleven
+
+
+def _is_in_the_coming_night(parts: Parts, clock: time, is_today: bool) -> bool:
+    """True for "tonight at 1" and "midnight today", which fall on the next day."""
+    after_midnight = clock.hour < 5 and (parts.get("period", time.min).hour >= 20 or is_today)
+    return after_midnight and ("period" in parts or clock == time.min)
+
+
+def _next_of(days: list[date], times: list[time], now: datetime) -> datetime:
+    """The first that is still ahead, or the very first if none is."""
+    assert now.tzinfo
+    moments = [at(day, clock, now.tzinfo) for day in days for clock in times]
+    return next((moment for moment in moments if moment > now), moments[0])

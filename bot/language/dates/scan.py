@@ -11,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 from bot.commands import When
 from bot.language.dates.limits import limited
 from bot.language.dates.parts import NAMES_THE_DAY, Parts
-from bot.language.dates.pieces import MOST_JOINTS, Run, combined, next_part, run_at_start
+from bot.language.dates.pieces import MOST_FILLERS, Run, combined, next_part, run_at_start
 from bot.language.dates.repeats import months_in
 from bot.language.dates.resolve import resolve
 from bot.language.dates.schedule import cadence_of, rule_from
@@ -70,7 +70,7 @@ def whole_date(span: Span) -> Phrase | None:
 
 def date_at_start(span: Span) -> Phrase | None:
     lead = span.between(span.start, span.start)
-    for _ in range(MOST_JOINTS + 1):
+    for _ in range(MOST_FILLERS + 1):
         if phrase := _phrase(span, lead):
             return phrase
         if not (word := span.after(lead).prefix("date_lead")):
@@ -87,7 +87,7 @@ def dates_in(span: Span) -> Iterator[Phrase]:
         phrase = None
         if chart.openings(at) and not span.sentence.text[tokens[at].start - 1 : tokens[at].start].isalnum():
             start = at
-            for _ in range(MOST_JOINTS):
+            for _ in range(MOST_FILLERS):
                 if not (word := span.between(reached, start).suffix("date_lead", longest=3)):
                     break
                 if word.span.key in ("on", "at", "early") and span.between(start, span.stop).prefix("preposition"):
@@ -116,7 +116,7 @@ def _starts_with_a_count(phrase: Phrase) -> bool:
 
 
 def _phrase(span: Span, lead: Span) -> Phrase | None:
-    first = run_at_start(span.after(lead), joints=0)
+    first = run_at_start(span.after(lead), fillers=0)
     if not first.parts.keys() - {"shift", "zone"}:
         return None
     run = _read_on(first)
@@ -141,20 +141,20 @@ def _with_more_parts(run: Run) -> Run | None:
 def _with_another(run: Run) -> Run | None:
     """The second half of "at 8am and 8pm" or "monday or tuesday". Keeping the first half alone would mislead."""
     groups = (run.parts, *run.parts.get("more", ()))
-    if len(groups) > _MOST_GROUPS or not (joint := run.rest.prefix("another_date")):
+    if len(groups) > _MOST_GROUPS or not (separator := run.rest.prefix("another_date")):
         return None
     rule = run.parts.get("repeat")
-    other = _group(run.rest.after(joint.span), run.parts)
+    other = _group(run.rest.after(separator.span), run.parts)
     if rule and not other.pieces and (month := other.rest.prefix("month_list")) and "day" in groups[-1]:
         return _in_more_months(run, month)
     if not (other.pieces and (rule or _says_it_again(groups[-1], other.parts))):
         return None
-    if not _stands_apart(other, joint, groups[-1], bool(rule)):
+    if not _stands_apart(other, separator, groups[-1], bool(rule)):
         return None
     parts = run.parts | {"more": (*groups[1:], other.parts)}
     if not rule and "repeat" in other.parts:
         parts["repeat"] = cadence_of(other.parts["repeat"])
-    return Run(run.pieces + other.pieces, parts | {"impossible": True} if joint["either"] else parts, other.rest)
+    return Run(run.pieces + other.pieces, parts | {"impossible": True} if separator["either"] else parts, other.rest)
 
 
 def _in_more_months(run: Run, found: Match) -> Run:
@@ -177,21 +177,21 @@ def _group(words: Span, before: Parts) -> Run:
     return run_at_start(words, {"starts": False} if "period" in before else {})
 
 
-def _stands_apart(other: Run, joint: Match, last: Parts, repeats: bool) -> bool:
+def _stands_apart(other: Run, separator: Match, last: Parts, repeats: bool) -> bool:
     """Whether those words are a date of their own, and not the start of what else the sentence says."""
     is_set_off = not other.rest or other.rest.prefix("follows_a_date") or other.rest.prefix("starts_a_day")
     if other.pieces[0].span.preceding.key == "at" and "clock" in last:
         return True
     if len(other.pieces) == 1 and other.pieces[0].span.match("number"):
         return bool(repeats and is_set_off and last.keys() & {"clock", "repeat", "day"})  # "at 10, 12 and 17"
-    if joint.span.key == "," and not repeats:
+    if separator.span.key == "," and not repeats:
         both_have_times = last.keys() & _TIMES and other.parts.keys() & _TIMES and other.parts.keys() - _TIMES
         return "repeat" in other.parts or bool(is_set_off and (both_have_times or other.rest.prefix("another_date")))
     return bool(is_set_off or repeats)
 
 
 def _is_a_repeat(piece: Match, words: Span) -> bool:
-    step = next_part(words.between(piece.span.start, words.stop), {}, joints=0, once=False)
+    step = next_part(words.between(piece.span.start, words.stop), {}, fillers=0, once=False)
     return bool(step and "repeat" in step[1])
 
 
@@ -204,7 +204,7 @@ def schedule_in(stretches: Sequence[Span], repeat: Phrase) -> tuple[Phrase, list
     run, unread = Run((), {}, own), []
     for words in (own.between(start, own.stop), *others):  # the repeat first, as it gives sense to its limits
         while words:
-            begun = replace(run, rest=words) if run.pieces else run_at_start(words, joints=0)
+            begun = replace(run, rest=words) if run.pieces else run_at_start(words, fillers=0)
             if (longer := _read_on(begun)).rest.start > words.start:
                 run, words = longer, longer.rest
             else:

@@ -1,7 +1,7 @@
 """Turns the parts of a repeat into one rule."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from math import prod
 from typing import Any, cast
 from zoneinfo import ZoneInfo
@@ -143,25 +143,30 @@ def _put(patterns: list[Fields], new: Fields) -> None:
 
 
 def _first_and_last(groups: list[Parts], rule: Repeat, now: datetime) -> Fields:
-    parts, today = groups[0], now.date()
-    start, until = rule.start, rule.until
-    stretch = next((each["stretch"] for each in groups if "stretch" in each), None)
-    if stretch and not parts.get("starts") and rule.frequency != "yearly":  # "every monday in april"
-        start, until = start or max(stretch[0], today), until or stretch[1]
-    elif "month_day" in parts and rule.weekdays and not parts.get("starts"):
-        raise ValueError("a rule is by weekdays or by days of the month")  # "every friday the 13th"
-    elif not start and _names_its_start(parts, rule):
-        start = day_named(parts, now)
-        is_for_one_day = rule.is_within_a_day and not (parts.get("starts") or until)  # "every hour tomorrow"
-        until = start if is_for_one_day else until
+    parts = groups[0]
+    start, until = _days_named_as_bounds(groups, rule, now)
     if not (lasts := parts.get("lasts")):
         return {"start": start, "until": until}
     if lasts.seconds:
         end = lasts.after(now)
         return {"start": start, "until": end.date(), "until_time": end.time()}
     is_over_for_today = rule.frequency == "daily" and any(at <= now.time() for at in times_named(parts)[:1])
-    first = start or today + timedelta(is_over_for_today)
+    first = start or now.date() + timedelta(is_over_for_today)
     return {"start": start, "until": lasts.after_day(first) - timedelta(1)}
+
+
+def _days_named_as_bounds(groups: list[Parts], rule: Repeat, now: datetime) -> tuple[date | None, date | None]:
+    parts, says_starting = groups[0], groups[0].get("starts")
+    stretch = next((each["stretch"] for each in groups if "stretch" in each), None)
+    if stretch and not says_starting and rule.frequency != "yearly":  # "every monday in april"
+        return rule.start or max(stretch[0], now.date()), rule.until or stretch[1]
+    if "month_day" in parts and rule.weekdays and not says_starting:
+        raise ValueError("a rule is by weekdays or by days of the month")  # "every friday the 13th"
+    if rule.start or not _names_its_start(parts, rule):
+        return rule.start, rule.until
+    start = day_named(parts, now)
+    is_for_one_day = rule.is_within_a_day and not (says_starting or rule.until)  # "every hour tomorrow"
+    return start, start if is_for_one_day else rule.until
 
 
 def _names_its_start(parts: Parts, rule: Repeat) -> bool:

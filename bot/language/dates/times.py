@@ -39,35 +39,68 @@ def _end_of_range(found: Match) -> Clock | None:
 def _clock_face(found: Match) -> Clock | None:
     if found["noon"]:
         return Clock(0, 0, True, midnight=True) if "night" in found["noon"].key else Clock(12, 0, True)
+    hour, minute = _hour_and_minute(found)
+    half = found["meridiem"].key[:1] or _half_of_range(found, hour)
+    if _is_two_numbers(found, half) or _is_a_label(found):
+        return None
+    if 100 <= hour < 2400 and not minute and (half or _is_a_time_without_a_colon(found, hour)):
+        return _from_run_together_digits(found, hour, half)
+    return _clock_at(found, hour, minute, half)
+
+
+def _hour_and_minute(found: Match) -> tuple[int, int]:
     digits = re.split(r"\D", found["clock"].key or found["hours_range"].key.partition("-")[0])
     hour = int(digits[0]) if digits[0] else number(found["hour"])
-    minute = int(digits[1]) if digits[1:] else number(found["minute"])
-    half = found["meridiem"].key[:1] or _half_of_range(found, hour)
-    if found["minute"].key.isdecimal() and not (len(found["minute"].key) == 2 and (half or found["hours"])):
-        return None
-    if len(found["meridiem"].text) == 1 and found["meridiem"].text.isupper() and not found["clock"]:
-        return None  # seat 3A
-    if 100 <= hour < 2400 and not minute and (half or _is_a_time_without_a_colon(found, hour)):
-        hour, minute = divmod(hour, 100)
-        if not half and 12 < hour < 24 and minute < 60:
-            return Clock(hour, minute, True)
+    return hour, int(digits[1]) if digits[1:] else number(found["minute"])
+
+
+def _is_two_numbers(found: Match, half: str) -> bool:
+    """True for "5 30" and "5 3 pm", but "5 30 pm" is a time."""
+    minute = found["minute"].key
+    return minute.isdecimal() and not (len(minute) == 2 and (half or found["hours"]))
+
+
+def _is_a_label(found: Match) -> bool:
+    """True for the 3A of "seat 3A"."""
+    letter = found["meridiem"].text
+    return len(letter) == 1 and letter.isupper() and not found["clock"]
+
+
+def _from_run_together_digits(found: Match, digits: int, half: str) -> Clock | None:
+    """Reads "1730" and "530pm"."""
+    hour, minute = divmod(digits, 100)
+    is_24_hour = not half and hour > 12 and minute < 60
+    return Clock(hour, minute, True) if is_24_hour else _clock_at(found, hour, minute, half)
+
+
+def _clock_at(found: Match, hour: int, minute: int, half: str) -> Clock | None:
+    """`half` is "a", "p", or empty if the words leave it open."""
     if hour > 23 or minute > 59 or (half == "a" and hour > 12):
-        if len(found["meridiem"].key) > 1 or ":" in found["clock"].key:
+        if len(found["meridiem"].key) > 1 or ":" in found["clock"].key:  # surely meant as a time
             raise ValueError("no such time")
         return None
     if half:
         return Clock(hour % 12 + 12 * (half == "p"), minute, True)
-    plain = not (
+    return _without_am_or_pm(found, hour, minute)
+
+
+def _without_am_or_pm(found: Match, hour: int, minute: int) -> Clock | None:
+    if found["military"] and len(found["hour"].key) < 3 and not found["clock"]:
+        return None  # "at 3 hours"
+    leading_zero = (found["clock"] or found["hour"]).key.startswith("0")
+    is_24_hour = hour > 12 or leading_zero or bool(found["hours"])
+    return Clock(hour, minute, settled=is_24_hour, plain=not _is_written_as_a_time(found))
+
+
+def _is_written_as_a_time(found: Match) -> bool:
+    """True for "3:00", "3 o'clock" and "3-4", and false for a bare "3"."""
+    return bool(
         ":" in found["clock"].key
         or found["hours_range"]
         or found["end"]
         or "clock" in found.span.key
         or (found["hours"] and found["minute"])
     )
-    leading_zero = (found["clock"] or found["hour"]).key.startswith("0")
-    if found["military"] and len(found["hour"].key) < 3 and not found["clock"]:
-        return None  # "at 3 hours"
-    return Clock(hour, minute, hour > 12 or leading_zero or bool(found["hours"]), plain)
 
 
 def _is_a_time_without_a_colon(found: Match, digits: int) -> bool:

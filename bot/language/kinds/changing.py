@@ -69,9 +69,9 @@ def rename(clause: Clause) -> Command | None:
     name, title = clause.stretch(NAME), clause.stretch(TITLE)
     whole = clause.stretch(NAME, TITLE)
     # "Rename go to gym to go to pool" splits where its first half is a stored title.
-    for joint in whole.find_all("onward") if name and name.start < title.start else ():
-        if any(is_exactly(whole.before(joint.span).text, todo.title) for todo in clause.line.todos):
-            name, title = whole.before(joint.span), whole.after(joint.span)
+    for separator in whole.find_all("onward") if name and name.start < title.start else ():
+        if any(is_exactly(whole.before(separator.span).text, todo.title) for todo in clause.line.todos):
+            name, title = whole.before(separator.span), whole.after(separator.span)
     target = clause.target if name == clause.stretch(NAME) else read_target(name)
     target = target if name else It()
     if not target or not title or _is_no_title(title) or (isinstance(target, Matching) and target.count != 1):

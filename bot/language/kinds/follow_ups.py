@@ -1,6 +1,7 @@
 """Messages that lean on the one before. The conversation, which knows that one, settles them."""
 
 from dataclasses import replace
+from typing import Literal
 
 from bot.commands import Change, Command, Edit, FollowUp, Inspect, Instead, It, Remark, Show
 from bot.language.clause import Clause
@@ -30,29 +31,44 @@ def fragment(words: Span) -> Command | None:
     """A date, a priority, tags or ids, and nothing else: "no, friday", "actually urgent", "#4 too", "due monday"."""
     if (starred := words.match("starred")) and not _detail(starred["word"]):
         return Change(It(), Edit(swap=("", starred["word"].text)))
-    rest = words.without("lead_in")
-    if rest.key.startswith("not ") and (wrong := date_at_start(rest.between(rest.start + 1, rest.stop))):
-        rest = rest.after(wrong.pieces[0].span).without("lead_in")  # "not friday, monday"
-    opening, rest = words.before(rest), rest.without(closing="lead_in") if not whole_date(rest) else rest
-    around = [opening, words.after(rest)]
-    corrects = any(part.find("correction") or "*" in part.key or "not" in part.key.split() for part in around)
-    adds = any(part.find("also") for part in around) and not corrects
-    asks = "?" in words.key
-    edit, target = _detail(rest), read_target(rest) if rest.match("ids") else None
-    if target:
-        alone: Command = Instead(target) if corrects else Inspect(target)
-        return FollowUp(alone, edit, target, tone="adds" if adds else "corrects") if corrects or adds else alone
-    if not edit or words.prefix("greeting") or rest.match("period") or rest.prefix("no_date_though_like_one"):
+    core = _core(words)
+    edit = _detail(core)
+    if core.match("ids") and (target := read_target(core)):
+        tone = _tone(words, core)
+        alone = Instead(target) if tone == "corrects" else Inspect(target)
+        return alone if tone == "plain" else FollowUp(alone, edit, target, tone=tone)
+    if not edit or words.prefix("greeting") or core.match("period") or core.prefix("no_date_though_like_one"):
         return None
-    described = describe(rest)
+    return _edit_or_question(edit, words, core)
+
+
+def _core(words: Span) -> Span:
+    """Without the words around it, such as "no", "actually" and "too"."""
+    core = words.without("lead_in")
+    if core.key.startswith("not ") and (wrong := date_at_start(core.between(core.start + 1, core.stop))):
+        core = core.after(wrong.pieces[0].span).without("lead_in")  # "not friday, monday"
+    return core if whole_date(core) else core.without(closing="lead_in")
+
+
+def _tone(words: Span, core: Span) -> Literal["corrects", "adds", "plain"]:
+    around = [words.before(core), words.after(core)]
+    if any(part.find("correction") or "*" in part.key or "not" in part.key.split() for part in around):
+        return "corrects"
+    return "adds" if any(part.find("also") for part in around) else "plain"
+
+
+def _edit_or_question(edit: Edit, words: Span, core: Span) -> Command | None:
+    """A "friday" may move the last todo, or ask the last question again about Friday."""
+    described = describe(core)
     question = Show(described.filter()) if described.fields else None
-    if asks:
+    if "?" in words.key:
         return question and FollowUp(question, question=question, tone="adds")
-    if rest.prefix("sets_a_date"):
+    if core.prefix("sets_a_date"):
         return Change(It(), replace(edit, corrects=False))
-    if corrects or adds or opening.find("states") or rest.match("just_a_time"):
-        return FollowUp(Change(It(), edit), edit, question=question, tone="adds" if adds else "corrects")
-    return FollowUp(question or Remark("unclear"), edit, tone="plain")
+    tone = _tone(words, core)
+    if tone == "plain" and not (words.before(core).find("states") or core.match("just_a_time")):
+        return FollowUp(question or Remark("unclear"), edit, tone="plain")
+    return FollowUp(Change(It(), edit), edit, question=question, tone="adds" if tone == "adds" else "corrects")
 
 
 def _detail(words: Span) -> Edit | None:

@@ -66,9 +66,10 @@ def _each_step(clause: Clause) -> list[Span]:
     words = side.between(
         doer.span.start if doer else titles.start, max(end for end in ends if end <= side.stop or end == titles.stop)
     )
-    joints = [each.span for each in words.find_all("between_steps") if each.span.start not in clause.line.dated]
-    joints = [each for each in joints if clause.roles[each.start] == FRAME or each.key.startswith((",", ";"))]
-    starts, stops = [words.start, *(each.stop for each in joints)], [*(each.start for each in joints), words.stop]
+    separators = [each.span for each in words.find_all("between_steps") if each.span.start not in clause.line.dated]
+    separators = [each for each in separators if clause.roles[each.start] == FRAME or each.key.startswith((",", ";"))]
+    starts = [words.start, *(each.stop for each in separators)]
+    stops = [*(each.start for each in separators), words.stop]
     return [words.between(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
 
 

@@ -39,28 +39,63 @@ def of_a_new_todo(clause: Clause, reminds: bool) -> Timing:
 
 
 def _one_off(clause: Clause, reminds: bool, of_leads: set[int]) -> Timing:
+    """`of_leads` are the places of words such as "an hour before", which are read already."""
     dates = [date for date in clause.dates if date.span.start not in of_leads]
-    dates = dates or (_time_to_remind(clause) if reminds else [])
-    event = [date for date in dates[1:] if reminds and _is_the_events(date, dates[0], clause)]
-    date, others = joined_date(clause, [each for each in dates if each not in event])
-    if date and "clock" in date.parts and clause.words.find("of_the_evening"):  # "dinner friday at 8"
-        date = replace(date, parts={"period": PERIODS["evening"]} | date.parts)
-    listed = clause.says("possessive_day")  # "to tomorrow's list"
-    timing = Timing(date.when if date else describe(listed.span).when if listed else None)
-    asked = [each for each in others if reminds and _is_for_the_reminder(each, clause)]
-    if date and reminds and len(several := date.each()) > 1:  # "remind me at 2 and again at 4"
-        timing.when, asked = several[0].when, [*several, *asked]
-    timing.reminders = tuple(Reminder(one.when.on_day_of(timing.when)) for each in asked for one in each.each())
-    in_title = [each for each in (*event, *others) if each not in asked]
-    timing.cut = [each.span for each in dates if each not in in_title and not _describes(each)]
     unread = [word for word in unread_dates(clause, clause.dates) if word.start not in of_leads]
-    if reminds and not (date or of_leads) and (wait := clause.stretch(WHEN).match("by_a_length")):
+    if reminds:
+        return _for_a_reminder(clause, dates or _time_to_remind(clause), unread, has_leads=bool(of_leads))
+    due, others = joined_date(clause, dates)
+    timing = _divided(_when_due(clause, due), dates, in_title=others)
+    return _with_unread(timing, clause, unread, is_a_time=any(word.match("of_a_schedule") for word in unread))
+
+
+def _for_a_reminder(clause: Clause, dates: list[Phrase], unread: list[Span], has_leads: bool) -> Timing:
+    """Besides the due date, a date may be that of a further reminder, or of the event that it is about."""
+    of_the_event = [date for date in dates[1:] if _is_the_events(date, dates[0], clause)]
+    due, others = joined_date(clause, [date for date in dates if date not in of_the_event])
+    when, asked = _when_to_remind(clause, due, others)
+    timing = _divided(when, dates, in_title=[date for date in (*of_the_event, *others) if date not in asked])
+    timing.reminders = tuple(Reminder(one.when.on_day_of(when)) for date in asked for one in date.each())
+    if not (due or has_leads) and (wait := clause.stretch(WHEN).match("by_a_length")):
         timing.when = When(length(wait).after(clause.words.sentence.local.now))
-    elif any(is_timely(word) if reminds else word.match("of_a_schedule") for word in unread):
+        return timing
+    return _with_unread(timing, clause, unread, is_a_time=any(map(is_timely, unread)))
+
+
+def _when_due(clause: Clause, due: Phrase | None) -> When | None:
+    if due:
+        return _with_its_evening(due, clause).when
+    listed = clause.says("possessive_day")  # "to tomorrow's list"
+    return describe(listed.span).when if listed else None
+
+
+def _when_to_remind(clause: Clause, due: Phrase | None, others: list[Phrase]) -> tuple[When | None, list[Phrase]]:
+    """When it is due, and the dates that each ask for a reminder."""
+    asked = [date for date in others if _is_for_the_reminder(date, clause)]
+    if due and len(several := _with_its_evening(due, clause).each()) > 1:  # "remind me at 2 and again at 4"
+        return several[0].when, [*several, *asked]
+    return _when_due(clause, due), asked
+
+
+def _with_its_evening(date: Phrase, clause: Clause) -> Phrase:
+    """The 8 of "dinner friday at 8" is in the evening."""
+    if "clock" in date.parts and clause.words.find("of_the_evening"):
+        return replace(date, parts={"period": PERIODS["evening"]} | date.parts)
+    return date
+
+
+def _divided(when: When | None, dates: list[Phrase], in_title: list[Phrase]) -> Timing:
+    """Dates are cut from the title, except those that it needs."""
+    cut = [date.span for date in dates if date not in in_title and not _describes(date)]
+    return Timing(when, cut=cut, kept=[date.span for date in in_title])
+
+
+def _with_unread(timing: Timing, clause: Clause, unread: list[Span], is_a_time: bool) -> Timing:
+    """Words that could not be read as a date go back into the title, unless they were surely meant as one."""
+    if is_a_time:
         timing.when = When(impossible=clause.stretch(WHEN).text)
     else:
-        timing.kept = unread
-    timing.kept += [each.span for each in in_title]
+        timing.kept = [*unread, *timing.kept]
     return timing
 
 

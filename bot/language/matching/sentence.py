@@ -134,8 +134,9 @@ class Span:
 
     def cut_at(self, rule: str) -> list["Span"]:
         """The stretches before, between and after the rule's matches, empty ones too."""
-        joints = [joint.span for joint in self.find_all(rule)]
-        starts, stops = [self.start, *(each.stop for each in joints)], [*(each.start for each in joints), self.stop]
+        separators = [separator.span for separator in self.find_all(rule)]
+        starts = [self.start, *(each.stop for each in separators)]
+        stops = [*(each.start for each in separators), self.stop]
         return [self.between(start, stop) for start, stop in zip(starts, stops, strict=True)]
 
     def _starts(self, rule: str, earliest: int) -> Sequence[int]:

@@ -28,7 +28,7 @@ _TOKEN = re.compile(
   | (?P<short_with>\b[wW]/(?![\w/]))
   | (?P<meridiem>[aApP]\.[mM]\b\.?)
   | (?P<word>[^\W0-9_]+(?:['’][^\W0-9_]+)*)
-  | (?P<joint>(?<=[^\W0-9_])-(?=[^\W0-9_]))
+  | (?P<hyphen>(?<=[^\W0-9_])-(?=[^\W0-9_]))
   | (?P<mark>(?P<repeated>[^\s\u200b\ufeff])(?P=repeated)*)
     """,
     re.VERBOSE,
@@ -51,6 +51,7 @@ _NUMBER_SHAPES = {
 # On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.
 _CONTRACTED = {"what", "that", "it", "there", "here", "who", "when", "where", "how", "let"}
 _WITH_IS = {f"{word}{apostrophe}s" for word in ("one", "everything", "all") for apostrophe in "'’"}
+_WORD = ("@word",)
 _MARK_SHAPES = {"*": "@star", "(": "@open", "[": "@open", ")": "@close", "]": "@close"}
 SHAPES = {*_NUMBER_SHAPES, *_MARK_SHAPES.values(), *(f"@{kind}" for kind in _TOKEN.groupindex)}
 
@@ -72,29 +73,32 @@ def without_emphasis(text: str) -> str:
 def tokenize(text: str) -> list[Token]:
     tokens = []
     for found in _TOKEN.finditer(text):
-        kind, key = found.lastgroup, found[0].lower()
-        shapes: tuple[str, ...] = (f"@{kind}",)
-        if kind == "joint":
-            continue
+        kind, key, (start, end) = found.lastgroup, found[0].lower(), found.span()
         if kind == "word" and key in _WITH_IS:
-            tokens.append(Token(key[:-2], found.start(), found.end() - 2, shapes))
-            tokens.append(Token("is", found.end() - 2, found.end(), shapes))
-            continue
-        if kind == "word":
-            key = _plain(key)
-        elif kind == "number":
-            shapes = tuple(name for name, shape in _NUMBER_SHAPES.items() if shape.fullmatch(key))
-        elif kind == "short_with":
-            key = "with"
-        elif kind == "arrow":
-            key, shapes = "→", ("@mark",)
-        elif kind == "meridiem":
-            key = key.replace(".", "")
-        elif kind == "mark":
-            key = unicodedata.normalize("NFKC", key[0])[0].replace("–", "-").replace("—", "-")  # ？ and … too
-            shapes = (_MARK_SHAPES.get(key, "@mark"),)
-        tokens.append(Token(key, found.start(), found.end(), shapes))
+            tokens += [Token(key[:-2], start, end - 2, _WORD), Token("is", end - 2, end, _WORD)]
+        elif kind == "word":
+            tokens.append(Token(_plain(key), start, end, _WORD))
+        elif kind != "hyphen":
+            key, shapes = _key_and_shapes(kind, key)
+            tokens.append(Token(key, start, end, shapes))
     return tokens
+
+
+def _key_and_shapes(kind: str | None, written: str) -> tuple[str, tuple[str, ...]]:
+    """Of a token that is no word."""
+    match kind:
+        case "mark":
+            key = unicodedata.normalize("NFKC", written[0])[0].replace("–", "-").replace("—", "-")  # ？ and … too
+            return key, (_MARK_SHAPES.get(key, "@mark"),)
+        case "number":
+            return written, tuple(name for name, shape in _NUMBER_SHAPES.items() if shape.fullmatch(written))
+        case "meridiem":
+            return written.replace(".", ""), ("@meridiem",)
+        case "short_with":
+            return "with", ("@short_with",)
+        case "arrow":
+            return "→", ("@mark",)
+    return written, (f"@{kind}",)
 
 
 def _plain(word: str) -> str:
