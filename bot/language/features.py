@@ -131,20 +131,15 @@ def of_clause(clause: Clause, after: str) -> Features:
     line, places = clause.line, clause.words.places[:_LONGEST]
     forms = line.forms
     outline, classes = _outline(clause, forms)
+    frame = [at for at in places if clause.roles[at] == FRAME]
     phrase = [at for at in places if clause.roles[at] in (TITLE, NAME)]
     roles = " ".join(sorted({clause.roles[at] for at in places} - {FRAME}))
-    commands = " ".join(sorted({command_cue(line.marks[at]) for at in places if clause.roles[at] == FRAME}))
+    commands = " ".join(sorted({command_cue(line.marks[at]) for at in frame}))
     opens, closes = (_class_of(clause, forms, at) for at in (phrase[0], phrase[-1])) if phrase else ("", "")
     match = _match(clause)
     return [
-        *(f"w:{word}" for word in outline),
-        *(f"ww:{one} {other}" for one, other in pairwise(outline)),
-        *(f"cc:{one} {other}" for one, other in pairwise(classes)),
-        *{f"cue:{mark}" for at in places if clause.roles[at] == FRAME for mark in line.marks[at]},
-        *{f"in:{forms[at]}" for at in phrase},
-        *{f"in-cue:{mark}" for at in phrase for mark in line.marks[at]},
-        *{f"any:{words.stem_of(forms[at])}" for at in places},
-        *(f"start:{' '.join(forms[at] for at in places[:length])}" for length in (1, 2, 3)),
+        *_of_outline(outline, classes),
+        *_of_words(line, places, frame, phrase),
         *(f"phrase:{outline[outline.index('_') - 1]} {forms[at]}" for at in phrase[:1] if "_" in outline),
         f"shape:{' '.join(classes[:8])}",
         f"roles:{roles}",
@@ -158,6 +153,26 @@ def of_clause(clause: Clause, after: str) -> Features:
         f"after:{after}",
         f"first:{classes[1]} {forms[places[0]]} {roles}",
         f"after-roles:{after} {commands} {roles}",
+    ]
+
+
+def _of_outline(outline: list[str], classes: list[str]) -> Features:
+    return [
+        *(f"w:{word}" for word in outline),
+        *(f"ww:{one} {other}" for one, other in pairwise(outline)),
+        *(f"cc:{one} {other}" for one, other in pairwise(classes)),
+    ]
+
+
+def _of_words(line: Line, places: range, frame: list[int], phrase: list[int]) -> Features:
+    """Which words and cues the frame, the title or name, and the whole clause have, and how it starts."""
+    forms = line.forms
+    return [
+        *{f"cue:{mark}" for at in frame for mark in line.marks[at]},
+        *{f"in:{forms[at]}" for at in phrase},
+        *{f"in-cue:{mark}" for at in phrase for mark in line.marks[at]},
+        *{f"any:{words.stem_of(forms[at])}" for at in places},
+        *(f"start:{' '.join(forms[at] for at in places[:length])}" for length in (1, 2, 3)),
     ]
 
 

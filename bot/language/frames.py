@@ -34,12 +34,18 @@ def _add(line: Line, words: Span) -> Add | None:
     if date and not _is_surely_due(date):
         return None
     title = words.before(date.span) if date else words
-    others = [at for at in title.places if not line.own[at]]
-    are_plain = all(line.forms[at] in _IN_A_PLAIN_TITLE and at not in line.dated for at in others)
-    is_a_title = (
-        title and (date or len(others) < len(title)) and title.starts_a_word() and not title.match("placeholder")
-    )
-    return Add(title.literal, when=date.when if date else None) if are_plain and is_a_title else None
+    if not _is_a_plain_title(title, line, is_dated=bool(date)):
+        return None
+    return Add(title.literal, when=date.when if date else None)
+
+
+def _is_a_plain_title(title: Span, line: Line, is_dated: bool) -> bool:
+    """The only words in it that the grammar knows are articles and numbers. With no date, it needs others too."""
+    known = [at for at in title.places if not line.own[at]]
+    if not title or (len(known) == len(title) and not is_dated):
+        return False
+    are_plain = all(line.forms[at] in _IN_A_PLAIN_TITLE and at not in line.dated for at in known)
+    return are_plain and title.starts_a_word() and not title.match("placeholder")
 
 
 def _reminder(line: Line, words: Span, *, is_own: bool, chases: bool) -> Action | None:
@@ -50,12 +56,18 @@ def _reminder(line: Line, words: Span, *, is_own: bool, chases: bool) -> Action 
     dates = [date for date in line.dates_within(words) if not date.span.match("number")]
     what, when = _what_and_when(words, dates)
     is_plain = _is_a_bare_message(what, line) and when if is_own else when or not (dates or chases)
-    what = what.after(word.span) if (word := what.prefix("before_what")) and len(what) > len(word.span) else what
-    if not is_plain or what.find("of_another_request") or what.suffix("of_a_schedule") or what.suffix("date_lead"):
+    if not is_plain or (title := _title_in(what)) is None:
         return None
-    roles = dict.fromkeys(line.words.places, FRAME) | dict.fromkeys(what.places, TITLE)
+    roles = dict.fromkeys(line.words.places, FRAME) | dict.fromkeys(title.places, TITLE)
     roles |= {at: WHEN for date in when for at in date.span.places}
     return Action(adding.add(Clause(line, line.words, roles)), is_own or None, line.words.text)
+
+
+def _title_in(what: Span) -> Span | None:
+    """Without its "to" or "about". None if it holds another request, or ends in what is left of a date."""
+    if (word := what.prefix("before_what")) and len(what) > len(word.span):
+        what = what.after(word.span)
+    return None if what.find("of_another_request") or what.suffix("of_a_schedule") or what.suffix("date_lead") else what
 
 
 def _what_and_when(words: Span, dates: list[Phrase]) -> tuple[Span, list[Phrase]]:

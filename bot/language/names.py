@@ -74,17 +74,22 @@ def _share(wanted: Sequence[str], name: Named, title: str) -> float:
 
 
 def _is_another(todo: Todo, wanted: Sequence[str], name: Named, now: datetime, share: float) -> bool:
-    """Whether name and title differ where it matters: "gas bill" and "water bill", or by their days."""
-    has = words.stems(todo.title)
-    odd = {stem for stem in wanted if share < 1 and stem not in has and not words.is_nearly_in(stem, has)}
-    unsaid = {stem for stem in has[1:] if stem not in wanted}  # the first is a verb, which news often rewords
-    qualified = {stem for before, stem in pairwise(wanted) if before in odd}
-    if any(before in unsaid and stem in qualified for before, stem in pairwise(has)):
+    """Whether name and title differ where it matters: by their words, or by their days."""
+    if share < 1 and _words_conflict(wanted, words.stems(todo.title)):
         return True
-    if odd and (unsaid and len(odd) >= len(wanted) - len(odd) and wanted[0] == has[0]):
-        return True  # "called Ann" and "call Bob"
     is_dated = name.when and name.when.due and todo.due_date and not words.has_words(todo.title, name.name)
     return bool(is_dated and not _is_due_then(todo, name, now))
+
+
+def _words_conflict(wanted: Sequence[str], has: Sequence[str]) -> bool:
+    odd = {stem for stem in wanted if stem not in has and not words.is_nearly_in(stem, has)}
+    unsaid = {stem for stem in has[1:] if stem not in wanted}  # the first is a verb, which news often rewords
+    if not (odd and unsaid):
+        return False
+    qualified = {stem for before, stem in pairwise(wanted) if before in odd}
+    if any(before in unsaid and stem in qualified for before, stem in pairwise(has)):
+        return True  # "gas bill" and "water bill"
+    return 2 * len(odd) >= len(wanted) and wanted[0] == has[0]  # "called Ann" and "call Bob"
 
 
 def _is_due_then(todo: Todo, name: Named, now: datetime) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from bot.language.addressees import doer_phrases
 from bot.language.learned import BOUNDARIES, Features
 from bot.language.marks import Line, command_cue, tense
-from bot.language.matching.sentence import Span
+from bot.language.matching.sentence import Match, Span
 
 SPLIT, WHOLE = "split", "whole"
 _TO_SPLIT, _TO_CUT_A_TITLE = 0.5, 0.97
@@ -17,23 +17,35 @@ def clauses_of(line: Line) -> list[Span]:
     adding, listing = (line.words.find(rule) if found else None for rule in ("means_to_add", "opens_a_list"))
     for boundary, stop in found:
         before, after = line.words.between(starts[-1], boundary.start), line.words.between(boundary.stop, stop)
-        follows_add = line.is_a_plain_add or (boundary.key == "and" and adding and adding.span.stop < boundary.start)
-        if _lists_steps(before) and not after.prefix("acts_on_a_todo"):
+        follows_add = _follows_an_add(line, boundary, adding)
+        if not before or _belong_together(before, after, in_one_add=follows_add and not listing):
             continue
-        if after.prefix("another_doer") and doer_phrases(before):
-            needed = 0.0
-        elif listing and listing.span.stop <= boundary.start:
-            needed = 0.0 if boundary.key.startswith((",", ";")) else _TO_SPLIT
-        else:
-            needed = _TO_CUT_A_TITLE if follows_add and not _are_set_apart(line, before, after) else _TO_SPLIT
-        is_a_lone_word = follows_add and len(after.without("sign", "sign")) == 1 and not listing  # "and reschedule"
-        if (
-            before
-            and not is_a_lone_word
-            and BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed
-        ):
+        needed = _chance_needed(line, before, boundary, after, follows_add, listing)
+        if BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed:
             starts.append(boundary.stop - len(boundary.without("sign")))
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
+
+
+def _follows_an_add(line: Line, boundary: Span, adding: Match | None) -> bool:
+    return line.is_a_plain_add or bool(boundary.key == "and" and adding and adding.span.stop < boundary.start)
+
+
+def _belong_together(before: Span, after: Span, in_one_add: bool) -> bool:
+    """True for the steps of one todo, and for a title's lone last word, as in "call and reschedule"."""
+    if _lists_steps(before) and not after.prefix("acts_on_a_todo"):
+        return True
+    return in_one_add and len(after.without("sign", "sign")) == 1
+
+
+def _chance_needed(
+    line: Line, before: Span, boundary: Span, after: Span, follows_add: bool, listing: Match | None
+) -> float:
+    """How sure the weights must be to cut here."""
+    if after.prefix("another_doer") and doer_phrases(before):
+        return 0.0
+    if listing and listing.span.stop <= boundary.start:
+        return 0.0 if boundary.key.startswith((",", ";")) else _TO_SPLIT
+    return _TO_CUT_A_TITLE if follows_add and not _are_set_apart(line, before, after) else _TO_SPLIT
 
 
 def _lists_steps(words: Span) -> bool:

@@ -13,18 +13,27 @@ from bot.language.matching.sentence import Match
 
 @part
 def _clock(found: Match, today: date) -> Parts | None:
-    if found["half"] and not (found["hour"] or found["clock"] or found["noon"]):
+    if found["half"] and not (found["hour"] or found["clock"] or found["noon"]):  # "half five"
         return {"clock": Clock(hour, 30, False, plain=True)} if 0 < (hour := number(found["half"])) <= 12 else None
     if not (face := _clock_face(found)):
         return None
-    minutes = 15 if found["quarter"] else 30 if found["half"] else number(found["minutes"])
-    in_digits = found["back"] and found["minutes"].key.isdecimal() and "min" not in found.span.key
-    if minutes > 59 or (in_digits and (face.plain or minutes % 5)):
+    if minutes := 15 if found["quarter"] else 30 if found["half"] else number(found["minutes"]):
+        return _past_or_to(found, face, minutes)
+    if face.plain and _counts_back_in_digits(found):
+        return None
+    return {"clock": face, "clock_end": end} if (end := _end_of_range(found)) else {"clock": face}
+
+
+def _past_or_to(found: Match, face: Clock, minutes: int) -> Parts | None:
+    """Reads "ten past 6" and "a quarter to 6"."""
+    if minutes > 59 or (_counts_back_in_digits(found) and (face.plain or minutes % 5)):
         return None  # "5 to 6" is a range
     hour, minute = divmod((face.hour * 60 + face.minute + (-minutes if found["back"] else minutes)) % (24 * 60), 60)
-    if not minutes:
-        return {"clock": face, "clock_end": end} if (end := _end_of_range(found)) else {"clock": face}
     return {"clock": Clock(hour or (0 if face.settled else 12), minute, face.settled, plain=False)}
+
+
+def _counts_back_in_digits(found: Match) -> bool:
+    return bool(found["back"]) and found["minutes"].key.isdecimal() and "min" not in found.span.key
 
 
 def _end_of_range(found: Match) -> Clock | None:

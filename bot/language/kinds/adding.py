@@ -36,11 +36,16 @@ def add(clause: Clause) -> Add:
     # What was taken for a date or a priority, and turned out to be none, goes back into the title.
     kept = [*timing.kept, *([] if priority else clause.runs(PRIORITY))]
     title = _title(clause, kept, cut=[*timing.cut, *(each.span for each in doers)])
-    emoji = clause.words.after(clause.words.without(closing="an_emoji")).text
-    if emoji and clause.line.is_a_plain_add and not clause.says("thanks"):
-        title = " ".join([title, *(each for each in emoji.split() if each not in title)])
+    title = _with_closing_emoji(title, clause)
     maybe_when = None if todo.when else _date_in_the_title(clause, words)
     return replace(todo, title=title, maybe_when=maybe_when, points=bool(words.suffix("this_message")))
+
+
+def _with_closing_emoji(title: str, clause: Clause) -> str:
+    emoji = clause.words.after(clause.words.without(closing="an_emoji")).text
+    if emoji and clause.line.is_a_plain_add and not clause.says("thanks"):
+        return " ".join([title, *(each for each in emoji.split() if each not in title)])
+    return title
 
 
 def _names_a_place(word: Span, clause: Clause) -> bool:
@@ -70,26 +75,33 @@ def _closing_tags(words: Span) -> list[str]:
 
 
 def _title(clause: Clause, kept: list[Span], cut: list[Span]) -> str:
-    parts = dict(clause.roles)
-    parts |= {at: FRAME for at in parts if parts[at] == WHEN}
-    parts |= {at: TITLE for part in kept for at in part.places} | {
-        at: WHEN for part in cut for at in part.places if at in parts
-    }
+    parts = _roles_corrected(clause, kept, cut)
+    pieces = [
+        _whole(piece.without("a_closing_bracket").without("edge", "edge").without(closing="a_tag"), parts)
+        for piece in _title_pieces(clause, parts)
+    ]
+    return " ".join(piece.literal for piece in pieces if piece)
+
+
+def _roles_corrected(clause: Clause, kept: list[Span], cut: list[Span]) -> dict[int, str]:
+    """Only what is `cut` counts as a date, whatever the weights took for one."""
+    parts = {at: FRAME if role == WHEN else role for at, role in clause.roles.items()}
+    in_title = {at: TITLE for part in kept for at in part.places}
+    return parts | in_title | {at: WHEN for part in cut for at in part.places if at in parts}
+
+
+def _title_pieces(clause: Clause, parts: dict[int, str]) -> list[Span]:
+    """Frame words between two parts of a title are its own, unless they go with what is cut there."""
     pieces: list[Span] = []
     is_cut = True
     for at, role in parts.items():
         if role in (TITLE, NAME):
-            # Frame words between two parts of a title are its own, unless they go with what is cut there.
             start = at if is_cut else pieces.pop().start
             pieces.append(clause.words.between(start, at + 1))
             is_cut = False
         elif role != FRAME or clause.words.between(at, at + 1).match("a_tag") or "@list" in clause.line.marks[at]:
             is_cut = True
-    pieces = [
-        _whole(piece.without("a_closing_bracket").without("edge", "edge").without(closing="a_tag"), parts)
-        for piece in pieces
-    ]
-    return " ".join(piece.literal for piece in pieces if piece)
+    return pieces
 
 
 def _whole(piece: Span, parts: dict[int, str]) -> Span:

@@ -24,8 +24,7 @@ def schedule_of(clause: Clause, spared: Sequence[Span] = ()) -> Schedule | None:
     repeats = [date for date in clause.dates if "repeat" in date.parts]
     if not repeats:
         return None
-    places = {at for span in (*clause.runs(WHEN), *(date.span for date in clause.dates)) for at in span.places}
-    places -= {at for span in spared for at in span.places}
+    places = _places([*clause.runs(WHEN), *(date.span for date in clause.dates)]) - _places(spared)
     stretches = clause.words.stretches_of(places)
     if len(repeats) > 1 and clause.words.between(repeats[0].span.stop, repeats[-1].span.start).find("correction"):
         stretches, repeats = [repeats[-1].span], repeats[-1:]
@@ -35,6 +34,10 @@ def schedule_of(clause: Clause, spared: Sequence[Span] = ()) -> Schedule | None:
     if date.when.impossible or is_cut_short or any(map(is_timely, unread)):
         return Schedule(When(impossible=" … ".join(each.text for each in stretches)), stretches, [])
     return Schedule(date.when, clause.words.stretches_of(places - {word.start for word in unread}), unread)
+
+
+def _places(spans: Sequence[Span]) -> set[int]:
+    return {at for span in spans for at in span.places}
 
 
 def joined_date(clause: Clause, dates: list[Phrase]) -> tuple[Phrase | None, list[Phrase]]:
