@@ -7,6 +7,7 @@ import freezegun
 import pytest
 from hypothesis import settings
 
+import bot.language.matching.phrases
 import bot.slack.service  # noqa: F401  So are spaCy and the models.
 from tests.loopback import LoopbackSlack
 from tests.people import Person

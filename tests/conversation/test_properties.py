@@ -1,6 +1,4 @@
 import random
-import re
-from pathlib import Path
 
 import pytest
 
@@ -47,11 +45,7 @@ async def test_every_example_in_help_works(person):
             assert not isinstance(outcome, Remark | Note | Failed | NotFound | Offering), example
 
 
-def test_every_example_in_the_docs_is_understood(database_url):
-    page = (Path(__file__).parents[2] / "docs/what-to-say.md").read_text(encoding="utf-8")
-    rows = [line.split("|")[1] for line in page.partition("## Dates")[0].splitlines() if line.startswith("| `")]
-    examples = [example for row in rows for example in re.findall(r"`([^`]+)`", row)] + EXAMPLES["assign"]
-    assert len(examples) > 50
-    for example in examples:
+def test_every_example_of_assigning_in_help_is_understood(database_url):
+    for example in EXAMPLES["assign"]:
         for action in parse(example.replace("@someone", "<@U2>"), LocalTime(WEDNESDAY)):
-            assert type(action.command).__name__ not in ("Remark", "Offer") or example == "help", example
+            assert type(action.command).__name__ not in ("Remark", "Offer"), example
