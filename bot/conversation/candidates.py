@@ -26,8 +26,10 @@ async def for_name(turn: Turn, todos: Todos, name: Named) -> Sequence[Todo]:
 
 
 async def matching(turn: Turn, todos: Todos, name: Named, *, finished_first: bool = False) -> names.Matches:
-    found = await for_name(turn, todos, name)
-    if finished_first and turn.candidates and turn.candidates.only_pending:
+    matches = names.among(await for_name(turn, todos, name), name, turn.now, finished_first=finished_first)
+    # A search finds the starts of words, so a pending todo that isn't meant can hide a finished one that is.
+    if turn.candidates and turn.candidates.only_pending and (finished_first or not matches.todos):
         wanted = Filter(search=words.search_text(name.undated or name.name), status="all")
         found = await todos.select(with_assigned(wanted, todos.channel))
-    return names.among(found, name, turn.now, finished_first=finished_first)
+        return names.among(found, name, turn.now, finished_first=finished_first)
+    return matches

@@ -212,3 +212,8 @@ async def test_past_the_cap_a_persons_messages_are_refused_and_nobody_elses(slac
 async def test_a_forward_is_never_taken_for_the_todo_just_added(ana):
     await ana.says("add buy milk")
     assert "certificate" in (await ana.says("remind me about this tomorrow at 10", attachments=[FORWARD])).text
+
+
+async def test_bullets_indented_under_a_todo_are_its_steps(ana):
+    await ana.says("add plan the offsite\n  - book a room\n  - order food")
+    assert "0/2 steps" in (await ana.says("show #1")).text

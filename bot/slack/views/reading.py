@@ -113,11 +113,11 @@ def _tidied(text: str) -> str:
 
 
 def _nested(lines: list[str]) -> Iterator[str]:
-    """An item's level is the number of items above it that are indented less, so a list may be indented as a whole."""
+    """An item's level is the number of lines above it that are indented less, however wide the indents are."""
     above: list[int] = []
     for line in lines:
         if not (item := _BULLET.match(line) or _TYPED_ITEM.match(line)):
-            above = [] if line.strip() else above
+            above = [len(line) - len(line.lstrip())] if line.strip() else above
             yield line
             continue
         indent = len(item[1].expandtabs(4))
