@@ -35,7 +35,8 @@ _SETTINGS = {
 
 
 def connect(url: URL) -> Engine:
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": WORKERS + 1}
+    # The connection that was used last has warm caches.
+    options: dict[str, Any] = {"hide_parameters": True, "pool_size": WORKERS + 1, "pool_use_lifo": True}
     if url.drivername == "sqlite":
         opening = {"timeout": PATIENCE, "isolation_level": None}
         engine = create_engine(url, connect_args=opening, paramstyle="named", **options)

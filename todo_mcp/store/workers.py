@@ -5,14 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Engine
 
 from todo_mcp.models import ToolError
-from todo_mcp.store.engines import PATIENCE, WORKERS, discard
+from todo_mcp.store.engines import PATIENCE, WORKERS
 from todo_mcp.store.failures import is_read_only
 from todo_mcp.store.transactions import is_closed
 
@@ -29,7 +28,6 @@ class Workers:
     def __init__(self, engine: Engine) -> None:
         sys.setswitchinterval(_SWITCH_INTERVAL)
         self._engine = engine
-        self._idle: list[Connection] = []
         self._jobs = SimpleQueue[tuple[Callable[[Connection], Any], Future[Any]] | None]()
         self._threads = [threading.Thread(target=self._serve, name="database", daemon=True) for _ in range(WORKERS)]
         for thread in self._threads:
@@ -46,7 +44,6 @@ class Workers:
         deadline = time.monotonic() + PATIENCE
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
-        self._discard_idle()
 
     def _serve(self) -> None:
         while job := self._jobs.get():
@@ -57,38 +54,26 @@ class Workers:
         if outcome.cancelled():
             return
         try:
-            db = self._take()
+            with self._engine.connect() as db:
+                if not outcome.set_running_or_notify_cancel():
+                    return
+                result = self._on(db, work)
         except Exception as error:
-            if outcome.set_running_or_notify_cancel():
+            if outcome.running() or outcome.set_running_or_notify_cancel():
                 outcome.set_exception(error)
-            return
-        if not outcome.set_running_or_notify_cancel():
-            self._idle.append(db)
-            return
+        else:
+            outcome.set_result(result)
+
+    def _on(self, db: Connection, work: Callable[[Connection], T]) -> T:
         driver = db.connection.driver_connection
         try:
-            result = work(db)
+            return work(db)
         except Exception as error:
             is_lost = is_closed(driver)
             if is_lost or is_read_only(error):
                 # The others lead to the same place, and a new one may find a new primary.
-                discard(db)
-                self._discard_idle()
-            else:
-                self._idle.append(db)
-            outcome.set_exception(Disconnected() if is_lost and not isinstance(error, ToolError) else error)
-        else:
-            self._idle.append(db)
-            outcome.set_result(result)
-
-    def _take(self) -> Connection:
-        """The connection that was used last, whose caches are warm."""
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return self._engine.connect()
-
-    def _discard_idle(self) -> None:
-        with suppress(IndexError):
-            while True:
-                discard(self._idle.pop())
+                db.invalidate()
+                self._engine.dispose()
+            if is_lost and not isinstance(error, ToolError):
+                raise Disconnected from None
+            raise
