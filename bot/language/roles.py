@@ -30,7 +30,7 @@ def read_as(kind: str, clause: Clause) -> Clause:
     """The clause with the roles that its words have in a request of this kind."""
     words, wanted = clause.words, TITLE if kind in _ADDS else NAME
     read, chances = replace(clause, roles=dict(clause.roles)), dict.fromkeys(words.places, 0.0)
-    if min(clause.chances.values()) < _SETTLED:
+    if min(clause.chances.values(), default=1) < _SETTLED:
         tagging = ROLES.tag(features.of_tokens_as(kind, clause, clause.features), watching=wanted)
         read = replace(clause, roles=_by_place(words, tagging.labels), chances=_by_place(words, tagging.chances))
         chances = _by_place(words, tagging.watched)

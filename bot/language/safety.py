@@ -80,6 +80,8 @@ def _if_target_unsure(command: Command, clause: Clause) -> Verdict | None:
         return None
     if isinstance(command.target, Named) and _is_thin_news(command, clause):
         return replace(command, target=replace(command.target, tentative=True)), "one word of a title is too little"
+    if not clause.runs(NAME) and (_sets_a_date(command) or _completes(command)) and clause.words.find("is_absent"):
+        return None, "word of someone's absence changes no todo"
     if command.target == It() and _may_name_another(command, clause):
         return replace(command, target=It(sure=False)), "it may be about a todo that was not found"
     return None

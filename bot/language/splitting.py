@@ -43,6 +43,8 @@ def _chance_needed(
     """How sure the weights must be to cut here."""
     if after.prefix("another_doer") and doer_phrases(before):
         return 0.0
+    if not follows_add and before.suffix("ids") and after.prefix("acts_on_a_todo") and after.find("ids"):
+        return 0.0  # "done 1 and done 2"
     if listing and listing.span.stop <= boundary.start:
         return 0.0 if boundary.key.startswith((",", ";")) else _TO_SPLIT
     return _TO_CUT_A_TITLE if follows_add and not _are_set_apart(line, before, after) else _TO_SPLIT

@@ -85,16 +85,13 @@ def _cut_a_note(clause: Clause) -> None:
 
 
 def _cut_plain_dates(clause: Clause) -> None:
-    """As in "…, due friday" and "remind me at 8pm …"."""
+    """As in "…, due friday"."""
     if not (dates := clause.line.dates_within(clause.words)):
         return
-    first, last = dates[0], dates[-1]
+    last = dates[-1]
     is_set_off = last.lead.find("due") and clause.words.before(last.span).suffix("edge")
     if is_set_off and not clause.runs(WHEN) and clause.roles[last.span.stop - 1] == TITLE:
         clause.give(WHEN, last.span)
-    is_exact = "repeat" in first.parts or first.span.suffix("meridiem")
-    if is_exact and clause.words.before(first.span).suffix("reminder_then"):
-        clause.give(WHEN, first.span)
 
 
 def _cut_its_edges(clause: Clause) -> None:

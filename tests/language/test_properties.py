@@ -77,7 +77,8 @@ def test_parsing_work_grows_in_step_with_the_text(monkeypatch, opening, unit, cu
     monkeypatch.setattr(patterns, "_advance", counted(advance, lambda arguments: len(arguments[0])))
     monkeypatch.setattr(sentence.Span, "between", counted(between, lambda _: 1))
     work = []
-    for length in (MESSAGE_LIMIT // 4, MESSAGE_LIMIT):
+    quarter = MESSAGE_LIMIT - MESSAGE_LIMIT * 3 // 4 // len(unit) * len(unit)  # so that both end in the same letters
+    for length in (quarter, MESSAGE_LIMIT):
         steps[0] = 0
         whole = f"{opening}{unit * ((length - 20) // len(unit))}x"
         parse((opening + unit * length)[:length] if cut_off else whole, LOCAL)
