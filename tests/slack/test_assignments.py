@@ -59,6 +59,7 @@ async def test_an_answer_to_an_assignees_reminder_means_the_channels_todo(slack,
     await todos_of(ana, "C1", hours=1).create(due)
     public, private = await hears(slack, "C1", f"Reminder for {ben}"), await hears(slack, ben.dm, "Reminder")
     assert ("New York time" in public.text, "New York time" in private.text) == (True, False)
+    await hears(slack, ben.dm, "assigned 'freeze the spec' to you")  # or it could be taken for the reply
     assert "Marked 'freeze the spec'" in (await ben.says("done", thread_ts=private.ts)).text
     assert (await todos_of(ben).get(1)).status == "pending"
 

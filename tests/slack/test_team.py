@@ -113,8 +113,9 @@ def test_the_manifest_asks_for_exactly_the_scopes_and_events_in_use():
     called |= set(re.findall(r'"((?:chat|views)\.\w+)"', source))
     called |= {"files.getUploadURLExternal", "files.completeUploadExternal"} if "files_upload_v2" in source else set()
     for_events = {"app_mentions:read", "commands", "mpim:history", "mpim:read"}
+    for_downloads = {"files:read"} if "url_private" in source else set()
     assert called == set(SCOPES)
-    assert {scope for method in called for scope in SCOPES[method]} | for_events == set(
+    assert {scope for method in called for scope in SCOPES[method]} | for_events | for_downloads == set(
         MANIFEST["oauth_config"]["scopes"]["bot"]
     )
     heard = {
