@@ -55,6 +55,8 @@ def _for_a_reminder(clause: Clause, dates: list[Phrase], unread: list[Span], has
     due, others = joined_date(clause, [date for date in dates if date not in of_the_event])
     when, asked = _when_to_remind(clause, due, others)
     timing = _divided(when, dates, in_title=[date for date in (*of_the_event, *others) if date not in asked])
+    if timing.cut and (tail := clause.words.after(timing.cut[-1]).without(closing="edge").match("date_tail")):
+        timing.cut.append(tail.span)  # the "exactly" of "in an hour exactly"
     timing.reminders = tuple(Reminder(one.when.on_day_of(when)) for date in asked for one in date.each())
     if not (due or has_leads) and (wait := clause.stretch(WHEN).match("by_a_length")):
         timing.when = When(length(wait).after(clause.words.sentence.local.now))
@@ -103,7 +105,7 @@ def _time_to_remind(clause: Clause) -> list[Phrase]:
     """A reminder needs a time, so one that closes its title is meant, unless it is what the task is for."""
     if times := [date for date in clause.line.dates_within(clause.words) if date.span.suffix("meridiem")]:
         return times[:1]
-    end = clause.stretch(TITLE, NAME).without(closing="edge").stop
+    end = clause.stretch(TITLE, NAME).without(closing="edge").without(closing="date_tail").stop
     last = [date for date in clause.line.dates if date.span.stop >= end > date.span.start]
     last = [date for date in last if date.span.start - 1 not in clause.line.dated]  # "the last week in August"
     return [date for date in last if not date.lead.prefix("of_a_thing") and not date.span.match("number")]
