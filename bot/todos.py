@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from mcp import Client
 from pydantic_core import to_jsonable_python
@@ -17,8 +17,6 @@ from todo_mcp.values import Model
 
 MANY = 100  # todos; from here, completing them and undoing that have tools of their own
 Fields = dict[str, Any]
-Result = TypeVar("Result", bound=Model)
-Spanning = TypeVar("Spanning", Page, models.DayCounts)
 
 
 class AlreadyDone(Exception):
@@ -193,7 +191,9 @@ class Todos:
         by_id = {todo.id: todo for todo in (*changed.todos, *await asyncio.to_thread(changed.in_brief))}
         return [by_id[id] for id in ids]
 
-    async def _in_own_channels(self, tool: str, result: type[Spanning], arguments: Fields) -> Spanning:
+    async def _in_own_channels[Spanning: (Page, models.DayCounts)](
+        self, tool: str, result: type[Spanning], arguments: Fields
+    ) -> Spanning:
         """Asks again without any channel that the result draws on and the person is not in."""
         found = await self._call(tool, result, arguments)
         denied: list[str]
@@ -208,12 +208,14 @@ class Todos:
     async def _may_use(self, channel: str) -> bool:
         return not self.is_member or await self.is_member(channel)
 
-    async def _write(self, tool: str, result: type[Result], arguments: Fields) -> Result:
+    async def _write[Result: Model](self, tool: str, result: type[Result], arguments: Fields) -> Result:
         return await self._call(
             tool, result, arguments, {REQUEST_KEY: self.request_key()} if self.request_key else None
         )
 
-    async def _call(self, tool: str, result: type[Result], arguments: Fields, meta: Fields | None = None) -> Result:
+    async def _call[Result: Model](
+        self, tool: str, result: type[Result], arguments: Fields, meta: Fields | None = None
+    ) -> Result:
         if self.channel and not await self._may_use(self.channel):
             raise NotAMember
         if self.on_call:

@@ -35,7 +35,7 @@ class Call:
     now: datetime
 
     @classmethod
-    def by(cls, caller: Caller, db: Connection) -> "Call":
+    def by(cls, caller: Caller, db: Connection) -> Call:
         zone = ZoneInfo(caller.timezone)
         now = (caller.now or datetime.now(UTC)).astimezone(zone)
         return cls(db, caller.team, caller.user, caller.channel or caller.user, zone, now)

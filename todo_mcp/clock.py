@@ -43,7 +43,7 @@ def same(first: object, second: object) -> bool:
     if isinstance(first, datetime) and isinstance(second, datetime):
         return first.timestamp() == second.timestamp()
     if isinstance(first, tuple) and isinstance(second, tuple):
-        return len(first) == len(second) and all(map(same, first, second))
+        return len(first) == len(second) and all(map(same, first, second, strict=False))
     return first == second
 
 

@@ -36,7 +36,7 @@ class Length:
         if days > _LONGEST or abs(self.business_days) > _MOST_BUSINESS_DAYS:
             raise ValueError("that length of time is too long")
 
-    def __neg__(self) -> "Length":
+    def __neg__(self) -> Length:
         return Length(-self.seconds, -self.days, -self.months, -self.business_days)
 
     def after_day(self, day: date) -> date:

@@ -91,7 +91,7 @@ def _parse(text: str) -> URL:
     try:
         url = make_url(text)
         url = url.set(drivername=_DRIVERS[url.get_backend_name()])
-    except (ArgumentError, KeyError, ValueError):
+    except ArgumentError, KeyError, ValueError:
         raise CannotStart("DATABASE_URL is not valid. Use sqlite:///todos.db or postgresql://user@host/name.") from None
     if url.drivername == "sqlite":
         return _with_file(url)

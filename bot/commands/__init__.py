@@ -195,14 +195,14 @@ class Offer:
 class Unsure:
     """The likeliest readings of words that could mean several things, for the person to choose from."""
 
-    options: tuple["Command", ...]
+    options: tuple[Command, ...]
 
 
 @dataclass(frozen=True)
 class FollowUp:
     """Each reading of a fragment that leans on the last message: "no, friday", "and #4", "due monday"."""
 
-    alone: "Command"  # its meaning where the last message gives it none
+    alone: Command  # its meaning where the last message gives it none
     edit: Edit | None = None  # more about the same todo
     target: Target | None = None  # the same for another todo
     question: Show | None = None  # the same question, about something else
@@ -280,6 +280,6 @@ class Action:
     places: tuple[str, ...] = ()  # the stretches of its message that it comes from
     channel: str | None = None  # one whose list it names
 
-    def on_list(self, channel: str | None) -> "Action":
+    def on_list(self, channel: str | None) -> Action:
         """Aimed at that channel's list or, with none, at the person's own."""
         return replace(self, personal=channel is None, channel=channel)

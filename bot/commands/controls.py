@@ -19,7 +19,7 @@ class Control(NamedTuple):
     occurrence: str | None  # the one that it was shown for, if the todo repeats
 
     @classmethod
-    def on(cls, todo: Todo, channel: str | None, verb: Verb) -> "Control":
+    def on(cls, todo: Todo, channel: str | None, verb: Verb) -> Control:
         return cls(
             verb, todo.id, todo.version, channel, todo.due_date.isoformat() if todo.repeat and todo.due_date else None
         )

@@ -22,12 +22,12 @@ class Add:
     reminders: tuple[Reminder, ...] = ()  # those at other times than `when`
     source_url: str | None = None
     for_users: tuple[str, ...] = ()  # its doers, who get one each: in a channel as assignees, else as requests
-    steps: tuple["Add", ...] = ()
+    steps: tuple[Add, ...] = ()
     announces_to: str | None = None  # ROOM, "@here", "@channel", "@everyone" or a group's @handle
     points: bool = False  # "add this", or with a title, "look at this"
     maybe_when: When | None = field(default=None, compare=False)  # a date in the title, to offer as the due date
 
-    def merged(self, other: "Add") -> "Add":
+    def merged(self, other: Add) -> Add:
         """The other, with what it leaves unsaid taken from this one."""
         said = {name: value for name, value in vars(other).items() if value}
         said["when"] = other.when.on_day_of(self.when) if other.when else self.when

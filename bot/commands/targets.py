@@ -50,7 +50,7 @@ class Named:
     undated: str = ""  # without the date, which may be the todo's due date and not part of its title
     when: When | None = None
     tag: str | None = None
-    parts: tuple["Target", ...] = ()  # "milk and eggs" may be two todos
+    parts: tuple[Target, ...] = ()  # "milk and eggs" may be two todos
     hints: str = field(default="", compare=False)  # the rest of the clause, which can tell two todos apart
     tentative: bool = False  # the sentence may not be about a todo, so the change is confirmed
 
@@ -60,7 +60,7 @@ class Matching:
     """All the todos that pass a filter or, without one, those of the last listing."""
 
     filter: Filter | None = None
-    excluding: tuple["Target", ...] = ()
+    excluding: tuple[Target, ...] = ()
     count: int | None = None  # 1 for "the overdue one", 2 for "both"
     words: str = ""  # if they could as well be a title: "all hands meeting", "packing list"
 

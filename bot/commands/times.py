@@ -22,7 +22,7 @@ class When:
     def needs_asking(self) -> bool:
         return bool(self.impossible or self.missing)
 
-    def on_day_of(self, other: "When | None") -> "When":
+    def on_day_of(self, other: When | None) -> When:
         """A time alone, put on the other's day."""
         if not (other and other.due and self.time_alone and isinstance(self.due, datetime)):
             return self

@@ -145,7 +145,7 @@ async def delete(turn: Turn, command: Delete) -> Outcome:
             with suppress(AlreadyDone):
                 deleted += await turn.todos(channel).delete([_which(turn, ref, command.target) for ref in own])
                 turn.remember_for_good("delete")
-    except (ToolError, NotAMember):
+    except ToolError, NotAMember:
         turn.reply.outcomes += [Deleted(deleted)] if deleted else []
         raise
     if not deleted:

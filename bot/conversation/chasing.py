@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import TypeVar
 
 from bot.commands import Edit, MoveRequest, Named, Nudge, Remark, Waiting, When, Withdraw
 from bot.conversation import fields
@@ -18,8 +17,6 @@ from bot.todos import AlreadyDone
 from todo_mcp.arguments import Filter
 from todo_mcp.clock import is_overdue
 from todo_mcp.models import Delegation, Delegations, Refusal, Todo
-
-Chased = TypeVar("Chased", Delegation, Todo)
 
 _PAGE_SIZE = 12  # with a heading and buttons for each, a page stays within Slack's 50 blocks
 _LARGEST_PAGE = 100
@@ -98,17 +95,19 @@ async def _requests(turn: Turn, person: str | None) -> list[Delegation]:
             return found
 
 
-def _matches(work: Sequence[Chased], name: Named, now: datetime) -> names.Matches:
+def _matches[Chased: (Delegation, Todo)](work: Sequence[Chased], name: Named, now: datetime) -> names.Matches:
     titled = [Todo(id=each.id, title=each.title, version=0, creator="", created_at=now) for each in work]
     return names.among(titled, name, now)
 
 
-def _among(work: Sequence[Chased], matches: names.Matches) -> list[Chased]:
+def _among[Chased: (Delegation, Todo)](work: Sequence[Chased], matches: names.Matches) -> list[Chased]:
     ids = {each.id for each in matches.todos}
     return [each for each in work if each.id in ids]
 
 
-def _named(work: Sequence[Chased], about: int | str, now: datetime) -> tuple[list[Chased], bool]:
+def _named[Chased: (Delegation, Todo)](
+    work: Sequence[Chased], about: int | str, now: datetime
+) -> tuple[list[Chased], bool]:
     """Those that may be meant, and whether that is settled."""
     if isinstance(about, int) or not about:
         found = [each for each in work if about in (each.id, "")]
@@ -117,7 +116,9 @@ def _named(work: Sequence[Chased], about: int | str, now: datetime) -> tuple[lis
     return _among(work, matches), len(matches.todos) == 1 and matches.sure
 
 
-def _to_nudge(work: Sequence[Chased], command: Nudge, now: datetime) -> tuple[list[Chased], bool]:
+def _to_nudge[Chased: (Delegation, Todo)](
+    work: Sequence[Chased], command: Nudge, now: datetime
+) -> tuple[list[Chased], bool]:
     if command.person and not command.about and (late := [each for each in work if is_late(each, now)]):
         return late, True
     return _named(work, command.about, now)

@@ -37,13 +37,13 @@ class Found:
     sure: bool = True
 
     @classmethod
-    def of(cls, todos: Sequence[Todo], channel: str | None, sure: bool = True) -> "Found":
+    def of(cls, todos: Sequence[Todo], channel: str | None, sure: bool = True) -> Found:
         found = cls.at(refs(todos, channel))
         is_one_list_of_several = found.channel and any(todo.channel for todo in todos)
         return replace(found, todos=located(todos, None) if is_one_list_of_several else todos, sure=sure)
 
     @classmethod
-    def at(cls, refs: tuple[Ref, ...]) -> "Found":
+    def at(cls, refs: tuple[Ref, ...]) -> Found:
         lists = {ref.channel for ref in refs}
         return cls(lists.pop() if len(lists) == 1 else None, refs)
 

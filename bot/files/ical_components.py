@@ -55,7 +55,7 @@ class Property(NamedTuple):
 class Component:
     name: str
     properties: dict[str, list[Property]] = field(default_factory=dict)
-    children: list["Component"] = field(default_factory=list)
+    children: list[Component] = field(default_factory=list)
 
     def all(self, name: str) -> list[Property]:
         return self.properties.get(name, [])

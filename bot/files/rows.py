@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
@@ -20,8 +20,6 @@ from bot.files.rules import from_rrule
 from todo_mcp.models import Completion, Priority, Status, Todo
 from todo_mcp.repeat import Repeat
 from todo_mcp.values import YEARS
-
-T = TypeVar("T")
 
 DATED = ("due", "completed_at", "created_at", "reminder", "done")
 _COMPLETIONS = TypeAdapter(list[Completion])
@@ -50,7 +48,7 @@ class Row:
     def take_all(self, role: str) -> list[str]:
         return [self._text(at) for at in self._filled(role)]
 
-    def read(self, role: str, reader: Callable[[str], T | None]) -> T | None:
+    def read[T](self, role: str, reader: Callable[[str], T | None]) -> T | None:
         """The value of the first such cell that can be read."""
         for at in self._filled(role):
             if plain(self._cells[at]) in BLANK:

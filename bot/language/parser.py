@@ -115,7 +115,7 @@ def understand(message: Message, todos: Sequence[Todo] = ()) -> list[Action]:
             line.ground(todos)
     try:
         actions = _lines(message)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return [Action(Remark("invalid"))]
     return _tidied(actions) if len(actions) <= ACTION_LIMIT else [Action(Remark("too_many"))]
 

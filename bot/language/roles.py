@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from bot.language import features, titles
 from bot.language.clause import FRAME, NAME, TITLE, WHEN, Clause
@@ -11,7 +10,6 @@ from bot.language.learned import ROLES
 from bot.language.marks import Line
 from bot.language.matching.sentence import Span
 
-Value = TypeVar("Value")
 _SETTLED = 0.98  # from this chance for every role, knowing the kind would change none
 _AT_ALL = 0.03
 _ADDS = ("add", "bare", "ask", "volunteer")
@@ -59,7 +57,7 @@ def _is_spare(at: int, clause: Clause) -> bool:
     return clause.roles[at] == FRAME or (clause.roles[at] == WHEN and not is_timely(clause.words.between(at, at + 1)))
 
 
-def _by_place(words: Span, values: Sequence[Value]) -> dict[int, Value]:
+def _by_place[Value](words: Span, values: Sequence[Value]) -> dict[int, Value]:
     return dict(zip(words.places, values, strict=True))
 
 

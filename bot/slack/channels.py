@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from cachetools import TTLCache
 from slack_sdk.errors import SlackApiError
@@ -12,8 +11,6 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.slack.delivery.failures import SLACK_TROUBLE
 from bot.slack.workspace import Json, Workspace, error_code
-
-Answer = TypeVar("Answer")
 
 KEPT_FOR = 600  # seconds; the longest that a missed event goes unnoticed
 _WAIT = 2.0  # seconds, out of the 3 in which a turn must be acknowledged
@@ -94,11 +91,11 @@ class Channels:
             raise
 
 
-def _has_failed(call: asyncio.Future[Answer]) -> bool:
+def _has_failed[Answer](call: asyncio.Future[Answer]) -> bool:
     return call.cancelled() or call.exception() is not None
 
 
-async def _kept(
+async def _kept[Answer](
     calls: TTLCache[str, asyncio.Future[Answer]],
     channel: str,
     ask: Callable[[str], Awaitable[Answer]],

@@ -50,7 +50,7 @@ class SlackFile:
     async def fetch(self) -> bytes:
         try:
             return await self._follow(URL(self.file["url_private"]))
-        except (aiohttp.ClientError, TimeoutError, ValueError):
+        except aiohttp.ClientError, TimeoutError, ValueError:
             raise Unreadable(_FAILED) from None
 
     async def _follow(self, url: URL) -> bytes:

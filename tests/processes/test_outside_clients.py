@@ -28,7 +28,6 @@ HOSTS = {
 
 # The suite's other scenarios call fixture tools by name (tools-call-*, json-schema-*, elicitation-*), or need what this
 # server doesn't offer: resources, prompts, logging, completion, or sessions with event streams (server-sse-*).
-# 0.1.13 is the last release of the suite that runs on Node 20.
 SCENARIOS = ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"]
 
 

@@ -6,7 +6,6 @@ import random
 import sqlite3
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from sqlalchemy import URL, Connection
 from sqlalchemy.exc import OperationalError
@@ -18,7 +17,6 @@ from todo_mcp.store.failures import is_read_only
 from todo_mcp.store.transactions import GroupCommit, transact
 from todo_mcp.store.workers import Disconnected, Workers
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 _LONG_PAUSE = 0.02  # seconds
 _LOCK_NOT_AVAILABLE = "55P03"
@@ -35,7 +33,7 @@ class Database:
         # A small SQLite transaction takes less time than a hop to a thread, and never waits for a lock.
         self._on_loop = GroupCommit(self._engine.connect()) if is_sqlite else None
 
-    async def run(self, work: Callable[[Connection], T], *, writes: bool = False, slow: bool = False) -> T:
+    async def run[T](self, work: Callable[[Connection], T], *, writes: bool = False, slow: bool = False) -> T:
         """Raises `unavailable` if nothing was saved, and `unconfirmed` if there is no telling."""
         loop = asyncio.get_running_loop()
         deadline, at_the_latest = loop.time() + PATIENCE, loop.time() + 2 * SLOW_WORK
@@ -57,7 +55,7 @@ class Database:
                     raise ToolError("unavailable", f"The database is {state}. Nothing was saved.") from None
             await asyncio.sleep(random.uniform(0.001, 0.005))
 
-    async def _in_thread(self, work: Callable[[Connection], T]) -> T:
+    async def _in_thread[T](self, work: Callable[[Connection], T]) -> T:
         job = self._workers.submit(work)
         # This does nothing to a job that has started, which has a deadline of its own.
         giving_up = asyncio.get_running_loop().call_later(self._start_within, job.cancel)
@@ -77,7 +75,7 @@ class Database:
         self._engine.dispose()
 
 
-def _in_time(work: Callable[[Connection], T], writes: bool, slow: bool, db: Connection) -> T:
+def _in_time[T](work: Callable[[Connection], T], writes: bool, slow: bool, db: Connection) -> T:
     if slow and db.dialect.name != "sqlite":
         with within(PATIENCE, db):  # a connection that is already silent doesn't get the long deadline
             db.exec_driver_sql("SELECT 1")

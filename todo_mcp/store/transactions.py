@@ -4,14 +4,13 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import Connection, text
 
 from todo_mcp.models import ToolError
 from todo_mcp.store.statements import Statement
 
-T = TypeVar("T")
 _MOST_IN_A_COMMIT = 32
 _QUIET = 0.002  # seconds without a commit, after which a write does not wait for company
 _BEGIN = {"sqlite": Statement(text("BEGIN IMMEDIATE")), "postgresql": Statement(text("BEGIN"))}
@@ -22,7 +21,7 @@ def begin(db: Connection) -> None:
     _BEGIN[db.dialect.name].run(db, [{}])
 
 
-def transact(db: Connection, work: Callable[[Connection], T]) -> T:
+def transact[T](db: Connection, work: Callable[[Connection], T]) -> T:
     driver: Any = db.connection.driver_connection
     begin(db)
     try:
@@ -52,7 +51,7 @@ class GroupCommit:
         self._committed_at = 0.0
         self._waiting: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]] = []
 
-    def write(self, work: Callable[[Connection], T]) -> "asyncio.Future[T]":
+    def write[T](self, work: Callable[[Connection], T]) -> asyncio.Future[T]:
         loop = asyncio.get_running_loop()
         self._waiting.append((work, committed := loop.create_future()))
         if len(self._waiting) == 1:
@@ -69,7 +68,7 @@ class GroupCommit:
         self._commit([(work, committed) for work, committed in batch if not committed.cancelled()])
         self._committed_at = time.monotonic()
 
-    def _commit(self, batch: list[tuple[Callable[[Connection], Any], "asyncio.Future[Any]"]]) -> None:
+    def _commit(self, batch: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]]) -> None:
         try:
             results = transact(self.db, lambda db: [work(db) for work, _ in batch])
         except Exception as error:

@@ -11,7 +11,7 @@ from typing import Any, Self
 _TICK = 0.25  # seconds
 _lock = threading.Lock()
 # Ticks are counted, not read from a clock, so a pause of this process is not blamed on the database.
-_seconds_left: "dict[Deadline, float]" = {}
+_seconds_left: dict[Deadline, float] = {}
 
 
 class Deadline:

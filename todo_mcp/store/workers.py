@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import Connection, Engine
 
@@ -15,7 +15,6 @@ from todo_mcp.store.engines import PATIENCE, WORKERS
 from todo_mcp.store.failures import is_read_only
 from todo_mcp.store.transactions import is_closed
 
-T = TypeVar("T")
 # Seconds. The event loop waits this long for a busy thread after each read, write and statement; the default is 0.005.
 _SWITCH_INTERVAL = 0.0005
 
@@ -33,7 +32,7 @@ class Workers:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, work: Callable[[Connection], T]) -> Future[T]:
+    def submit[T](self, work: Callable[[Connection], T]) -> Future[T]:
         """The future can be cancelled until the work has both a thread and a connection."""
         self._jobs.put((work, outcome := Future[T]()))
         return outcome
@@ -50,7 +49,7 @@ class Workers:
             self._do(*job)
             del job  # its result may be large, and the next job a long time coming
 
-    def _do(self, work: Callable[[Connection], T], outcome: Future[T]) -> None:
+    def _do[T](self, work: Callable[[Connection], T], outcome: Future[T]) -> None:
         if outcome.cancelled():
             return
         try:
@@ -64,7 +63,7 @@ class Workers:
         else:
             outcome.set_result(result)
 
-    def _on(self, db: Connection, work: Callable[[Connection], T]) -> T:
+    def _on[T](self, db: Connection, work: Callable[[Connection], T]) -> T:
         driver = db.connection.driver_connection
         try:
             return work(db)

@@ -50,7 +50,7 @@ class Draft:
     row: Row
     reminders: Sequence[Row]
     completions: Sequence[Row]
-    steps: "Sequence[Draft]"
+    steps: Sequence[Draft]
     to_follow: tuple[Todo, ImportStep] | None  # kept only if somebody is to hear of it
 
 

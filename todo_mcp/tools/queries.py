@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import bindparam, func, null, select
 
@@ -16,8 +16,6 @@ from todo_mcp.store.my_work import Placed, Row
 from todo_mcp.store.rows import load, to_todo
 from todo_mcp.store.statements import Statement
 from todo_mcp.store.tables import lists, on_list, todos
-
-Wanted = TypeVar("Wanted", bound=Filter)
 
 _PENDING = select(lists.c.pending).where(on_list(lists)).scalar_subquery()
 
@@ -63,7 +61,7 @@ def everything(call: Call, arguments: Select) -> Page:
     return Page(todos=found, total=len(found), channels=_shares(others))
 
 
-def _with_implied_status(wanted: Wanted) -> Wanted:
+def _with_implied_status[Wanted: Filter](wanted: Wanted) -> Wanted:
     """What was done in a period is mostly not pending any more."""
     if (wanted.completed_from or wanted.completed_to) and "status" not in wanted.model_fields_set:
         return wanted.model_copy(update={"status": "all"})

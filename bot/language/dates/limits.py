@@ -22,7 +22,7 @@ def limited(run: Run) -> Run | None:
         for read in (_count, _exceptions, _range, _start, _end):
             if longer := read(replace(run, rest=words)):
                 return longer
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return Run(run.pieces, run.parts | {"impossible": True}, words.after(words))
     return None
 

@@ -38,7 +38,7 @@ class Parts(TypedDict, total=False):
     lasts: Length  # from a repeat's start
     not_on: tuple[int, ...]  # weekdays
     starts: bool  # "starting next week" gives a repeat no end
-    more: tuple["Parts", ...]  # what follows each "and": "tuesday at 10 and thursday at 2"
+    more: tuple[Parts, ...]  # what follows each "and": "tuesday at 10 and thursday at 2"
     impossible: bool
 
 

@@ -35,7 +35,7 @@ def next_part(rest: Span, parts: Parts, fillers: int, once: bool) -> tuple[Match
         for piece in sorted(rest.openings(), key=lambda each: (-each.span.stop, each.name == "clock")):
             try:
                 new = READERS[piece.name](piece, today)
-            except (ValueError, OverflowError):
+            except ValueError, OverflowError:
                 new = {"impossible": True}
             if once and new and "repeat" in new:
                 continue

@@ -40,18 +40,18 @@ class Phrase:
                 suggestion = resolve(without_weekday, now).due
         return When(suggestion, impossible=self.span.after(self.lead).text)
 
-    def joined(self, other: "Phrase") -> "Phrase | None":
+    def joined(self, other: Phrase) -> Phrase | None:
         """One date from two places in a sentence: "tomorrow … at 3"."""
         parts = combined(self.parts, other.parts)
         return Phrase(self.span, self.lead, self.pieces + other.pieces, parts) if parts else None
 
-    def corrected(self, other: "Phrase") -> "Phrase":
+    def corrected(self, other: Phrase) -> Phrase:
         """Makes "tuesday at 3" of "monday at 3, no, tuesday"."""
         keeps_the_day = not other.parts.keys() & (NAMES_THE_DAY | {"weekday", "stretch", "repeat"})
         time_of_day = {name: part for name, part in self.parts.items() if name in _TIMES}
         return replace(other, parts=cast(Parts, (self.parts if keeps_the_day else time_of_day)) | other.parts)
 
-    def each(self) -> list["Phrase"]:
+    def each(self) -> list[Phrase]:
         """One for each date of "thursday at 9 and friday at 4". One with no day or no time takes its neighbour's."""
         if "repeat" in self.parts or "impossible" in self.parts:
             return [self]

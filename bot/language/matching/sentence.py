@@ -68,19 +68,19 @@ class Span:
         return self.text.strip("<@#>").partition("|")[0]
 
     @property
-    def preceding(self) -> "Span":
+    def preceding(self) -> Span:
         return self.between(max(self.start - 1, 0), self.start)
 
-    def between(self, start: int, stop: int) -> "Span":
+    def between(self, start: int, stop: int) -> Span:
         return Span(self.sentence, start, max(start, stop))
 
-    def before(self, part: "Span") -> "Span":
+    def before(self, part: Span) -> Span:
         return self.between(self.start, part.start)
 
-    def after(self, part: "Span") -> "Span":
+    def after(self, part: Span) -> Span:
         return self.between(part.stop, self.stop)
 
-    def stretches_of(self, places: Collection[int]) -> list["Span"]:
+    def stretches_of(self, places: Collection[int]) -> list[Span]:
         """Each unbroken run of those places."""
         starts = sorted(at for at in places if at - 1 not in places)
         stops = sorted(at + 1 for at in places if at + 1 not in places)
@@ -101,38 +101,38 @@ class Span:
         start = self.sentence.tokens[self.start].start if self else 0
         return not (self.sentence.text[start - 1 : start] == "-" and self.preceding.text[-1:].isalpha())
 
-    def match(self, rule: str) -> "Match | None":
+    def match(self, rule: str) -> Match | None:
         """The rule, over the whole span."""
         found = self.prefix(rule)
         return found if found and found.span.stop == self.stop else None
 
-    def prefix(self, rule: str) -> "Match | None":
+    def prefix(self, rule: str) -> Match | None:
         """The longest start of the span that the rule covers."""
         if not (ends := self.sentence.chart.ends(rule, self.start)):
             return None
         end = max([end for end in ends if self.start < end <= self.stop], default=None)
         return None if end is None else Match(self.between(self.start, end), ends[end])
 
-    def suffix(self, rule: str, longest: int = 12) -> "Match | None":
+    def suffix(self, rule: str, longest: int = 12) -> Match | None:
         for start in self._starts(rule, max(self.start, self.stop - longest)):
             if found := self.between(start, self.stop).match(rule):
                 return found
         return None
 
-    def find_all(self, rule: str) -> list["Match"]:
+    def find_all(self, rule: str) -> list[Match]:
         found: list[Match] = []
         for start in self._starts(rule, self.start):
             if (not found or start >= found[-1].span.stop) and (each := self.between(start, self.stop).prefix(rule)):
                 found.append(each)
         return found
 
-    def find(self, rule: str) -> "Match | None":
+    def find(self, rule: str) -> Match | None:
         for start in self._starts(rule, self.start):
             if found := self.between(start, self.stop).prefix(rule):
                 return found
         return None
 
-    def cut_at(self, rule: str) -> list["Span"]:
+    def cut_at(self, rule: str) -> list[Span]:
         """The stretches before, between and after the rule's matches, empty ones too."""
         separators = [separator.span for separator in self.find_all(rule)]
         starts = [self.start, *(each.stop for each in separators)]
@@ -143,7 +143,7 @@ class Span:
         starts = self.sentence.chart.starts(rule)
         return starts and starts[bisect_left(starts, earliest) : bisect_left(starts, self.stop)]
 
-    def without(self, opening: str | None = None, closing: str | None = None) -> "Span":
+    def without(self, opening: str | None = None, closing: str | None = None) -> Span:
         """Less any number of the one rule at its start and of the other at its end."""
         span = self
         while opening and (found := span.prefix(opening)):
@@ -152,7 +152,7 @@ class Span:
             span = span.before(found.span)
         return span
 
-    def openings(self) -> Iterator["Match"]:
+    def openings(self) -> Iterator[Match]:
         """Every start of the span that a pattern covers, longest first."""
         for end, captures, pattern in self.sentence.chart.openings(self.start):
             if end <= self.stop:

@@ -4,14 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Container
 from enum import Enum, auto
 from http import HTTPStatus
-from typing import TypeVar
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
 
 from bot.slack.workspace import UNREADABLE, error_code
-
-T = TypeVar("T")
 
 SLACK_TROUBLE = (SlackApiError, aiohttp.ClientError, TimeoutError)
 PATIENCE = 600  # seconds
@@ -76,7 +73,7 @@ def _answer(error: Exception) -> tuple[int, dict[str, str]]:
     return status or 0, {name.lower(): value for name, value in (getattr(source, "headers", None) or {}).items()}
 
 
-async def patiently(
+async def patiently[T](
     call: Callable[[], Awaitable[T]],
     seconds: float = PATIENCE,
     after: Container[Fault] = (Fault.PASSING, Fault.IN_DOUBT),

@@ -28,7 +28,7 @@ class Place:
     starts_thread: bool = False  # Slack would not show an ephemeral message under a message with no replies
 
     @classmethod
-    def of_reply_to(cls, channel: str, ts: str, thread: str | None) -> "Place":
+    def of_reply_to(cls, channel: str, ts: str, thread: str | None) -> Place:
         return cls(channel, thread) if thread or channel.startswith("D") else cls(channel, ts, starts_thread=True)
 
     @property

@@ -24,7 +24,7 @@ def words(message: Json) -> str:
     if blocks and all(block.get("type") == "rich_text" for block in blocks):
         try:
             return _rich_text(blocks)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             pass
     return lines(message.get("text") or "")
 
