@@ -76,9 +76,14 @@ class Todos:
         send = self._call if dry_run else self._write
         return await send("todos.import", models.Imported, {"todos": items, "dry_run": dry_run})
 
-    async def unimport(self, first_id: int, last_id: int, imported_at: datetime) -> int:
-        """How many todos went. Raises a `conflict` if any has changed since."""
-        arguments = {"first_id": first_id, "last_id": last_id, "imported_at": imported_at}
+    async def unimport(self, first_id: int, last_id: int, imported_at: datetime, *, spare_changed: bool) -> int:
+        """How many todos went. Raises a `conflict` with the first that has changed since, unless those are spared."""
+        arguments = {
+            "first_id": first_id,
+            "last_id": last_id,
+            "imported_at": imported_at,
+            "spare_changed": spare_changed,
+        }
         return (await self._write("todos.unimport", models.Count, arguments)).count
 
     async def assigned(self) -> dict[str, list[Todo]]:

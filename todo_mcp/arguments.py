@@ -203,10 +203,12 @@ class PastCompletion(Model):
     occurrence: GivenMoment | None = None
 
 
+ImportKey = Annotated[str, StringConstraints(max_length=KEY_LIMIT, pattern=r"^[^\s\x00]+$")]
+
+
 class ImportStep(CreateTodo):
-    key: Annotated[str, StringConstraints(min_length=1, max_length=KEY_LIMIT, pattern=_NO_NUL)] | None = Field(
-        None, description="A todo whose key is on the list already is skipped"
-    )
+    key: ImportKey | None = Field(None, description="A todo whose key is on the list already is skipped")
+    alias: ImportKey | None = Field(None, description="A second key, or the lasting id of a todo that was exported")
     status: Status = "pending"
     muted: StrictBool = False
     snoozed_until: GivenMoment | None = None
@@ -236,6 +238,7 @@ class Unimport(Model):
     first_id: Offset
     last_id: Offset
     imported_at: AwareDatetime
+    spare_changed: StrictBool = Field(False, description="Leave those that have changed, and remove the others")
 
 
 class Move(Model):

@@ -65,6 +65,7 @@ class Reversal:
     previous_version: int = 0
     delegated: bool = False  # `ref` is a request made of someone else
     imported_up_to: int | None = None  # `ref` is an import's first todo and its time, and this its last id
+    spares_changed: bool = False  # of that import, the todos that have changed since stay
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,15 @@ class NotImported:
 @dataclass(frozen=True)
 class Unimported:
     count: int
+    spared_changed: bool = False
+
+
+@dataclass(frozen=True)
+class ImportKept:
+    """Undoing it would lose later work."""
+
+    question: Question
+    changed: models.Todo  # the first of them
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,22 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from bot import files
-from bot.commands import Action, Add, Answer, ConfirmImport, Import, Offer, Ref, Remark, Reversal, Unsure
-from bot.conversation.import_replies import Contents, Imported, ImportExplained, ImportPreviewed, NotImported
+from bot.commands import Action, Add, Answer, ConfirmImport, Import, Offer, Ref, Remark, Reversal, Undo, Unsure
+from bot.conversation.import_replies import (
+    Contents,
+    Imported,
+    ImportExplained,
+    ImportKept,
+    ImportPreviewed,
+    NotImported,
+    Unimported,
+)
 from bot.conversation.replies import Note, Outcome
 from bot.conversation.turn import Turn, Upload
 from bot.files.items import check_rows, check_size
 from bot.language.matching.sentence import LocalTime
 from bot.todos import Fields
+from todo_mcp.models import ToolError
 
 _PREVIEWED = 5  # titles
 # Reading takes many times a file's size in memory. Threads of its own also leave the shared ones to messages.
@@ -96,3 +105,21 @@ async def confirm(turn: Turn, command: ConfirmImport) -> Outcome:
         first = Ref(counts.first_id, channel=turn.channel, created_at=counts.imported_at)
         turn.remember([Reversal(first, imported_up_to=counts.last_id)])
     return Imported(contents, counts)
+
+
+async def take_back(turn: Turn, reversal: Reversal) -> Outcome:
+    """If some of its todos have changed since, it removes nothing, and offers to remove the others."""
+    first, last_id, spares = reversal.ref, reversal.imported_up_to, reversal.spares_changed
+    assert first.created_at and last_id
+    try:
+        count = await turn.todos(first.channel).unimport(first.id, last_id, first.created_at, spare_changed=spares)
+    except ToolError as error:
+        if error.code != "conflict" or not error.todo:
+            raise
+        question = turn.question("reading")
+        the_others = Undo(question.token, replace(reversal, spares_changed=True))
+        question.options["yes"] = (replace(turn.action, command=the_others, places=()),)
+        return ImportKept(question, error.todo)
+    turn.reply.wrote = True
+    turn.refer_to([], None)
+    return Unimported(count, spares) if count or spares else Note("already_done")

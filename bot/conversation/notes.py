@@ -49,7 +49,6 @@ NoteKind = Literal[
     "name_the_channel",
     "rename_first",
     "send_the_file_again",
-    "import_has_changed",
     "crashed_unsaved",
     "crashed_saved",
 ]

@@ -7,7 +7,14 @@ from typing import Literal
 
 from bot.commands import Action, Add, Edit, Remark, Show, Undo, Waiting, When
 from bot.conversation.context import Question
-from bot.conversation.import_replies import Imported, ImportExplained, ImportPreviewed, NotImported, Unimported
+from bot.conversation.import_replies import (
+    Imported,
+    ImportExplained,
+    ImportKept,
+    ImportPreviewed,
+    NotImported,
+    Unimported,
+)
 from bot.conversation.notes import NoteKind
 from bot.conversation.request_replies import HandedOver, Nudged, RequestMoved
 from bot.conversation.view_replies import Planned, Reviewed, TagRenamed, TagsListed
@@ -229,6 +236,7 @@ Outcome = (
     | Exported
     | ImportExplained
     | ImportPreviewed
+    | ImportKept
     | Imported
     | NotImported
     | Unimported

@@ -23,7 +23,7 @@ from bot.commands import (
 from bot.conversation import account, adding, changes, channels, guessing, importing, queries, team, undo, views
 from bot.conversation.clarifying import not_found
 from bot.conversation.context import Listing, Said
-from bot.conversation.import_replies import ImportPreviewed
+from bot.conversation.import_replies import ImportKept, ImportPreviewed
 from bot.conversation.long_links import with_links_moved
 from bot.conversation.replies import (
     Asking,
@@ -45,7 +45,7 @@ from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, Refusal, ToolError
 
 log = logging.getLogger(__name__)
 
-_MayAsk = Confirming | Choosing | Offering | Guessing | Asking | NotFound | Progressed | ImportPreviewed
+_MayAsk = Confirming | Choosing | Offering | Guessing | Asking | NotFound | Progressed | ImportPreviewed | ImportKept
 
 
 async def _say(turn: Turn, remark: Remark) -> Outcome:

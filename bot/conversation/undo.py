@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.commands import Change, Exactly, Instead, Ref, Remark, Reversal, Undo
-from bot.conversation import changes
+from bot.conversation import changes, importing
 from bot.conversation.context import Said, Undoable
-from bot.conversation.import_replies import Unimported
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Failed, Note, Outcome, Undone, Withdrawn
 from bot.conversation.turn import Stop, Turn
@@ -96,7 +95,7 @@ async def _revert(turn: Turn, reversals: Sequence[Reversal]) -> Outcome:
         turn.refer_to([] if removed else restored, channel)
     outcomes: list[Outcome] = [Undone(restored, removed)] if restored or removed else []
     outcomes += [await _withdrawn(turn, each.ref.id) for each in reversals if each.delegated]
-    outcomes += [await _unimported(turn, each.ref, each.imported_up_to) for each in reversals if each.imported_up_to]
+    outcomes += [await importing.take_back(turn, each) for each in reversals if each.imported_up_to]
     turn.reply.outcomes += outcomes[:-1]
     return outcomes[-1]
 
@@ -109,19 +108,6 @@ async def _withdrawn(turn: Turn, request: int) -> Outcome:
         if error.is_outage:
             raise
         return Failed(error)
-
-
-async def _unimported(turn: Turn, first: Ref, last_id: int) -> Outcome:
-    assert first.created_at
-    try:
-        count = await turn.todos(first.channel).unimport(first.id, last_id, first.created_at)
-    except ToolError as error:
-        if error.code != "conflict":
-            raise
-        return Note("import_has_changed")
-    turn.reply.wrote = True
-    turn.refer_to([], None)
-    return Unimported(count) if count else Note("already_done")
 
 
 def _which(reversal: Reversal) -> Fields:

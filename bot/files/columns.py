@@ -105,7 +105,7 @@ TICKTICK = Dialect(
     "foldername listname title",
     _meanings(ignored="kind, is check list, order, is floating, column order, view mode, project kind"),
     _meanings(high="5", medium="0, 3", low="1"),
-    _meanings(pending="0", completed="1, 2", archived="-1"),
+    _meanings(pending="0", completed="1, 2", archived="negative"),
 )
 OWN = Dialect(
     "todo-bot",

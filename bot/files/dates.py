@@ -128,13 +128,6 @@ class Dates:
         return found.date_obj
 
 
-def wording(text: str, read: date | None) -> str | None:
-    """The text of a date that would be read as another on another day."""
-    numeric = _NUMERIC.fullmatch(text)
-    has_year = numeric[4] if numeric else _SERIAL.fullmatch(text) or (read and str(read.year) in text)
-    return None if has_year else text
-
-
 def time_of_day(text: str) -> time | None:
     """Such as 14:30 or 9:00:00 AM."""
     found = _CLOCK.fullmatch(text.strip())

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, time
 from functools import lru_cache
-from hashlib import sha256
 from typing import Any
 
 from bot.files.items import Item, Reading, check_nesting
+from bot.files.keys import Keys
 from todo_mcp.models import DESCRIPTION_LIMIT, MOST_REMINDERS, MOST_TAGS, TAG_LIMIT, TITLE_LIMIT
 from todo_mcp.values import YEARS
 
@@ -17,7 +17,6 @@ Arguments = dict[str, Any]
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _LINK = re.compile(r"(?=.{0,500}\Z)https?://[^\s<>|\x00\ud800-\udfff]+")
-_KEY_LENGTH = 32
 _NOON = time(12)  # stays on its day when the person moves to a nearby zone
 
 
@@ -28,27 +27,13 @@ def to_todos(reading: Reading) -> list[Arguments]:
     lost["tasks without a title left out"] = len(reading.items) - len(items)
     todos = [_fitted(item, lost) for item in items]
     tops = _tops(items, lost)
-    seen: Counter[str] = Counter()
+    keys = Keys()
     for index, (item, todo, top) in enumerate(zip(items, todos, tops, strict=True)):
-        identity = repr(item.key or (_content(item), _content(items[top])))
-        seen[identity] += 1
-        todo["key"] = sha256(f"{identity}{seen[identity]}".encode()).hexdigest()[:_KEY_LENGTH]
+        todo |= keys.of(item, items[top])
         if top != index:
             todos[top].setdefault("steps", []).append(todo)
     reading.lost |= lost
     return [todo for index, todo in enumerate(todos) if tops[index] == index]
-
-
-def _content(item: Item) -> tuple[object, ...]:
-    """What is the same whenever and however the file is read, and after the task is ticked off."""
-    return item.title, item.description, None if item.repeat else item.due_as_written or _in_either_order(item.due)
-
-
-def _in_either_order(due: date | None) -> str:
-    """3/4 is 3 April or 4 March by the reader's locale, which must not make its row a new one."""
-    if due and due.day < due.month:
-        due = due.replace(month=due.day, day=due.month)
-    return str(due)
 
 
 def _has_words(item: Item) -> bool:

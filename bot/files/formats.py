@@ -5,9 +5,10 @@ from pathlib import PurePosixPath
 from unicodedata import normalize
 
 from bot.files import sheets, tables
-from bot.files.columns import OWN, find_header
+from bot.files.columns import find_header
 from bot.files.items import Reading, Unreadable, check_size
 from bot.language.matching.sentence import LocalTime
+from todo_mcp.rules.imports import is_lasting_id
 
 _TABLES = (".csv", ".tsv", ".tab")
 _OPENING = 64 * 1024  # characters that are enough to tell
@@ -17,6 +18,7 @@ _CHECKBOX = re.compile(r"^[ \t>]*([-*+]|\d+[.)])[ \t]+\[.\]", re.MULTILINE)
 _TODO_TXT = re.compile(r"^(\([A-Z]\) |x \d{4}-|\d{4}-\d\d-\d\d )|[ \t](due:\d{4}-|\+[^\W\d])", re.MULTILINE)
 _TODO_TXT_NAME = re.compile(r"(\b|_)(todo|done)\.txt$")
 _MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|\{\\rtf)", re.IGNORECASE)
+_NO_BREAK = re.compile("[\xa0\u2007\u202f]")  # they look like spaces, but match no space that is typed
 _OTHERS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"SQLite format")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _NOT_A_LIST = "That isn't a format that I can import. Save it as CSV, xlsx, iCalendar, JSON, Markdown or plain text."
@@ -26,10 +28,9 @@ def read(name: str, data: bytes, local: LocalTime) -> Reading:
     """Raises `Unreadable`, with the cause, for a file that can't be read or is past a limit."""
     check_size(len(data))
     reading = _read_bytes(name, data, local)
-    is_ours = reading.format.startswith(OWN.name)
     for item in reading.items:
-        if not is_ours:  # a Mac may save "é" as two characters
-            item.title = normalize("NFC", item.title)
+        if not is_lasting_id(item.key):  # our own come back exactly; a Mac may save "é" as two characters
+            item.title = _NO_BREAK.sub(" ", normalize("NFC", item.title))
             item.description = item.description and normalize("NFC", item.description)
         rule = item.repeat
         # With no occurrence to stand at and none to come, it would have the whole import refused.

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from bot.files.carrying import as_one, dated, iso, keep, leave_out
-from bot.files.items import Item, Reading, Unreadable, check_rows
+from bot.files.items import Item, Reading, Unreadable, check_nesting, check_rows
 from bot.files.json_records import Record
 from bot.files.rules import WEEKDAYS
 from bot.language.matching.sentence import LocalTime
@@ -88,7 +88,7 @@ def _add_list(reading: Reading, tasks: _List, local: LocalTime) -> None:
             first = Item(last.title, last.description, due=last.due, tags=last.tags, repeat=repeat, key=name)
             occurrences = [as_one(reading, first, occurrences, local)]
         else:
-            keep(reading, last, "repeats that we can't follow", "Repeats", str(schedules[name]))
+            keep(reading, last, "repeats that we can't follow", "Repeats", _described(schedules[name]))
         for item in occurrences:
             reading.add(item)
 
@@ -135,3 +135,17 @@ def _repeat(schedule: dict[str, Any]) -> Repeat | None:
             fields = {"frequency": frequency, "interval": interval.get("interval_multiplier", 1), "weekdays": weekdays}
             return Repeat.model_validate(fields)
     return None
+
+
+def _described(part: object, depth: int = 0) -> str:
+    """Any schedule in its own words, as in "interval (monthly (day of month 5)), end condition (count 3)"."""
+    check_nesting(depth)
+    if isinstance(part, list):
+        return " and ".join(_described(each, depth + 1) for each in part)
+    if not isinstance(part, dict):
+        return "" if part is None else str(part).lower() if str(part).isalpha() else str(part)
+    phrases = []
+    for name, value in part.items():
+        said = _described(value, depth + 1)
+        phrases.append(f"{name.replace('_', ' ')} {f'({said})' if said and isinstance(value, dict) else said}".strip())
+    return ", ".join(phrases)

@@ -6,11 +6,11 @@ from datetime import UTC, date, datetime, timedelta
 import icalendar
 
 from bot.files.ical import OWN_RULE
-from bot.files.own_json import lasting_id
 from bot.files.rules import to_rrule
 from todo_mcp.clock import instant, on_day, same
 from todo_mcp.models import Todo
 from todo_mcp.repeat import Repeat
+from todo_mcp.rules.imports import lasting_id
 from todo_mcp.rules.occurrences import wall_times
 from todo_mcp.rules.repeats import scheduled, zone_of
 
@@ -24,7 +24,8 @@ def written(todos: Sequence[Todo]) -> bytes:
     calendar = icalendar.Calendar()
     calendar.add("version", "2.0")
     calendar.add("prodid", "-//slack-todo-bot//EN")
-    uids, now = {todo.id: lasting_id(todo) for todo in todos}, datetime.now(UTC)
+    uids = {todo.id: lasting_id(todo.id, todo.creator, todo.created_at) for todo in todos}
+    now = datetime.now(UTC)
     for todo in todos:
         for component in _components(todo):
             component.add("uid", uids[todo.id])

@@ -45,7 +45,7 @@ class Item:
     key: str | None = None  # the source's own id; only what is the same in every export, and in no other file
     parent: str | None = None  # the parent's `key`, or its `place`
     place: str | None = None  # a name that holds only within this file, such as a line number
-    due_as_written: str | None = None  # such as "tomorrow", or a date without a year, whose `due` depends on today
+    due_as_written: str | None = None  # what "tomorrow" or 3/4 is read as depends on the day and the reader
 
     def note(self, text: str) -> None:
         """Adds a line to the description."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.files.carrying import dated, keep
-from bot.files.dates import Dates, wording
+from bot.files.dates import Dates
 from bot.files.items import Item, Reading
 from bot.files.marked_words import title_and_tags
 from todo_mcp.models import Priority
@@ -68,7 +68,7 @@ def item_of(reading: Reading, text: str, dates: Dates) -> Item:
             attribute, label = _DATES[name]
             setattr(item, attribute, dated(reading, item, label, value, dates.read))
             if name == "due":
-                item.due_as_written = wording(value, item.due)
+                item.due_as_written = value
         elif name == "priority" and value.lower() in _PRIORITIES:
             item.priority = _PRIORITIES[value.lower()]
         elif name == "repeat":

@@ -1,18 +1,12 @@
 """Our own JSON export."""
 
-from datetime import UTC
 from typing import Any
 
 from bot.files.carrying import leave_out
 from bot.files.items import Item, Reading
 from bot.language.matching.sentence import LocalTime
 from todo_mcp.models import Todo
-
-
-def lasting_id(todo: Todo) -> str:
-    """The same in each export of its list, and unlike that of the same number on another list."""
-    created = todo.created_at.replace(tzinfo=todo.created_at.tzinfo or UTC)
-    return f"{todo.id}-{todo.creator}-{int(created.timestamp())}@slack-todo-bot"
+from todo_mcp.rules.imports import lasting_id
 
 
 def read(records: list[Any], local: LocalTime) -> Reading:
@@ -41,7 +35,7 @@ def item_of(reading: Reading, todo: Todo) -> Item:
         completed_at=todo.completed_at,
         completions=todo.completions,
         source_url=todo.source_url,
-        key=lasting_id(todo),
+        key=lasting_id(todo.id, todo.creator, todo.created_at),
         parent=str(todo.parent) if todo.parent else None,
         place=str(todo.id),
     )

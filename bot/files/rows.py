@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from typing import Any, cast
+from typing import cast
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
 from bot.files.columns import ASANA, BLANK, NO, OWN, PRIORITIES, STATUSES, YES, Header, plain
-from bot.files.dates import Dates, time_of_day, wording
+from bot.files.dates import Dates, time_of_day
 from bot.files.exports import unguarded
 from bot.files.items import Item
-from bot.files.own_json import lasting_id
 from bot.files.rules import from_rrule
-from todo_mcp.models import Completion, Priority, Status, Todo
+from todo_mcp.models import Completion, Priority, Status
 from todo_mcp.repeat import Repeat
+from todo_mcp.rules.imports import lasting_id
 from todo_mcp.values import YEARS
 
 DATED = ("due", "completed_at", "created_at", "reminder", "done")
@@ -27,6 +27,7 @@ _HALF_A_DAY = timedelta(hours=12)
 _DURATION = TypeAdapter(timedelta)
 _ASANA_ID = re.compile(r"\d{10,}")  # unless a spreadsheet has rounded it to 1.21143E+15
 _ALL_DONE = re.compile(r"100([.,]0+)? ?%?|1([.,]0+)?")
+_NEGATIVE = re.compile(r"'?[-−–] ?[1-9][\d.,]*|\([1-9][\d.,]*\)|[1-9][\d.,]*-")  # as spreadsheets write them
 _NOTHING = re.compile(r"0([.,]0+)? ?(%|hours|minutes)?")
 _SEVERAL_REMINDERS = re.compile(r"[,\s]+(?=\d{4}-\d\d-\d\dT|TRIGGER|-?P[T\d])")
 _NAMED = {"due": "dates", "priority": "priorities", "repeat": "repeats", "reminder": "reminders"}
@@ -93,15 +94,16 @@ class Row:
     def _lasting_id(self, item: Item) -> str | None:
         """As in the same tool's JSON. Other tables number their rows from 1, which says nothing of another file's."""
         if (creator := self.take("creator")) and isinstance(item.created_at, datetime):
-            fields: dict[str, Any] = {"id": item.place, "creator": creator, "created_at": item.created_at}
-            return lasting_id(Todo.model_construct(**fields))
+            return lasting_id(item.place or "", creator, item.created_at)
         return f"asana/{item.place}" if self.header.dialect is ASANA and _ASANA_ID.fullmatch(item.place or "") else None
 
     def _word(self, role: str, own: Mapping[str, str], common: Mapping[str, str]) -> str | None:
         def meaning(text: str) -> str | None:
             word = plain(re.sub(r"^\d\W+(?=[^\W\d])", "", text))  # "1 - High"
+            if _NEGATIVE.fullmatch(text):
+                return own.get("negative")
             if not text[0].isalpha() and re.search(r"\d", word):
-                word = f"{float(text.replace('−', '-').replace(',', '.')):g}"
+                word = f"{float(text.replace(',', '.')):g}"
             return own.get(word) or common.get(word)
 
         return self.read(role, meaning)
@@ -118,11 +120,12 @@ class Row:
 
     def _schedule(self, item: Item) -> None:
         all_day = self.read("all_day", _yes)
+        written = (self._cells[at] for role in ("due", "due_time") for at in self._filled(role))
+        item.due_as_written = " ".join(written) or None
         if when := self.read("due", lambda text: self.dates.repeat(text) if _is_a_repeat(text) else None):
             item.due, item.repeat = when.due, when.repeat
             return
-        if found := self.read("due", self._due):
-            item.due, item.due_as_written = found
+        item.due = self.read("due", lambda text: None if _is_a_repeat(text) else self._moment(text))
         if isinstance(item.due, datetime) and all_day:
             # It is midnight somewhere. If the row doesn't say where, the nearest one is meant.
             item.due = (item.due + _HALF_A_DAY if item.due.tzinfo and not self._zone else item.due).date()
@@ -130,10 +133,6 @@ class Row:
             item.due = self._with_time(item.due, self.read("due_time", time_of_day))
         self.read("repeat", lambda text: NO.get(plain(text)))  # not worth a note
         item.repeat = self.read("repeat", lambda text: self._rule(text, item))
-
-    def _due(self, text: str) -> tuple[date, str | None] | None:
-        due = None if _is_a_repeat(text) else self._moment(text)
-        return (due, wording(text, due)) if due else None
 
     def _rule(self, text: str, item: Item) -> Repeat | None:
         if text.startswith("{"):
@@ -203,6 +202,8 @@ def _is_a_repeat(text: str) -> bool:
 
 
 def _yes(text: str) -> bool | None:
+    if _NEGATIVE.fullmatch(text):  # without its sign, it would pass for a 1
+        return None
     return True if plain(text) in YES else False if plain(text) in NO else None
 
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from bot.files.carrying import dated, keep
-from bot.files.dates import Dates, wording
+from bot.files.dates import Dates
 from bot.files.items import Item, Reading, check_rows
 from bot.files.marked_words import title_and_tags
 from bot.language.matching.sentence import LocalTime
@@ -52,7 +52,7 @@ def _item(reading: Reading, line: str, dates: Dates) -> Item:
 def _apply(reading: Reading, item: Item, name: str, value: str, dates: Dates) -> None:
     if name == "due" and not item.due:
         item.due = dated(reading, item, "Due", value, dates.read)
-        item.due_as_written = wording(value, item.due)
+        item.due_as_written = value
     elif name == "created" and not item.created_at:
         item.created_at = dated(reading, item, "Created", value, dates.read)
     elif name == "pri" and len(value) == 1 and value.isalpha():

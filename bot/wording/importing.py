@@ -6,6 +6,7 @@ from bot.conversation.import_replies import (
     Contents,
     Imported,
     ImportExplained,
+    ImportKept,
     ImportPreviewed,
     NotImported,
     Unimported,
@@ -101,5 +102,17 @@ def not_imported(outcome: NotImported, now: datetime) -> Message:
     return [Line(f"I can't import {what}. {outcome.cause}")]
 
 
+def kept(outcome: ImportKept, now: datetime) -> Message:
+    todo, token = outcome.changed, outcome.question.token
+    return [
+        Line(f"I removed nothing: '{todo.title}' (#{todo.id}) has changed since the import, and that would be lost."),
+        Line("Keep each todo that has changed, with its steps, and remove the rest of the import? (yes/no)"),
+        Buttons((Button("Remove the rest", None, token, "yes", "danger"), Button("Cancel", None, token, "no"))),
+    ]
+
+
 def unimported(outcome: Unimported, now: datetime) -> Message:
-    return [Line(f"Undone. Removed {count(outcome.count, 'imported todo')}.")]
+    if not outcome.count:
+        return [Line("I removed nothing, as all that is left of that import has changed.")]
+    removed = f"Removed {count(outcome.count, 'imported todo')}"
+    return [Line(f"{removed}, and kept what had changed." if outcome.spared_changed else f"Undone. {removed}.")]

@@ -54,7 +54,6 @@ NOTES: dict[NoteKind, str] = {
     "name_the_channel": "That would show this message in a channel, so nothing was saved. Name the channel to do it.",
     "rename_first": "That title won't tell them what to do, so I sent nothing. Rename it, and ask again.",
     "send_the_file_again": "I no longer have that file or list, so I imported nothing. Please send it again.",
-    "import_has_changed": "Some of the imported todos have changed since, so I removed none of them.",
     "crashed_unsaved": "Something went wrong on my side. Nothing was saved.",
     "crashed_saved": "Something went wrong on my side, after a change was saved. Please check your list.",
 }

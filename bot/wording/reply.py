@@ -70,6 +70,7 @@ _WORDING: dict[type, Callable[[Any, datetime], Message]] = {
     import_replies.ImportPreviewed: importing.previewed,
     import_replies.Imported: lambda outcome, now: importing.report(outcome),
     import_replies.NotImported: importing.not_imported,
+    import_replies.ImportKept: importing.kept,
     import_replies.Unimported: importing.unimported,
     Dropped: _dropped,
     Failed: _failed,

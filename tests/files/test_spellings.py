@@ -49,7 +49,7 @@ def test_a_key_is_the_same_in_either_order_of_day_and_month(name, text):
 
 @pytest.mark.parametrize("format", ["csv", "json"])
 def test_apostrophes_and_snoozes_come_back_from_our_export(format):
-    titles = ["=1+1", "'=1+1", "''-5", "' @home", "'tis", normalize("NFD", "café")]
+    titles = ["=1+1", "'=1+1", "''-5", "' @home", "'tis", "10\xa0kg", normalize("NFD", "café")]
     fields = {"version": 1, "creator": "U1", "created_at": NOW, "snoozed_until": datetime(2027, 4, 1, 9, tzinfo=UTC)}
     ours = [Todo(id=id, title=title, **fields) for id, title in enumerate(titles, 1)]
     found = todos(exported(ours, format), name=f"a.{format}")
@@ -61,6 +61,9 @@ def test_apostrophes_and_snoozes_come_back_from_our_export(format):
     [
         ("todo.txt", "(A) Café", lambda text: normalize("NFD", text)),
         ("a.md", "# Home\n- [ ] Paint it", lambda text: text.replace(" ", "\xa0")),
+        ("a.ics", "BEGIN:VTODO\nSUMMARY:Paint it\nEND:VTODO\n", lambda text: text.replace(" ", "\xa0")),
+        ("a.json", '[{"gid":"1","name":"Paint it"}]', lambda text: text.replace(" ", "\u202f")),
+        ("a.csv", "Task\nPaint it\n", lambda text: text.replace(" ", "\xa0")),
         ("a.ics", "BEGIN:VTODO\nSUMMARY:Paint\nEND:VTODO\n", lambda text: text.replace("\n", "\r")),
     ],
 )
@@ -108,7 +111,9 @@ def test_a_stopped_google_series_does_not_repeat():
 def test_a_google_rule_that_we_cannot_follow_goes_to_the_note():
     (todo,) = takeout(bins(15, "needsAction"), schedule=FORTNIGHTLY | {"end_condition": {"count": 3}})
     assert "repeat" not in todo
-    assert todo["description"].startswith("Repeats: ")
+    assert todo["description"] == (
+        "Repeats: interval (interval multiplier 2, weekly (day of week monday)), end condition (count 3)"
+    )
 
 
 def test_rows_with_day_and_month_swapped_are_two_todos():

@@ -98,7 +98,8 @@ SAVED_AS = {
 
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_however_it_is_saved_it_gives_the_same_todos(way):
-    assert todos(SAVED_AS[way]) == todos(SHEET)
+    # A date that is spelled another way gives another key, and the todo is then known by its alias.
+    assert [each | {"key": ""} for each in todos(SAVED_AS[way])] == [each | {"key": ""} for each in todos(SHEET)]
 
 
 @pytest.mark.parametrize(
@@ -141,6 +142,11 @@ def test_a_ticktick_backup():
         ("archived", "medium", None),
     ]
     assert (tyres["repeat"]["frequency"], tyres["reminders"]) == ("yearly", ["2027-04-01T23:30:00"])
+
+
+@pytest.mark.parametrize("status", ["-1", "-2", "-1.0", "−1", "–1", "(1)", "1-", "'-1"])
+def test_a_negative_ticktick_status_is_archived_however_it_is_written(status):
+    assert picked(todos(TICKTICK.replace(",-1,", f",{status},"))[1:], "status", "description") == [("archived", None)]
 
 
 def test_a_reminder_before_a_date_that_has_passed_is_kept():

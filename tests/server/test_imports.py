@@ -81,6 +81,17 @@ async def test_an_import_that_was_changed_stays(call, tool, arguments):
     assert "later" in await titles(call)
 
 
+@pytest.mark.parametrize(("tool", "arguments"), [("todos.update", {"id": 2}), ("todos.create", {"parent": 1})])
+async def test_the_rest_of_a_changed_import_can_go(call, tool, arguments):
+    timed = {"due_date": "2027-03-11T09:00"}
+    result = await call("todos.import", todos=[LAUNCH | timed, {"title": "other"} | timed])
+    await call(tool, title="later", **arguments)
+    assert await call("todos.unimport", **marker(result), spare_changed=True) == {"count": 1}
+    assert {"launch", "later"} <= set(await titles(call, status="all")) <= {"launch", "post", "later"}
+    assert (await call("todos.list", limit=1))["total"] == len(await titles(call))
+    assert [id for kind, id in subjects(await due(call, march(20))) if kind == "reminder"] == [1]
+
+
 async def test_a_write_outwaits_another_processs_import(call, database_url, monkeypatch):
     await call("todos.create", title="before")
     monkeypatch.setattr(database, "PATIENCE", 0.2)

@@ -56,8 +56,20 @@ async def test_undo_spares_an_import_that_has_changed(ana, titles):
     await ana.shares(ana.file("tasks.md", TASKS))
     report = await ana.says("yes")
     await ana.says("make #1 urgent")
-    assert "removed none" in (await ana.clicks(report, "Undo")).text
+    refusal = await ana.clicks(report, "Undo")
+    assert "I removed nothing: 'renew the lease' (#1) has changed" in refusal.text
     assert len(await titles()) == 2
+    assert "Removed 1 imported todo, and kept" in (await ana.clicks(refusal, "Remove the rest")).text
+    assert await titles() == ["renew the lease"]
+
+
+async def test_a_typed_undo_of_a_changed_import_asks_too(ana, titles, todos_of):
+    await ana.shares(ana.file("tasks.md", TASKS))
+    await ana.says("yes")
+    await todos_of(ana).update([{"id": 2, "priority": "high"}])
+    assert "remove the rest of the import?" in (await ana.says("undo")).text
+    await ana.says("yes")
+    assert await titles() == ["order toner"]
 
 
 async def test_a_restart_forgets_a_preview_but_not_an_undo(idle_slack, sqlite_url):

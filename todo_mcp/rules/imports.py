@@ -1,12 +1,27 @@
 """What a todo that has a past elsewhere becomes. No I/O."""
 
-from datetime import date, datetime
+import re
+from datetime import UTC, date, datetime
+from hashlib import sha256
 
 from todo_mcp.arguments import ImportStep
 from todo_mcp.clock import MORNING, instant
 from todo_mcp.models import Completion, Todo, ToolError
 from todo_mcp.repeat import Repeat
 from todo_mcp.rules import Fields, adjustments, changes, repeats, series
+
+_LASTING_ID = re.compile(r"[0-9a-f]{32}@slack-todo-bot")
+
+
+def lasting_id(id: int | str, creator: str, created_at: datetime) -> str:
+    """A todo's name in each export of its list, unlike that of the same number on another list."""
+    created = created_at.replace(tzinfo=created_at.tzinfo or UTC)
+    digest = sha256(f"{id} {creator} {int(created.timestamp())}".encode()).hexdigest()
+    return f"{digest[:32]}@slack-todo-bot"
+
+
+def is_lasting_id(key: str | None) -> bool:
+    return bool(key and _LASTING_ID.fullmatch(key))
 
 
 def imported(item: ImportStep, user: str, now: datetime) -> Todo:
