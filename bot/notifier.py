@@ -16,11 +16,11 @@ from zoneinfo import ZoneInfo
 from mcp import Client
 
 from bot.commands import Ref
-from bot.conversation import views
+from bot.conversation import owners, views
 from bot.todos import Todos
 from bot.wording import notices as wording
 from bot.wording.message import Message
-from bot.wording.team import request_news
+from bot.wording.team import assignment_overdue, request_news
 from todo_mcp.arguments import PAGE_SIZE
 from todo_mcp.models import Delivery, Inbox, Notice, Page, Todo, ToolError
 from todo_mcp.values import Moment
@@ -216,6 +216,8 @@ async def _news(todos: Todos, notice: Notice) -> Message:
         return request_news(notice, todos.now)
     if notice.todo and notice.kind == "reminder":
         return wording.announcement(wording.at_occurrence(notice.todo, notice.occurrence), todos.now)
+    if notice.todo and notice.kind == "overdue_here":
+        return assignment_overdue(notice.todo, todos.now)
     if notice.todo:
         return wording.assignment_news(notice, notice.todo, todos.now)
     missed = notice.missed and await _without_others_channels(todos, notice.missed)
@@ -240,5 +242,6 @@ async def _digest(todos: Todos, notice: Notice) -> Message:
     if not (today.total or overdue.total):
         return []
     if channel:
+        today, overdue = [await owners.inherited(todos, page) for page in (today, overdue)]
         return wording.channel_digest(today, overdue, channel, todos.now)
     return wording.digest(today, overdue, todos.now)

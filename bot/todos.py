@@ -97,12 +97,12 @@ class Todos:
         denied = await self._denied([each.channel for each in found])
         return [each for each in found if each.channel not in denied]
 
-    async def create_many(self, todos: Sequence[Fields]) -> list[Todo]:
+    async def create_many(self, todos: Sequence[Fields]) -> list[models.Given]:
         """Each may have `steps`, which follow it in the result."""
         return (await self._write("todos.create_many", models.AddedMany, {"todos": todos})).todos
 
-    async def nudge_assignee(self, id: int) -> Todo:
-        return await self._write("todos.nudge", Todo, {"id": id})
+    async def nudge_assignee(self, id: int) -> models.Given:
+        return await self._write("todos.nudge", models.Given, {"id": id})
 
     async def create(self, fields: Fields) -> models.Added:
         return await self._write("todos.create", models.Added, fields)

@@ -20,7 +20,7 @@ Priority = Literal["low", "medium", "high"]
 DigestDays = Literal["daily", "weekdays"]
 RequestOutcome = Literal["pending", "completed", "declined", "withdrawn"]
 RequestNews = Literal["asked", "withdrawn", "outcome", "moved", "overdue", "nudged", "redated"]
-AssignmentNews = Literal["assigned", "unassigned", "nudged_here"]
+AssignmentNews = Literal["assigned", "unassigned", "nudged_here", "overdue_here"]
 NoticeKind = Literal["reminder", "digest", "back", RequestNews, AssignmentNews]
 Delivery = Literal["delivered", "failed", "unreachable"]
 Reason = Literal[
@@ -87,11 +87,18 @@ class Todo(Model):
     channel: str | None = Field(None, exclude_if=_is_empty, description="Its list, where a result spans several")
 
 
-class Added(Todo):
+class Given(Todo):
+    """Whoever has just assigned or nudged a channel's todo learns if its assignee is away."""
+
+    assignee_away: bool = Field(False, exclude_if=_is_empty)
+    assignee_back_at: Moment | None = Field(None, exclude_if=_is_empty)  # a day, if they are back that morning
+
+
+class Added(Given):
     duplicate_of: int | None = Field(None, exclude_if=_is_empty, description="A pending todo with the same title")
 
 
-class Updated(Todo):
+class Updated(Given):
     previous: dict[str, Any] = Field(description="Pass these to todos.update to undo. Empty if nothing changed")
 
 
@@ -144,7 +151,7 @@ class ChangedSeen(Model):
 
 
 class AddedMany(Model):
-    todos: list[Todo] = Field(description="In the order given, each followed by its steps")
+    todos: list[Given] = Field(description="In the order given, each followed by its steps")
 
 
 class DeletedMany(Model):

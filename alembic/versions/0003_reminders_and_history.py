@@ -17,6 +17,7 @@ NEW_COLUMNS = {
         "announces_to": sa.Text,
         "parent": sa.Integer,
         "nudged_at": sa.DateTime,
+        "assigned_by": sa.Text,
         "had_steps": sa.Boolean,
         "updated_at": sa.DateTime,
         "moved_later_at": sa.DateTime,

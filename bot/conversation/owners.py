@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable
 
 from bot.commands import ME
+from bot.conversation import arranging
 from bot.conversation.replies import Note, NotInChannel
 from bot.conversation.turn import Stop, Turn
 from bot.language.grammar import GRAMMAR
-from bot.todos import Fields
+from bot.todos import Fields, Todos
+from todo_mcp.arguments import Filter
+from todo_mcp.models import Page
 
 _WORD = re.compile(r"[^\W_]+")
 _NAMES_NOTHING = {*GRAMMAR.cues["function_word"], "task", "todo", "one", "then", "please"}
@@ -38,3 +41,15 @@ async def assignment(turn: Turn, user: str, channel: str, title: str | None = No
     if not await around.has_member(channel, user):
         raise Stop(NotInChannel(user, title))
     return {"assignee": user, "assignee_timezone": zone}
+
+
+async def inherited(todos: Todos, page: Page) -> Page:
+    """For showing by owner: a step that would be nobody's, as its parent is not on the page, gets that one's owner."""
+    unowned = arranging.owned(page.todos).get(None, [])
+    strays = [step for step in unowned if step.parent and not arranging.is_under_its_parent(step, page.todos)]
+    if not strays:
+        return page
+    parents = await todos.select(Filter(status="all", ids=tuple({step.parent for step in strays if step.parent})))
+    of_parent: dict[int | None, str | None] = {parent.id: parent.assignee for parent in parents}
+    shown = {step.id: step.model_copy(update={"assignee": of_parent.get(step.parent)}) for step in strays}
+    return page.model_copy(update={"todos": [shown.get(todo.id, todo) for todo in page.todos]})

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.commands import ME, Export, Inspect, More, Named, Show, Waiting
-from bot.conversation import arranging, occurrences, team
+from bot.conversation import arranging, occurrences, owners, team
 from bot.conversation.context import Listing
 from bot.conversation.references import fetched, resolve
 from bot.conversation.replies import Exported, Inspected, Listed, NeedsChannel, Note, Outcome
@@ -64,6 +64,8 @@ async def _first_found(turn: Turn, command: Show) -> tuple[Show, Page]:
     else:
         reading = command if command.filter.tag else reading
         page = await _loosely_named(turn, command, page.similar) or page
+    if reading.by_owner:
+        page = await owners.inherited(turn.todos(turn.channel), page)
     return reading, page.model_copy(update={"todos": arranging.arranged(page.todos, reading, turn.now)})
 
 

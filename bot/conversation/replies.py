@@ -274,12 +274,12 @@ class Reply:
     @property
     def assignees(self) -> set[str]:
         """Those who have, or had, a todo that this reply changed."""
-        changed = [todo for outcome in self.outcomes for todo in _todos_written(outcome)]
+        changed = [todo for outcome in self.outcomes for todo in todos_written(outcome)]
         before = {todo.previous.get("assignee") for todo in changed if isinstance(todo, Updated)}
         return set(filter(None, before | {todo.assignee for todo in changed}))
 
 
-def _todos_written(outcome: Outcome) -> Sequence[Todo]:
+def todos_written(outcome: Outcome) -> Sequence[Todo]:
     match outcome:
         case Changed() | Deleted():
             return outcome.todos

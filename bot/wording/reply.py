@@ -110,7 +110,7 @@ def _in_words(said: Sequence[Outcome], now: datetime) -> Message:
             message += changes.deeds([each for each in outcomes if isinstance(each, changes.Deed)], now)
         else:
             message += [part for outcome in outcomes for part in _WORDING[type(outcome)](outcome, now)]
-    return message
+    return message + team.absences([todo for outcome in said for todo in replies.todos_written(outcome)], now)
 
 
 def _keep_for_the_asker(message: Message) -> None:

@@ -11,8 +11,8 @@ from bot.conversation.request_replies import HandedOver, Nudged, Owed, RequestMo
 from bot.wording import dates
 from bot.wording.account import turning_point
 from bot.wording.message import Button, Buttons, Line, Message, Row, count, joined, mention, quiet_mention
-from bot.wording.todos import control, details
-from todo_mcp.models import Delegation, Notice, Todo
+from bot.wording.todos import control, details, number
+from todo_mcp.models import Delegation, Given, Notice, Todo
 
 _OUTCOMES = {"completed": "completed", "declined": "declined", "pending": "reopened", "withdrawn": "no longer has"}
 _MOST_NAMED = 10
@@ -45,13 +45,12 @@ def _due(request: Delegation, now: datetime) -> str:
     return dates.moment(request.due_date, now, in_full=True) if request.due_date else ""
 
 
-def _absences(work: Sequence[Delegation | Todo], now: datetime) -> Message:
-    requests = [each for each in work if isinstance(each, Delegation)]
-    away = [(each.assignee, each.assignee_back_at) for each in requests if each.assignee_away]
-    untils = {user: turning_point(back, now) if back else "further notice" for user, back in away}
+def absences(work: Sequence[Delegation | Todo], now: datetime) -> Message:
+    asked = [each for each in work if isinstance(each, Delegation | Given)]
+    away = {_doer(each): each.assignee_back_at for each in asked if each.assignee_away}
+    untils = {doer: turning_point(back, now) if back else "further notice" for doer, back in away.items()}
     return [
-        Line(f"{mention(user)} is away until {until}, and will hear of it when they are back.")
-        for user, until in untils.items()
+        Line(f"{doer} is away until {until}, and will hear of it when they are back.") for doer, until in untils.items()
     ]
 
 
@@ -76,7 +75,7 @@ def requested(outcome: Requested, now: datetime) -> Message:
         facts = [due and f"due {due}", rule and f"repeating {rule}", times and f"with a reminder {times}"]
         asked = ", ".join([f"Sent {people} your request: '{first.title}'", *filter(None, facts)])
         headline = f"{asked}. I'll tell you what comes of it."
-    return [Line(headline), *_absences(outcome.requests, now)]
+    return [Line(headline), *absences(outcome.requests, now)]
 
 
 def handed_over(outcome: HandedOver, now: datetime) -> Message:
@@ -92,7 +91,7 @@ def handed_over(outcome: HandedOver, now: datetime) -> Message:
     return [
         Line(f"{', '.join(facts)}. I'll tell you what comes of {it}."),
         Line(f"Your own {archived} archived.{passed_on}", "aside"),
-        *_absences(requests, now),
+        *absences(requests, now),
     ]
 
 
@@ -103,7 +102,7 @@ def nudged(outcome: Nudged, now: datetime) -> Message:
     if early := outcome.too_soon:
         already = f"{_doer(early[0])} was nudged about {_titles(early)} less than an hour ago"
         message.append(Line(f"{already}, so I didn't send another."))
-    return message + _absences(sent, now)
+    return message + absences(sent, now)
 
 
 def _doer(work: Delegation | Todo) -> str:
@@ -118,7 +117,7 @@ def request_moved(outcome: RequestMoved, now: datetime) -> Message:
         return [Line("Which request should I move?"), *rows]
     (request,) = outcome.requests
     moved = f"Moved your request '{request.title}' to {_due(request, now)}."
-    return [Line(moved), *(_absences([request], now) or [Line(f"I'll tell {mention(request.assignee)}.", "aside")])]
+    return [Line(moved), *(absences([request], now) or [Line(f"I'll tell {mention(request.assignee)}.", "aside")])]
 
 
 def awaited(outcome: Awaited, now: datetime) -> Message:
@@ -173,6 +172,16 @@ def _for_the_asker(notice: Notice, request: Delegation, now: datetime) -> Messag
         return [Line(f"{doer} moved {title} to {_due(request, now)}.")]
     late = f"Your request to {doer} is overdue: {title} was due {dates.moment(request.due_date, now)}."
     return [Line(late), Buttons((_nudge_button(request), _withdraw_button(request)))]
+
+
+def assignment_overdue(todo: Todo, now: datetime) -> Message:
+    """For whoever assigned a channel's todo. Empty if it is no longer owed."""
+    if not (todo.status == "pending" and todo.assignee and todo.due_date):
+        return []
+    doer, due = mention(todo.assignee), dates.moment(todo.due_date, now)
+    late = f"What you assigned to {doer} is overdue: '{todo.title}' was due {due}."
+    nudge = Button("Nudge", Action(Nudge(about=f"#{todo.id}"), channel=todo.channel))
+    return [Line(late), Line(number(todo), "aside", todo.source_url), Buttons((nudge,))]
 
 
 def _for_the_doer(notice: Notice, request: Delegation, todo: Todo, now: datetime) -> Message:

@@ -15,7 +15,7 @@ from todo_mcp.models import Page, Todo
 
 _LATE = "⚠ overdue since"
 _MOST_COMPLETIONS = 5  # that are named; the rest are counted
-_HEADINGS = {None: "Unassigned", arranging.ANNOUNCEMENTS: "Announcements"}
+OWNERLESS = {None: "Unassigned", arranging.ANNOUNCEMENTS: "Announcements"}
 _DAYS = {arranging.OVERDUE: "Overdue", arranging.LATER: "Later", arranging.UNDATED: "No date"}
 # Described and not written out, so that only the announcement itself can ping.
 _AUDIENCES = {
@@ -145,7 +145,7 @@ def by_owner(todos: Sequence[Todo], channel: str | None, now: datetime) -> Messa
     """A heading for each owner, who is not notified, and their todos under it."""
     message: Message = []
     for owner, theirs in arranging.owned(todos).items():
-        message.append(Line(_HEADINGS.get(owner) or quiet_mention(owner or ""), "heading"))
+        message.append(Line(OWNERLESS.get(owner) or quiet_mention(owner or ""), "heading"))
         message += rows(theirs, channel, now, under_owner=True)
     return message
 

@@ -2,10 +2,27 @@
 
 from dataclasses import replace
 from datetime import date, time
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.commands import ME, Add, AddSteps, Change, Digest, Edit, Exactly, Ids, Named, Ref, Remark, Undo, When
+from bot.commands import (
+    ME,
+    Add,
+    AddSteps,
+    Change,
+    Digest,
+    Edit,
+    Exactly,
+    Ids,
+    Named,
+    Nudge,
+    Ref,
+    Remark,
+    Show,
+    Undo,
+    When,
+)
 from bot.conversation.owners import is_a_fragment
 from bot.conversation.pointing import captured
 from bot.wording.phrases import NOTES, TEAM_EXAMPLES
@@ -179,3 +196,37 @@ async def test_every_team_example_in_help_works(lead):
         reply = await lead.reply_to(example.replace("@someone", "<@U2>"))
         assert not {"remark", "failed", "notfound", "offering", "guessing"} & set(reply.kinds), example
         assert not set(NOTES) & set(reply.kinds), example
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        Add("book the hall", for_users=("U2",)),
+        Add("plan the party", steps=(Add("book the hall", for_users=("U2",)), Add("buy cake", for_users=("U2",)))),
+        AddSteps(Ids((1,)), (Add("book the hall", for_users=("U2",)),)),
+        Change(Ids((1,)), Edit(assignee="U2")),
+        Nudge(about="#2"),
+    ],
+)
+async def test_whoever_assigns_or_nudges_hears_that_they_are_away(lead, colleague, command):
+    await lead.does(Add("launch"))
+    assert "away" not in str(await lead.does(Add("print the flyers", for_users=("U2",))))
+    colleague.now = colleague.now.astimezone(ZoneInfo("Europe/London"))
+    await colleague.todos.away(until="2027-03-15")
+    told = [line for line in await lead.does(command) if "away" in line]
+    assert told == ["<~@U2> is away until Mon, Mar 15, and will hear of it when they are back."]
+    assert "away" not in str(await lead.does(Change(Ids((2,)), Edit(priority="high"))))
+
+
+async def test_a_step_keeps_its_parents_owner_on_any_page(lead):
+    steps = [{"title": f"step {n}"} for n in range(24)]
+    todos = [
+        {"title": "loose end"},
+        {"title": "launch", "assignee": "U2", "steps": steps},
+        {"title": "x", "assignee": "U3"},
+    ]
+    await replace(lead.todos, channel="C1").create_many(todos)
+    pages = [await lead.does(Show(by_owner=True)), await lead.says("more")]
+    headings = [[line for line in page[1:-1] if not line.startswith("#")] for page in pages]
+    assert headings == [["<~@U2>"], ["<~@U2>", "<~@U3>", "Unassigned"]]
+    assert pages[1][-3:-1] == ["Unassigned", "#1 loose end"]

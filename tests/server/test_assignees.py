@@ -110,3 +110,52 @@ async def test_news_and_the_digest_follow_a_channel_to_its_new_id(clock, call):
     await call("lists.move", old="C1", new="C2")
     assert told(await due(call, LATER, "U2")) == [("assigned", "C2", "U1")]
     assert [len(await due(call, march(11, 10), channel)) for channel in ("C1", "C2")] == [0, 1]
+
+
+async def late(call, now, recipient="U1"):
+    return [each["subject"] for each in await deliver(call, now, recipient) if each["kind"] == "overdue_here"]
+
+
+async def test_the_assigner_hears_once_of_a_deadline_that_passes(clock, call):
+    await assign(call, due_date="2027-03-11T15:00")
+    await assign(call, due_date="2027-03-11")
+    assert [await late(call, now) for now in (march(11, 14), march(11, 15), march(12, 8), march(12, 9))] == [
+        [],
+        [1],
+        [],
+        [2],
+    ]
+    await call("todos.update", id=1, title="slides", assignee="U2", who=ROOM, now=march(12, 10))
+    assert await late(call, march(20)) == []
+
+
+async def test_it_is_whoever_last_assigned_it_that_hears_of_a_later_date(clock, call):
+    await assign(call)
+    await call("todos.update", id=1, assignee="U4", who=ROOM | {"user": "U3"})
+    for day in ("2027-03-11", "2027-03-15"):
+        await call("todos.update", id=1, due_date=day, who=ROOM | {"user": "U4"})
+    assert [await late(call, now, "U3") for now in (march(15, 12), march(16, 9))] == [[], [1]]
+    assert await late(call, march(20)) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"assignee": "U1"},
+        {"assignee": None},
+        {"status": "completed"},
+        {"due_date": None},
+        {"repeat": {"frequency": "daily"}},
+    ],
+)
+async def test_a_deadline_that_nobody_else_owes_any_more_is_no_news(clock, call, change):
+    await assign(call, due_date="2027-03-11")
+    await call("todos.update", id=1, who=ROOM, **change)
+    assert await late(call, march(20)) == []
+
+
+async def test_a_reopened_todo_is_watched_again(clock, call):
+    await assign(call, due_date="2027-03-11")
+    for status in ("completed", "pending"):
+        await call("todos.update", id=1, status=status, who=ROOM | BEN)
+    assert await late(call, march(20)) == [1]

@@ -105,7 +105,8 @@ async def test_completing_in_bulk_and_undoing_it_do_what_updating_each_does(mine
     [({1: 1, 2: 7}, "conflict"), ({1: 1, 3: 1}, "not_found"), ({1: 1, 2**40: 1}, "not_found")],
 )
 async def test_one_that_is_not_as_it_was_seen_stops_them_all(mine, versions, code):
-    before = await mine.create_many([{"title": "a"}, {"title": "b"}])
+    await mine.create_many([{"title": "a"}, {"title": "b"}])
+    before = await mine.select(Filter())
     with pytest.raises(ToolError) as refused:
         await mine.complete_seen(versions)
     assert refused.value.code == code

@@ -177,3 +177,22 @@ def rich_list(indent, text):
 )
 def test_a_nested_item_keeps_its_indentation(message):
     assert reading.words(message) == "• a\n  • b\n• c"
+
+
+async def test_an_assigner_hears_of_a_missed_deadline_and_can_nudge(slack, ana, ben, team, todos_of):
+    due = {"title": "freeze the spec", "assignee": ben.id, "due_date": from_now(minutes=-2)}
+    await todos_of(ana, "C1", hours=1).create(due)
+    told = await hears(slack, ana.dm, f"What you assigned to {ben} is overdue: 'freeze the spec'")
+    assert "#1 in <#C1>" in told.text
+    assert "Nudged" in (await ana.clicks(told, "Nudge")).text
+    await hears(slack, ben.dm, "is asking after 'freeze the spec'")
+
+
+async def test_an_assigner_who_has_left_the_channel_hears_nothing_of_it(slack, ana, ben, todos_of):
+    slack.members["C1"] = {ben.id}
+    due = {"due_date": from_now(minutes=-2)}
+    await todos_of(ana, "C1", hours=1).create({"title": "plan the reorg", "assignee": ben.id} | due)
+    await todos_of(ana, hours=1).create({"title": "my own"} | due)
+    await hears(slack, ana.dm, "my own")
+    await hears(slack, ben.dm, "Reminder: plan the reorg")
+    assert "reorg" not in str([each.text for each in ana.inbox])

@@ -86,10 +86,13 @@ async def test_a_channels_list_opens_by_owner_and_only_for_a_member(slack, ana, 
     slack.members["C1"] = {ana.id, ben.id}
     owners = {"draft": ben.id, "loose end": None, "review": ana.id}
     await todos_of(ana, "C1").create_many([{"title": title, "assignee": who} for title, who in owners.items()])
+    await todos_of(ana, "C1").create({"title": "outline", "parent": 1})
     home = await ben.opens_home()
     assert "review" not in home.text
     text = (await ben.clicks(home, "Open list")).text
-    places = [text.index(words) for words in (str(ana), "review", str(ben), "draft", "Unassigned", "loose end")]
+    places = [
+        text.index(words) for words in (str(ana), "review", str(ben), "draft", "outline", "Unassigned", "loose end")
+    ]
     assert places == sorted(places)
     await ben.leaves("C1")
     assert "Nothing here yet" in (await ben.clicks(home, "Open list")).text

@@ -195,6 +195,8 @@ def check_who_was_told(week, maya, ben, chen, dara):
         (dara, "Your digest", "Fri 12:00"),
         (ben, "Reminder: send me the contractor budget", "Wed 11:00"),
         (maya, f"Your request to {ben} is overdue", "Wed 11:00"),
+        (maya, f"assigned to {chen} is overdue: 'fix the signup bug' was due today at 3:00 PM", "Tue 15:00"),
+        (maya, f"assigned to {ben} is overdue: 'finish the pricing page'", "Thu 09:00"),
         (ben, f"{maya} is checking in", "Wed 15:00"),
         (maya, f"{ben} completed 'send me the contractor budget'", "Thu 10:00"),
         (ben, "sent you a request: 'book the launch dinner'", "Thu 10:00"),

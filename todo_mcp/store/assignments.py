@@ -1,15 +1,20 @@
-"""What the assignee of a channel's todo is to be told, whichever client changed it."""
+"""What the assignee of a channel's todo and its assigner are to be told, whichever client changed it."""
 
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, select, update
 
 from todo_mcp.caller import Call
-from todo_mcp.models import NoticeKind, Todo
+from todo_mcp.clock import same
+from todo_mcp.models import Given, NoticeKind, Todo
 from todo_mcp.rules.reminders import next_reminder
+from todo_mcp.store import people
+from todo_mcp.store.outcomes import goes_late_at
 from todo_mcp.store.schedule import Plan, plan
 from todo_mcp.store.statements import Statement, among
-from todo_mcp.store.tables import FROM_A_CHANNEL, notices
+from todo_mcp.store.tables import FROM_A_CHANNEL, notices, on_list, todos
 
 Change = tuple[Todo | None, Todo | None]  # before and after; None where it did not or does not exist
 OPPOSITE: dict[NoticeKind, NoticeKind] = {"assigned": "unassigned", "unassigned": "assigned"}
@@ -18,6 +23,10 @@ IN_CHANNEL = (notices.c.team == bindparam("list_team"), notices.c.channel == bin
 _ABOUT = (*IN_CHANNEL, among(notices.c.subject, "ids"))
 _UNTOLD = Statement(select(*notices.c["owner", "kind", "subject"]).where(*_ABOUT))
 _FORGET = Statement(delete(notices).where(*_ABOUT))
+_STOP_WATCHING = Statement(delete(notices).where(*_ABOUT, notices.c.kind == "overdue_here"))
+_THESE = on_list(todos) & among(todos.c.id, "ids")
+_NOTE_ASSIGNER = Statement(update(todos).where(_THESE).values(assigned_by=bindparam("assigner")))
+_ASSIGNERS = Statement(select(todos.c.id, todos.c.assigned_by).where(_THESE, todos.c.assigned_by != todos.c.assignee))
 
 
 def follow(call: Call, changed: Sequence[Change], retimed: Container[int]) -> None:
@@ -31,6 +40,20 @@ def follow(call: Call, changed: Sequence[Change], retimed: Container[int]) -> No
     untold = set(map(tuple, _UNTOLD.rows(call.db, {**call.scope, "ids": str(passed)}))) if passed else set()
     plans = [each for old, new in pending for each in _news(call, old, new, untold)]
     plan(call, plans + [each for old, new in pending for each in _reminders(call, old, new, new.id in retimed)])
+    if given := [new.id for old, new in changed if new and _is_newly_given(call, old, new)]:
+        _NOTE_ASSIGNER.run(call.db, [{**call.scope, "ids": str(given), "assigner": call.user}])
+    _watch_deadlines(call, [(old, new) for old, new in pending if _has_a_new_deadline(call, old, new)])
+
+
+def _is_newly_given(call: Call, old: Todo | None, new: Todo) -> bool:
+    return new.assignee not in (None, call.owner, old and old.assignee)
+
+
+def with_absence[Result: Given](call: Call, todo: Result) -> Result:
+    """For the caller, who has just asked this of its assignee."""
+    if (doer := _doer(call, todo)) is None or doer == call.user:
+        return todo
+    return todo.model_copy(update=people.absence(replace(call, owner=doer)))
 
 
 def _doer(call: Call, todo: Todo | None) -> str | None:
@@ -40,10 +63,10 @@ def _doer(call: Call, todo: Todo | None) -> str | None:
 
 def _news(call: Call, old: Todo | None, new: Todo, untold: set[tuple[object, ...]]) -> Iterator[Plan]:
     """News cancels its opposite, if that has not been told yet, and is then no news."""
-    people: dict[NoticeKind, str | None] = {"unassigned": _doer(call, old), "assigned": _doer(call, new)}
+    whom: dict[NoticeKind, str | None] = {"unassigned": _doer(call, old), "assigned": _doer(call, new)}
     if (old and old.assignee) == new.assignee:
         return
-    for kind, person in people.items():
+    for kind, person in whom.items():
         if person and (person, OPPOSITE[kind], new.id) in untold:
             yield Plan(person, OPPOSITE[kind], new.id, None, call.owner)
         elif person and person != call.user:
@@ -60,3 +83,27 @@ def _reminders(call: Call, old: Todo | None, new: Todo, is_retimed: bool) -> Ite
         at = None if new.announces_to else next_reminder(new, call.now)
         if at or was == doer:
             yield Plan(doer, "reminder", new.id, at, call.owner)
+
+
+def _deadline(call: Call, todo: Todo | None) -> tuple[str, date] | None:
+    """Who owes it, and by when."""
+    doer = _doer(call, todo)
+    return (doer, todo.due_date) if todo and doer and todo.due_date and not (todo.repeat or todo.announces_to) else None
+
+
+def _has_a_new_deadline(call: Call, old: Todo | None, new: Todo) -> bool:
+    was, now = _deadline(call, old), _deadline(call, new)
+    return not (was[0] == now[0] and same(was[1], now[1])) if was and now else was != now
+
+
+def _watch_deadlines(call: Call, changed: Sequence[tuple[Todo | None, Todo]]) -> None:
+    """Plans the one word that an assigner gets if the date passes. Whoever took a todo for themselves gets none."""
+    if watched := [new.id for old, new in changed if _deadline(call, old)]:
+        _STOP_WATCHING.run(call.db, [{**call.scope, "ids": str(watched)}])
+    if not (owed := {new.id: new for _, new in changed if _deadline(call, new)}):
+        return
+    assigners = _ASSIGNERS.rows(call.db, {**call.scope, "ids": str(list(owed))})
+    if any(assigner == call.user for _, assigner in assigners):
+        people.enrol(replace(call, owner=call.user))  # so that they are told in their own zone
+    times = [(assigner, id, goes_late_at(replace(call, owner=assigner), owed[id])) for id, assigner in assigners]
+    plan(call, [Plan(assigner, "overdue_here", id, at, call.owner) for assigner, id, at in times if at])

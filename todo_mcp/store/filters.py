@@ -18,19 +18,19 @@ from todo_mcp.store.tables import TAGGED, belongs_to_todo, completions, on_list,
 BY_A_TIME = ("completed", "oldest", "newest")  # the other sorts go by the stored key
 _IS_A_TASK = todos.c.announces_to.is_(None)
 _PARENTS = todos.alias("parents")
-_PARENT_IS_ASSIGNED = exists().where(
-    _PARENTS.c.owner == todos.c.owner,
-    _PARENTS.c.team == todos.c.team,
-    _PARENTS.c.id == todos.c.parent,
-    _PARENTS.c.assignee.is_not(None),
+_OF_ITS_PARENT = select(_PARENTS.c.assignee).where(
+    _PARENTS.c.owner == todos.c.owner, _PARENTS.c.team == todos.c.team, _PARENTS.c.id == todos.c.parent
 )
+_PARENT_IS_ASSIGNED = _OF_ITS_PARENT.where(_PARENTS.c.assignee.is_not(None)).exists()
+# On a channel's list, a step with no assignee goes with its parent's.
+_DOER = func.coalesce(todos.c.assignee, _OF_ITS_PARENT.where(_PARENTS.c.assignee != _PARENTS.c.owner).scalar_subquery())
 _REMINDS = ~todos.c.muted & or_(
     todos.c.due_at.is_not(None), todos.c.snoozed_until.is_not(None), exists().where(belongs_to_todo(reminders))
 )
 _EITHER_WAY = {"repeating": todos.c.repeat.is_not(None), "tagged": todos.c.tags != "", "has_reminders": _REMINDS}
 _ORDERS: dict[str, Sequence[ColumnElement[Any]]] = {
     "due": DUE_ORDER,
-    "assignee": (todos.c.assignee.nulls_last(), *DUE_ORDER),
+    "assignee": (_DOER.nulls_last(), *DUE_ORDER),
     "priority": (todos.c.rank, todos.c.due_order, todos.c.id),
     "oldest": (todos.c.created_at, todos.c.id),
     "newest": (todos.c.created_at.desc(), todos.c.id.desc()),

@@ -29,10 +29,15 @@ def report_outcome(call: Call, old: Todo, new: Todo | None) -> None:
 
 
 def watch_deadline(call: Call, request: Stored, todo: Todo) -> None:
-    """Plans the one word that the asker gets if this due date passes. One that has passed already is no news."""
-    late_at = None if request.reminds or todo.repeat else _late_at(replace(call, owner=request.asker), todo)
-    is_ahead = late_at and late_at.timestamp() > call.now.timestamp()
-    plan(call, [Plan(request.asker, "overdue", request.id, late_at if is_ahead else None)])
+    """Plans the one word that the asker gets if this due date passes."""
+    late_at = None if request.reminds else goes_late_at(replace(call, owner=request.asker), todo)
+    plan(call, [Plan(request.asker, "overdue", request.id, late_at)])
+
+
+def goes_late_at(askers: Call, todo: Todo) -> datetime | None:
+    """When whoever asked for it is to hear that it is overdue. A date that has passed already is no news."""
+    late_at = None if todo.repeat else _late_at(askers, todo)
+    return late_at if late_at and late_at.timestamp() > askers.now.timestamp() else None
 
 
 def stop_chasing(call: Call, request: Stored) -> None:

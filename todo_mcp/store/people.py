@@ -60,6 +60,14 @@ def is_away(person: Person, moment: datetime) -> bool:
     return since is not None and since.timestamp() <= seconds and (until is None or seconds < until.timestamp())
 
 
+def absence(theirs: Call) -> dict[str, object]:
+    """The fields that tell an asker that the list's owner is away. Empty if they are not."""
+    person = find(theirs)
+    if not (person and is_away(person, theirs.now)):
+        return {}
+    return {"assignee_away": True, "assignee_back_at": person.back_at()}
+
+
 def plan_digest(call: Call, person: Person) -> None:
     # By the real clock: a message that arrives late must not plan a digest in the past.
     morning = _next_digest(person, datetime.now(UTC))

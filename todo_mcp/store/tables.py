@@ -92,6 +92,7 @@ todos = Table(
     Column("folded", Text, nullable=False),  # title and description, for search
     Column("parent", Integer),
     Column("nudged_at", Instant),
+    Column("assigned_by", Text),
     Column("had_steps", Boolean),  # so that a listing counts steps only where there may be some
     Column("updated_at", Instant),
     Column("moved_later_at", Instant),

@@ -7,7 +7,8 @@ from sqlalchemy import func, literal, or_, select, union_all, update
 
 from todo_mcp.arguments import ById, Nothing
 from todo_mcp.caller import Call
-from todo_mcp.models import Assignments, Channels, ChannelWork, Refusal, Todo, ToolError
+from todo_mcp.models import Assignments, Channels, ChannelWork, Given, Refusal, ToolError
+from todo_mcp.store.assignments import with_absence
 from todo_mcp.store.rows import COLUMNS, DUE_ORDER, load, to_todo
 from todo_mcp.store.schedule import Plan, plan
 from todo_mcp.store.tables import FOR_OTHERS, lists, on_list, todos
@@ -39,7 +40,7 @@ def worked_in(call: Call, _: Nothing) -> Channels:
     return Channels(channels=[ChannelWork(**dict(zip(ChannelWork.model_fields, row, strict=True))) for row in rows])
 
 
-def nudge(call: Call, arguments: ById) -> Todo:
+def nudge(call: Call, arguments: ById) -> Given:
     """The limit is the todo's, so that several people can't each nudge in turn."""
     if not (todo := load(call, [arguments.id], lock=True).get(arguments.id)):
         raise not_found()
@@ -52,4 +53,4 @@ def nudge(call: Call, arguments: ById) -> Todo:
     if not call.db.execute(noting, call.scope).rowcount:
         raise Refusal("nudged_recently", "That todo had a nudge less than an hour ago.")
     plan(call, [Plan(todo.assignee, "nudged_here", todo.id, call.now, call.owner, call.user)])
-    return todo
+    return with_absence(call, Given(**vars(todo)))

@@ -124,6 +124,7 @@ def _send(call: Call, arguments: Delegate, steps: Sequence[Todo] = ()) -> Delega
     request = call.db.execute(statement.returning(delegations)).one()
     schedule(theirs, "asked", {request.id: call.now})
     if todo.due_date:
+        people.enrol(replace(call, owner=call.user))  # so that they hear of its deadline in their own zone
         watch_deadline(call, request, todo)
     return _with_absence(theirs, request)
 
@@ -171,8 +172,4 @@ def _changed(call: Call, request: Stored, **values: object) -> Stored:
 
 
 def _with_absence(theirs: Call, request: Stored) -> Delegation:
-    person = people.find(theirs)
-    if person and people.is_away(person, theirs.now):
-        absence = {"assignee_away": True, "assignee_back_at": person.back_at()}
-        return to_delegation(request).model_copy(update=absence)
-    return to_delegation(request)
+    return to_delegation(request).model_copy(update=people.absence(theirs))

@@ -25,6 +25,7 @@ from todo_mcp.models import (
     AddedMany,
     Deleted,
     DeletedMany,
+    Given,
     Progress,
     Refusal,
     Todo,
@@ -44,7 +45,7 @@ from todo_mcp.tools import history
 from todo_mcp.tools.blame import check_all, named, naming
 from todo_mcp.tools.queries import not_found
 
-_KEPT_APART = ("had_steps", "nudged_at", "import_key", "imported_at")
+_KEPT_APART = ("had_steps", "nudged_at", "assigned_by", "import_key", "imported_at")
 _THIS_TODO = on_list(todos) & (todos.c.id == bindparam("todo_id"))
 _INSERT = Statement(insert(todos).values(parameters(todos, but=_KEPT_APART)))
 _UPDATE = Statement(
@@ -80,7 +81,7 @@ def create(call: Call, arguments: CreateTodo, assignee: str | None = None) -> Ad
     todo = Added(id=id, version=1, creator=call.user, created_at=call.now, duplicate_of=twin, **fields)
     _add(call, [todo], [arguments])
     steps.check_depth(call, parents)
-    return todo
+    return assignments.with_absence(call, todo)
 
 
 def create_many(call: Call, arguments: CreateMany) -> AddedMany:
@@ -91,8 +92,8 @@ def create_many(call: Call, arguments: CreateMany) -> AddedMany:
     last_id = take_ids(call, len(wanted))
     ids, made = iter(range(last_id - len(wanted) + 1, last_id + 1)), []
 
-    def new(**more: object) -> Todo:
-        return Todo(id=next(ids), version=1, creator=call.user, created_at=call.now, **next(fields) | more)
+    def new(**more: object) -> Given:
+        return Given(id=next(ids), version=1, creator=call.user, created_at=call.now, **next(fields) | more)
 
     for todo in arguments.todos:
         parent = new(steps=Progress(done=0, total=len(todo.steps)) if todo.steps else None)
@@ -101,7 +102,7 @@ def create_many(call: Call, arguments: CreateMany) -> AddedMany:
         _add(call, made, wanted)
     steps.hold_parents(call, {todo.id for todo in made if todo.steps})
     check_all(steps.check_depth, call, older_parents, "parent")
-    return AddedMany(todos=made)
+    return AddedMany(todos=[assignments.with_absence(call, todo) for todo in made])
 
 
 def _new_fields(call: Call, todo: CreateWithSteps, place: int) -> Iterator[Fields]:
@@ -194,7 +195,7 @@ def update_each(call: Call, wanted: Sequence[UpdateTodo]) -> list[Updated]:
     _save(call, [(old, new) for old, new, _ in edits])
     check_all(steps.check_depth, call, parents | {each.id for each in wanted if each.parent}, "id")
     history.keep(call, [(old, new, each) for old, new, each in edits if new.previous])
-    return [new for _, new, _ in edits]
+    return [assignments.with_absence(call, new) if each.assignee else new for _, new, each in edits]
 
 
 def _save(call: Call, pairs: Sequence[tuple[Todo, Updated]]) -> None:

@@ -7,7 +7,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
 from todo_mcp.arguments import CreateWithSteps, Details, Filter, UpdateTodo, Versioned
-from todo_mcp.models import Page, Todo
+from todo_mcp.models import Given, Page, Todo
 from todo_mcp.repeat import Pattern, Repeat
 from todo_mcp.values import Model
 
@@ -24,6 +24,7 @@ _UNADVERTISED: dict[type[Model], str] = {
     Repeat: "also until_time exceptions paused start start_time keeps_timezone",
     Todo: "remind_at snoozed_until muted creator assignee announces_to source_url created_at updated_at "
     "moved_later_at completions channel",
+    Given: "assignee_away assignee_back_at",
     Page: "channels",
 }
 # No default is among them: a model sends defaults back, and in an update that would wipe the todo.

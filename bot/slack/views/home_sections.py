@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import groupby
 
 from bot.commands import Action, Nudge, Withdraw
 from bot.commands.controls import Control, Verb
+from bot.conversation import arranging, owners
 from bot.slack.views import blocks
 from bot.slack.views.blocks import aside, plain_text
 from bot.slack.views.buttons import Origin, encode_option
@@ -107,19 +107,19 @@ async def _my_work(todos: Todos, title: str, wanted: Filter, offset: int, most: 
 
 
 async def _channels_list(own: Todos, channel: str, at: Position) -> list[Section]:
+    todos = replace(own, channel=channel)
     try:
-        page = await replace(own, channel=channel).page(
-            Filter(tag=at.tag, sort="assignee"), limit=PAGE, offset=at.offset
-        )
+        page = await todos.page(Filter(tag=at.tag, sort="assignee"), limit=PAGE, offset=at.offset)
+        page = await owners.inherited(todos, page)
     except NotAMember:
         return []
     rows: list[list[Json]] = []
-    for owner, theirs in groupby(page.todos, lambda todo: todo.assignee):
+    for owner, theirs in arranging.owned(page.todos).items():
         first = len(rows)
         for todo in theirs:
             row = wording.row(todo, channel, own.now, under_owner=True)
             rows.append(blocks.row(row, _menu(todo, channel, channel)))
-        rows[first].insert(0, aside(mention(owner) if owner else "Unassigned"))
+        rows[first].insert(0, aside(wording.OWNERLESS.get(owner) or mention(owner or "")))
     return [Section(channel, channel_link(channel), page.total, rows)]
 
 
