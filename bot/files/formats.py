@@ -42,7 +42,7 @@ def read(name: str, data: bytes, local: LocalTime) -> Reading:
 
 def _read_bytes(name: str, data: bytes, local: LocalTime) -> Reading:
     if data.startswith(b"PK\x03\x04"):
-        return tables.read(sheets.from_zip(data), local)
+        return _read_zip(sheets.unpacked(data), local)
     if data.startswith(_OLD_OFFICE):
         raise Unreadable("That is an old or password-protected Office file. Save it as xlsx or CSV, with no password.")
     if data.startswith(_OTHERS):
@@ -52,6 +52,14 @@ def _read_bytes(name: str, data: bytes, local: LocalTime) -> Reading:
     if guessed:
         reading.lost[f"file read as {guessed}; if accents look wrong, save it as UTF-8"] = 1
     return reading
+
+
+def _read_zip(files: dict[str, bytes], local: LocalTime) -> Reading:
+    """Google Takeout packs its one JSON file with a web page that lists it. Any other ZIP holds tables."""
+    match [name for name in files if not name.lower().endswith(".html")]:
+        case [only] if only.lower().endswith(".json"):
+            return _read_text(only, sheets.decode(files[only])[0], local)
+    return tables.read(sheets.from_zip(files), local)
 
 
 def _read_text(name: str, text: str, local: LocalTime) -> Reading:

@@ -94,9 +94,8 @@ def _filled(rows: Iterable[list[str]]) -> list[list[str]]:
     return filled
 
 
-def from_zip(data: bytes) -> Iterator[Sheet]:
+def from_zip(files: dict[str, bytes]) -> Iterator[Sheet]:
     """A workbook's sheets, or the CSV files of a backup. Any other file in a backup is a sheet with no rows."""
-    files = _unpacked(data)
     if "xl/workbook.xml" in files:
         yield from _worksheets(files)
         return
@@ -106,7 +105,7 @@ def from_zip(data: bytes) -> Iterator[Sheet]:
         yield from_text(name, decode(content)[0]) if name.lower().endswith(".csv") else Sheet(name, [])
 
 
-def _unpacked(data: bytes) -> dict[str, bytes]:
+def unpacked(data: bytes) -> dict[str, bytes]:
     try:
         with ZipFile(io.BytesIO(data)) as archive:
             members = [each for each in archive.infolist() if not re.search(r"(^|/)(\.[^r]|__MACOSX|$)", each.filename)]

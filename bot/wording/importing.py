@@ -18,7 +18,7 @@ _MOST_CAUSES = 20
 # Each tool's name, the words that it goes by, and how to get a file out of it.
 _TOOLS = (
     ("Todoist", ("todoist",), "export a project as a CSV file, or download a backup from Settings"),
-    ("Google Tasks", ("google",), "export Tasks at takeout.google.com"),
+    ("Google Tasks", ("google",), "export only Tasks at takeout.google.com"),
     ("Trello", ("trello",), "export the board as JSON, from its menu"),
     ("Asana", ("asana",), "export the project as CSV, from its menu"),
     ("TickTick", ("tick",), "generate a backup in the web app's settings"),

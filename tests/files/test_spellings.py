@@ -7,7 +7,7 @@ from unicodedata import normalize
 import pytest
 
 from bot.files.exports import exported
-from tests.files.test_tables import NOW, accepted, picked, reading, todos
+from tests.files.test_tables import NOW, accepted, picked, reading, todos, zipped
 from todo_mcp.models import Todo
 
 
@@ -74,6 +74,12 @@ def test_text_saved_another_way_gives_the_same_todos(name, text, saved):
 def takeout(*tasks, **recurrence):
     tasks = {"kind": "tasks#tasks", "items": tasks, "recurrences": [{"id": "bins", **recurrence}]}
     return todos(json.dumps(tasks), name="Tasks.json")
+
+
+def test_a_takeout_needs_no_unpacking():
+    tasks = json.dumps({"kind": "tasks#tasks", "items": [{"title": "Tyres"}]})
+    packed = zipped({"Takeout/Tasks/Tasks.json": tasks, "Takeout/archive_browser.html": "<html>"})
+    assert picked(todos(packed, name="takeout.zip"), "title") == [("Tyres",)]
 
 
 def bins(day, status):
