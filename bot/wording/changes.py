@@ -143,18 +143,24 @@ def _facts(deed: Deed, now: datetime) -> list[str]:
     todo, *others = _subjects(deed)
     if isinstance(deed, Deleted) or others:
         return []
-    if todo.status != "pending":
-        return [f"still {todo.status}"] if isinstance(deed, Changed) and not deed.edit.status else []
-    facts = details(todo, now, in_full=True)
-    if isinstance(deed, Created) and (twin := _twin(deed.todo)):
-        facts.append(twin)
     if isinstance(deed, Changed):
-        if todo.repeat and not todo.repeat.paused and _moves_on(deed):
-            facts[0] = f"next {facts[0]}"
-        elif _says_its_date(deed, now) and facts[0].startswith("due "):
-            del facts[0]
-        if deed.edit.reminders and (replaced := _replaced(deed.todos[0], now)):
-            facts.append(f"replaces the {reminders_at(replaced, now)}")
+        return _facts_after(deed, todo, now)
+    if todo.status != "pending":
+        return []
+    twin = _twin(deed.todo) if isinstance(deed, Created) else None
+    return details(todo, now, in_full=True) + ([twin] if twin else [])
+
+
+def _facts_after(change: Changed, todo: Todo, now: datetime) -> list[str]:
+    if todo.status != "pending":
+        return [] if change.edit.status else [f"still {todo.status}"]
+    facts = details(todo, now, in_full=True)
+    if todo.repeat and not todo.repeat.paused and _moves_on(change):
+        facts[0] = f"next {facts[0]}"
+    elif _says_its_date(change, now) and facts[0].startswith("due "):
+        del facts[0]
+    if change.edit.reminders and (replaced := _replaced(change.todos[0], now)):
+        facts.append(f"replaces the {reminders_at(replaced, now)}")
     return facts
 
 

@@ -1,7 +1,7 @@
 """Dates and repeats in words. A repeat's words parse back to the same rule."""
 
 from calendar import day_name, month_name
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
 from functools import lru_cache
 
@@ -86,19 +86,22 @@ def _weekdays(pattern: Pattern, plural: str = "") -> str:
 def _days(pattern: Pattern, repeat: Repeat) -> str:
     months = [month_name[month] for month in pattern.months] if repeat.frequency == "yearly" else []
     if pattern.weeks:
-        return f"the {joined([_place(week) for week in pattern.weeks])} {_weekdays(pattern)}" + (
-            f" of {joined(months)}" if months else ""
-        )
-    if months and pattern.month_days:
-        return joined(
-            [
-                f"{month} {day}" if day > 0 else f"the {_place(day)} day of {month}"
-                for month in months
-                for day in pattern.month_days
-            ]
-        )
-    places = [_place(-1 if day == _LAST_DAY else day) for day in pattern.month_days]
-    return f"the {joined(places)}{' day' if 'last' in places[-1] else ''}" if places else _weekdays(pattern)
+        weekdays = f"the {joined([_place(week) for week in pattern.weeks])} {_weekdays(pattern)}"
+        return f"{weekdays} of {joined(months)}" if months else weekdays
+    if not pattern.month_days:
+        return _weekdays(pattern)
+    if months:
+        return joined([_day_of_the_year(month, day) for month in months for day in pattern.month_days])
+    return _days_of_the_month(pattern.month_days)
+
+
+def _day_of_the_year(month: str, day: int) -> str:
+    return f"{month} {day}" if day > 0 else f"the {_place(day)} day of {month}"
+
+
+def _days_of_the_month(days: Sequence[int]) -> str:
+    places = [_place(-1 if day == _LAST_DAY else day) for day in days]
+    return f"the {joined(places)}{' day' if 'last' in places[-1] else ''}"
 
 
 def _place(number: int) -> str:
@@ -109,17 +112,24 @@ def _limits(repeat: Repeat) -> Iterator[str]:
     if repeat.keeps_timezone and repeat.timezone and (repeat.times or repeat.window):
         yield _zone(repeat.timezone)
     if repeat.months and repeat.frequency != "yearly":
-        others = [month_name[month] for month in range(1, 13) if month not in repeat.months]
-        own = [month_name[month] for month in repeat.months]
-        yield f"except in {joined(others)}" if 0 < len(others) < len(own) else f"only in {joined(own)}"
+        yield _in_months(repeat.months)
     if repeat.until:
         yield f"until {_date(repeat.until)}" + (f" at {clock(repeat.until_time)}" if repeat.until_time else "")
     if repeat.count:
         yield f"for {count(repeat.count, 'occurrence')}"
     if repeat.exceptions:
-        yield "except " + joined(
-            [_date(first) + (f" to {_date(last)}" if last > first else "") for first, last in repeat.exceptions]
-        )
+        yield f"except {joined([_stretch(first, last) for first, last in repeat.exceptions])}"
+
+
+def _in_months(months: Sequence[int]) -> str:
+    """Whichever way is shorter."""
+    own = [month_name[month] for month in months]
+    others = [name for name in month_name[1:] if name not in own]
+    return f"except in {joined(others)}" if 0 < len(others) < len(own) else f"only in {joined(own)}"
+
+
+def _stretch(first: date, last: date) -> str:
+    return f"{_date(first)} to {_date(last)}" if last > first else _date(first)
 
 
 def _date(day: date) -> str:

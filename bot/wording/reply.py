@@ -94,13 +94,19 @@ def worded(reply: Reply) -> Message:
         if channel and not all(isinstance(each, _NamesItsList) for each in outcomes):
             message.append(Line(f"In {channel_link(channel)}:", "aside"))
         message += _in_words(outcomes, reply.now)
-    if reply.undo and (not reply.asked or isinstance(reply.outcomes[-1], replies.Progressed)):
-        only = reply.outcomes[0] if len(reply.outcomes) == 1 else None
-        edit = _for_a_new_todo(only, reply.now) if isinstance(only, Created) else []
-        message.append(Buttons((Button("Undo", Action(reply.undo), reply.undo.token), *edit)))
+    message += _closing_buttons(reply)
     if reply.elsewhere:
         _keep_for_the_asker(message)
     return message
+
+
+def _closing_buttons(reply: Reply) -> Message:
+    """Undo, unless it would stand beside the answers to a question."""
+    if not reply.undo or (reply.asked and not isinstance(reply.outcomes[-1], replies.Progressed)):
+        return []
+    only = reply.outcomes[0] if len(reply.outcomes) == 1 else None
+    edit = _for_a_new_todo(only, reply.now) if isinstance(only, Created) else []
+    return [Buttons((Button("Undo", Action(reply.undo), reply.undo.token), *edit))]
 
 
 def _in_words(said: Sequence[Outcome], now: datetime) -> Message:

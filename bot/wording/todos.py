@@ -29,11 +29,8 @@ _AUDIENCES = {
 def details(todo: Todo, now: datetime, *, in_full: bool = False, day: date | None = None) -> list[str]:
     """`day` is the one that a heading has named already."""
     said: list[str] = [] if todo.status == "pending" else [todo.status]
-    if todo.repeat and todo.repeat.paused:
-        said.append("paused")
-    elif at := todo.due_date or (todo.announces_to and todo.remind_at):
-        standing, when = _standing(todo, now), moment_under(day, at, now, in_full=in_full)
-        said += [f"{standing} {when}".replace("since at", "since").rstrip()] if when or standing != "due" else []
+    if when := _when(todo, now, day, in_full):
+        said.append(when)
     if todo.repeat:
         said.append(f"repeats {dates.rule(todo.repeat)}")
     if todo.steps:
@@ -46,6 +43,17 @@ def details(todo: Todo, now: datetime, *, in_full: bool = False, day: date | Non
     if todo.tags:
         said.append(" ".join(f"#{tag}" for tag in todo.tags))
     return said
+
+
+def _when(todo: Todo, now: datetime, day: date | None, in_full: bool) -> str:
+    if todo.repeat and todo.repeat.paused:
+        return "paused"
+    if not (at := todo.due_date or (todo.announces_to and todo.remind_at)):
+        return ""
+    standing, moment = _standing(todo, now), moment_under(day, at, now, in_full=in_full)
+    if not moment:
+        return "" if standing == "due" else standing
+    return f"{standing} {moment}".replace("since at", "since")
 
 
 def moment_under(day: date | None, at: date, now: datetime, *, in_full: bool = False) -> str:

@@ -14,6 +14,8 @@ from todo_mcp.clock import day_of, same, time_of
 from todo_mcp.models import DESCRIPTION_LIMIT, TITLE_LIMIT, Todo
 from todo_mcp.rules.reminders import counted_from
 
+_FIELDS = ("title", "description", "date", "time", "tags", "repeat", "reminders", "assignee", "list", "steps")
+_BLANK = dict.fromkeys(_FIELDS, "") | {"priority": "medium"}
 FORM = "todo_form"
 _A_DAY = 24 * 60  # minutes
 _REMINDERS_HINT = "Separate them with commas. A todo with a time also reminds you then."
@@ -95,19 +97,19 @@ def _input(name: str, label: str, kind: str, **settings: object) -> Json:
 def shown_values(todo: Todo | None, now: datetime) -> dict[str, str]:
     """A paused repeat has no date, but keeps its time."""
     assert now.tzinfo
-    due, timed = (todo.due_date, counted_from(todo)) if todo else (None, None)
-    return {
-        "title": todo.title if todo else "",
-        "description": (todo.description if todo else "") or "",
-        "date": day_of(due, now.tzinfo).isoformat() if due else "",
-        "time": f"{clock:%H:%M}" if (clock := time_of(timed, now.tzinfo)) else "",
-        "priority": todo.priority if todo else "medium",
-        "tags": ", ".join(todo.tags) if todo else "",
-        "repeat": dates.rule(todo.repeat) if todo and todo.repeat else "",
-        "reminders": shown_reminders(todo, now) if todo else "",
-        "assignee": (todo.assignee if todo else "") or "",
-        "list": "",
-        "steps": "",
+    if not todo:
+        return dict(_BLANK)
+    clock = time_of(counted_from(todo), now.tzinfo)
+    return _BLANK | {
+        "title": todo.title,
+        "description": todo.description or "",
+        "date": day_of(todo.due_date, now.tzinfo).isoformat() if todo.due_date else "",
+        "time": f"{clock:%H:%M}" if clock else "",
+        "priority": todo.priority,
+        "tags": ", ".join(todo.tags),
+        "repeat": dates.rule(todo.repeat) if todo.repeat else "",
+        "reminders": shown_reminders(todo, now),
+        "assignee": todo.assignee or "",
     }
 
 
