@@ -73,9 +73,9 @@ class Statement:
 
     def _cursor(self, db: Connection) -> DBAPICursor:
         """One for each connection, as psycopg's remembers how to convert the statement's values."""
-        if self not in db.info:
-            db.info[self] = db.connection.cursor()
-        cursor: DBAPICursor = db.info[self]
+        cursor: DBAPICursor | None = db.info.get(self)
+        if cursor is None:
+            cursor = db.info[self] = db.connection.cursor()
         return cursor
 
     def _for(self, dialect: Dialect) -> _Compiled:
