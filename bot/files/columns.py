@@ -150,19 +150,32 @@ def _header(row: int, names: Sequence[str]) -> Header | None:
     spelled = [plain(name.strip()) for name in names]
     dialect = next(each for each in _DIALECTS if set(each.marks.split()) <= set(spelled))
     roles = dict(dialect.roles) | {name: role for name, role in ROLES.items() if name not in dialect.roles}
-    order = {name: rank for rank, name in enumerate(roles)}
-    columns: dict[str, list[int]] = {}
-    for _, at in sorted((order[name], at) for at, name in enumerate(spelled) if name in roles):
-        columns.setdefault(roles[spelled[at]], []).append(at)
-    known = len(columns)
-    is_guessed = "title" not in columns
+    columns = _by_role(spelled, roles)
+    known, is_guessed = len(columns), "title" not in columns
     if is_guessed:
-        # One known word, such as "done", could as well be a value in a table that has no header.
-        if known < 2 and not columns.keys() & {"due", "priority", "status"} and (row or "description" not in columns):
-            return None
-        unknown = [at for at, name in enumerate(spelled) if name not in roles and name[:1].isalpha() and len(name) > 2]
-        if not (titles := columns.get("description") or unknown):
+        unknown = [at for at, name in enumerate(spelled) if name not in roles and _is_a_word(name)]
+        titles = columns.get("description") or unknown
+        if not (titles and _is_surely_a_header(row, columns)):
             return None
         columns["title"] = [titles.pop(0)]
     del columns["title"][1:]
     return Header(row, names, dialect, columns, known, is_guessed)
+
+
+def _by_role(names: Sequence[str], roles: dict[str, str]) -> dict[str, list[int]]:
+    """Each role's columns, the best named first."""
+    order = {name: rank for rank, name in enumerate(roles)}
+    columns: dict[str, list[int]] = {}
+    for _, at in sorted((order[name], at) for at, name in enumerate(names) if name in roles):
+        columns.setdefault(roles[names[at]], []).append(at)
+    return columns
+
+
+def _is_a_word(name: str) -> bool:
+    return name[:1].isalpha() and len(name) > 2
+
+
+def _is_surely_a_header(row: int, columns: dict[str, list[int]]) -> bool:
+    """One known word, such as "done", could as well be a value in a table that has no header."""
+    is_telling = not columns.keys().isdisjoint({"due", "priority", "status"})
+    return len(columns) > 1 or is_telling or (row == 0 and "description" in columns)

@@ -136,13 +136,21 @@ def _repeat(todo: Component, due: date | None, start: date | None, local: LocalT
     if start and due and _day(start) != _day(due) and not _falls_on(rule, due, local):
         return None  # the rule names the days that the task starts on, and ours are due dates
     skipped = [each.moment(text) for each in todo.all("EXDATE") for text in each.texts]
-    days = sorted({_day(each, due) for each in skipped if each and each.year in YEARS})
-    coming = [(day, day) for day in days if not due or day >= _day(due)]
-    is_by_day = not (rule.is_within_a_day or len(rule.times) > 1 or rule.count)
-    if None in skipped or len(coming) > MOST_EXCEPTIONS or (coming and not is_by_day):
+    coming = _days_to_come(skipped, due)
+    if None in skipped or (coming and not _can_leave_out(rule, len(coming))):
         return None
     is_elsewhere = rule.timezone not in (None, str(local.now.tzinfo))
-    return rule.model_copy(update={"exceptions": tuple(coming), "keeps_timezone": is_elsewhere})
+    return rule.model_copy(update={"exceptions": tuple((day, day) for day in coming), "keeps_timezone": is_elsewhere})
+
+
+def _days_to_come(moments: list[date | None], due: date | None) -> list[date]:
+    days = {_day(each, due) for each in moments if each and each.year in YEARS}
+    return sorted(day for day in days if not due or day >= _day(due))
+
+
+def _can_leave_out(rule: Repeat, days: int) -> bool:
+    """Ours are whole days, and don't use up a count."""
+    return days <= MOST_EXCEPTIONS and not (rule.is_within_a_day or len(rule.times) > 1 or rule.count)
 
 
 def _falls_on(rule: Repeat, due: date, local: LocalTime) -> bool:
@@ -169,17 +177,29 @@ def _apply_occurrences(
             item.key, item.place = item.key and f"{item.key}/{scheduled}", None
             reading.add(item)
     for uid, changed in changes.items():
-        item, first_due = series[uid], series[uid].due
-        done = [Item("", due=at, completed_at=each.completed_at) for at, each in changed if each.status == "completed"]
-        item.completions = completions(done, local)
-        move_on(item, local)
+        done = _catch_up(series[uid], changed, local)
         if done:
-            reading.lost["occurrences merged into their repeating todo"] += len(done)
-        if first_due and item.due:
-            distance = _day(item.due) - _day(first_due)
-            item.reminders = [each + distance if isinstance(each, date) else each for each in item.reminders]
-        current = in_zone(item.due, local) if item.due else None
-        moved = [each for at, each in changed if each.status == "pending" and in_zone(at, local) == current][:1]
-        for each in moved:
+            reading.lost["occurrences merged into their repeating todo"] += done
+        moved = _move_the_current(series[uid], changed, local)
+        leave_out(reading, "changes to single occurrences", len(changed) - done - moved)
+
+
+def _catch_up(item: Item, changed: list[tuple[date, Item]], local: LocalTime) -> int:
+    """Moves the series past its finished occurrences, and counts them."""
+    first_due = item.due
+    done = [Item("", due=at, completed_at=each.completed_at) for at, each in changed if each.status == "completed"]
+    item.completions = completions(done, local)
+    move_on(item, local)
+    if first_due and item.due:
+        distance = _day(item.due) - _day(first_due)
+        item.reminders = [each + distance if isinstance(each, date) else each for each in item.reminders]
+    return len(done)
+
+
+def _move_the_current(item: Item, changed: list[tuple[date, Item]], local: LocalTime) -> bool:
+    current = in_zone(item.due, local) if item.due else None
+    for at, each in changed:
+        if each.status == "pending" and in_zone(at, local) == current:
             item.due, item.reminders = each.due or item.due, each.reminders
-        leave_out(reading, "changes to single occurrences", len(changed) - len(done) - len(moved))
+            return True
+    return False

@@ -1,6 +1,7 @@
 """Repeats to and from iCalendar's RRULE. A rule that the other side can't say exactly is None, never a near miss."""
 
 from calendar import monthrange
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
@@ -71,23 +72,50 @@ def _frequency(parts: _Parts) -> tuple[str, int]:
 
 
 def _patterns(parts: _Parts, frequency: str, start: date | None) -> list[_Fields]:
-    months, places = _numbers(parts, "BYMONTH"), _numbers(parts, "BYSETPOS")
-    weekdays = [(WEEKDAYS.index(day[-2:]), int(day[:-2] or 0)) for day in parts.get("BYDAY", ())]
-    days = _numbers(parts, "BYMONTHDAY")
     if frequency not in ("monthly", "yearly"):
-        _require(not (days or places or any(week for _, week in weekdays)))
-        _check_week_start(parts, [day for day, _ in weekdays], start)
-        return [{"weekdays": [day for day, _ in weekdays], "months": months}]
-    if frequency == "yearly":  # without one month to count in, a place is counted in the whole year
-        _require((len(months) == 1 or not places) and (months or not any(week for _, week in weekdays)))
-        months = months or (list(_MONTHS) if days or weekdays else [start.month] if start else [])
-    if weekdays:
+        return [_within_a_week(parts, start)]
+    months = _months_of_a_year(parts, start) if frequency == "yearly" else _numbers(parts, "BYMONTH")
+    days, places = _numbers(parts, "BYMONTHDAY"), _numbers(parts, "BYSETPOS")
+    if weekdays := _weekdays(parts):
         _require(not days)
         return [pattern | {"months": months} for pattern in _by_weekday(weekdays, places)]
-    if places:  # the last of the 28th, 29th and 30th is how RRULE says "the 30th, or the month's last day"
-        _require(places == [-1] and days and days == list(range(_IN_EVERY_MONTH, days[-1] + 1)))
+    if places:
+        _require(places == [-1] and days and days == _or_the_last(days[-1]))
         return [{"month_days": days[-1], "months": months}]
     return _by_number(days or ([start.day] if start else []), months)
+
+
+def _weekdays(parts: _Parts) -> list[tuple[int, int]]:
+    """Each with its place in the month or year, or 0 for every one."""
+    return [(WEEKDAYS.index(day[-2:]), int(day[:-2] or 0)) for day in parts.get("BYDAY", ())]
+
+
+def _counts_weeks(parts: _Parts) -> bool:
+    return any(week for _, week in _weekdays(parts))
+
+
+def _within_a_week(parts: _Parts, start: date | None) -> _Fields:
+    _require(not (_numbers(parts, "BYMONTHDAY") or _numbers(parts, "BYSETPOS") or _counts_weeks(parts)))
+    weekdays = [day for day, _ in _weekdays(parts)]
+    _check_week_start(parts, weekdays, start)
+    return {"weekdays": weekdays, "months": _numbers(parts, "BYMONTH")}
+
+
+def _months_of_a_year(parts: _Parts, start: date | None) -> list[int]:
+    months = _numbers(parts, "BYMONTH")
+    # Without one month to count in, a place is counted in the whole year.
+    _require(len(months) == 1 or not _numbers(parts, "BYSETPOS"))
+    if months:
+        return months
+    _require(not _counts_weeks(parts))
+    if _numbers(parts, "BYMONTHDAY") or _weekdays(parts):
+        return list(_MONTHS)
+    return [start.month] if start else []
+
+
+def _or_the_last(day: int) -> list[int]:
+    """The last of the 28th, 29th and 30th is how RRULE says "the 30th, or the month's last day"."""
+    return list(range(_IN_EVERY_MONTH, day + 1))
 
 
 def _check_week_start(parts: _Parts, weekdays: list[int], start: date | None) -> None:
@@ -184,14 +212,16 @@ def _pattern_parts(rule: Repeat, pattern: Pattern) -> _Parts:
         return parts | {"BYDAY": names} | ({"BYSETPOS": list(pattern.weeks)} if pattern.weeks else {})
     if rule.frequency not in ("monthly", "yearly"):
         return parts
-    shortest = min(map(_length, months or _MONTHS))
-    days = [
-        -1 if day == 31 > shortest else day for day in pattern.month_days or ([rule.start.day] if rule.start else [])
-    ]
+    days = pattern.month_days or ([rule.start.day] if rule.start else [])
+    return parts | _month_day_parts(days, shortest=min(map(_length, months or _MONTHS)))
+
+
+def _month_day_parts(given: Sequence[int], shortest: int) -> _Parts:
+    days = [-1 if day == 31 > shortest else day for day in given]
     if max(days, default=0) <= shortest:
-        return parts | {"BYMONTHDAY": list(dict.fromkeys(days))}
+        return {"BYMONTHDAY": list(dict.fromkeys(days))}
     _require(len(days) == 1)
-    return parts | {"BYMONTHDAY": list(range(_IN_EVERY_MONTH, days[0] + 1)), "BYSETPOS": [-1]}
+    return {"BYMONTHDAY": _or_the_last(days[0]), "BYSETPOS": [-1]}
 
 
 def _time_parts(rule: Repeat) -> _Parts:

@@ -33,16 +33,28 @@ def follow(call: Call, changed: Sequence[Change], retimed: Container[int]) -> No
     """`retimed` has each todo whose next reminder may have changed."""
     if call.owner == call.user:
         return
+    pending = [(old, new) for old, new in changed if new and new.status == "pending"]
+    _forget_the_ended(call, changed)
+    _plan_for_doers(call, pending, retimed)
+    _note_assigner(call, changed)
+    _watch_deadlines(call, [(old, new) for old, new in pending if _has_a_new_deadline(call, old, new)])
+
+
+def _forget_the_ended(call: Call, changed: Sequence[Change]) -> None:
     if ended := [old.id for old, new in changed if old and (not new or (_doer(call, old) and new.status != "pending"))]:
         _FORGET.run(call.db, [{**call.scope, "ids": str(ended)}])
-    pending = [(old, new) for old, new in changed if new and new.status == "pending"]
+
+
+def _plan_for_doers(call: Call, pending: Sequence[tuple[Todo | None, Todo]], retimed: Container[int]) -> None:
     passed = [new.id for old, new in pending if old and old.assignee != new.assignee]
     untold = set(map(tuple, _UNTOLD.rows(call.db, {**call.scope, "ids": str(passed)}))) if passed else set()
-    plans = [each for old, new in pending for each in _news(call, old, new, untold)]
-    plan(call, plans + [each for old, new in pending for each in _reminders(call, old, new, new.id in retimed)])
+    news = [each for old, new in pending for each in _news(call, old, new, untold)]
+    plan(call, news + [each for old, new in pending for each in _reminders(call, old, new, new.id in retimed)])
+
+
+def _note_assigner(call: Call, changed: Sequence[Change]) -> None:
     if given := [new.id for old, new in changed if new and _is_newly_given(call, old, new)]:
         _NOTE_ASSIGNER.run(call.db, [{**call.scope, "ids": str(given), "assigner": call.user}])
-    _watch_deadlines(call, [(old, new) for old, new in pending if _has_a_new_deadline(call, old, new)])
 
 
 def _is_newly_given(call: Call, old: Todo | None, new: Todo) -> bool:
