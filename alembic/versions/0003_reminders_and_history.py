@@ -34,6 +34,73 @@ LEAPS = {
     "WHEN new.last_id = 1000": "WHEN old.last_id < 1000 AND new.last_id >= 1000",
     "WHEN new.id >= 1000": "WHEN (SELECT last_id FROM lists WHERE team = new.team AND owner = new.owner) >= 1000",
 }
+ALL_INDEXED = "UPDATE lists SET indexed_to = 2147483647 WHERE"
+SQLITE_SEARCH = [
+    f"{ALL_INDEXED} last_id >= 1000",
+    *(
+        f"CREATE TRIGGER {name} AFTER {event} ON lists WHEN new.last_id >= 1000 AND new.indexed_to = 0 "
+        f"BEGIN {ALL_INDEXED} serial = new.serial; END"
+        for name, event in {"list_began_long": "INSERT", "list_is_long": "UPDATE OF last_id"}.items()
+    ),
+]
+# With no statistics SQLite takes every list to have ten todos, and would as soon read it all as use an index.
+# Each has the rows in an index, and then those that share a value of its first column, its first two, and so on.
+SQLITE_STATISTICS = {
+    "todos": "1000000 1000 1000 1",
+    "todos_in_order": "1000000 1000 1000 500 10 5 1 1 1 1 1 1",
+    "todos_with_tags": "100000 100 100 50 5 3 1 1 1 1 1",
+    "todos_with_assignee": "1000000 1000 1000 500 10 5 1 1 1 1 1 1",
+}
+# Search on Postgres, with no extension. Each trigram starts with its list's serial, so a search reads one list's part.
+POSTGRES_SEARCH = [
+    "CREATE TABLE trigrams (rowid bigint PRIMARY KEY, trigrams tsvector NOT NULL)",
+    "CREATE INDEX trigrams_by_text ON trigrams USING gin (trigrams) WITH (fastupdate = off)",
+    """CREATE FUNCTION index_todos(list lists, first_id integer, last_id integer) RETURNS void LANGUAGE sql AS $$
+        INSERT INTO trigrams
+        SELECT (list.serial::bigint << 32) + id, array_to_tsvector(ARRAY(
+            SELECT list.serial || ' ' || substr(word, at, 3)
+            FROM (
+                SELECT word, generate_series(1, length(word) - 2) AS at FROM unnest(string_to_array(folded, ' ')) word
+            ) places
+        ))
+        FROM todos WHERE owner = list.owner AND team = list.team AND id BETWEEN $2 AND $3
+    $$""",
+    # The time that it may take grows with the write. What a large import leaves is scanned until later adds index it.
+    """CREATE FUNCTION list_grew() RETURNS trigger LANGUAGE plpgsql AS $$
+    DECLARE
+        list lists;
+        added integer := new.last_id - coalesce(old.last_id, 0);
+        deadline timestamptz := clock_timestamp() + least(20 + added, 2000) * interval '1 ms';
+    BEGIN
+        SELECT * INTO list FROM lists WHERE serial = new.serial;
+        WHILE list.last_id - list.indexed_to >= 256 AND clock_timestamp() < deadline LOOP
+            PERFORM index_todos(list, list.indexed_to + 1, list.indexed_to + 256);
+            list.indexed_to := list.indexed_to + 256;
+        END LOOP;
+        UPDATE lists SET indexed_to = list.indexed_to WHERE serial = list.serial;
+        RETURN NULL;
+    END $$""",
+    # The lock keeps the list from being indexed as it was before this change.
+    """CREATE FUNCTION todo_changed() RETURNS trigger LANGUAGE plpgsql AS $$
+    DECLARE
+        list lists;
+    BEGIN
+        SELECT * INTO list FROM lists WHERE team = old.team AND owner = old.owner FOR NO KEY UPDATE;
+        IF old.id <= list.indexed_to THEN
+            DELETE FROM trigrams WHERE rowid = (list.serial::bigint << 32) + old.id;
+            IF TG_OP = 'UPDATE' THEN
+                PERFORM index_todos(list, old.id, old.id);
+            END IF;
+        END IF;
+        RETURN NULL;
+    END $$""",
+    # Ids are taken before their todos are written, so this waits for the commit.
+    "CREATE CONSTRAINT TRIGGER list_grew AFTER INSERT OR UPDATE OF last_id ON lists INITIALLY DEFERRED "
+    "FOR EACH ROW WHEN (new.last_id - new.indexed_to >= 256) EXECUTE FUNCTION list_grew()",
+    "CREATE TRIGGER todo_deleted AFTER DELETE ON todos FOR EACH ROW EXECUTE FUNCTION todo_changed()",
+    "CREATE TRIGGER todo_reworded AFTER UPDATE ON todos "
+    "FOR EACH ROW WHEN (old.folded != new.folded) EXECUTE FUNCTION todo_changed()",
+]
 
 
 def of_a_todo(table: str) -> list[sa.Column | sa.ForeignKeyConstraint]:
@@ -55,6 +122,7 @@ def upgrade() -> None:
         for name, kind in columns.items():
             op.add_column(table, sa.Column(name, kind))
     op.add_column("delegations", sa.Column("reminds", sa.Boolean, nullable=False, server_default=sa.false()))
+    op.add_column("lists", sa.Column("indexed_to", sa.Integer, nullable=False, server_default="0"))
     op.drop_index("delegations_by_asker")
     op.create_index("delegations_by_asker", "delegations", ["team", "asker", "outcome", "owner"])
     op.execute(
@@ -67,6 +135,8 @@ def upgrade() -> None:
     start_histories()
     mark_named_zones()
     order_by_day()
+    index_long_lists()
+    expect_long_lists()
 
 
 def reshape_todos() -> None:
@@ -83,21 +153,51 @@ def reshape_todos() -> None:
         todos.create_foreign_key(
             "steps_of_a_todo", "todos", ["owner", "team", "parent"], ["owner", "team", "id"], ondelete="CASCADE"
         )
-    in_order = ["owner", "team", "status", "due_order", "rank", "id"]
-    by_title = ["owner", "team", sa.text("lower(title)"), "status", "title"]
-    op.create_index("todos_in_order", "todos", in_order, postgresql_where=sa.text("status IS NOT NULL"))
-    op.create_index("todos_by_title", "todos", by_title, postgresql_where=sa.text("title IS NOT NULL"))
-    for name, keys, condition in (
-        ("completed_at", ["owner", "team", "completed_at"], "completed_at IS NOT NULL"),
-        ("assignee", ["assignee", "team", "status"], "assignee IS NOT NULL"),
-        ("parent", ["owner", "team", "parent", "status"], "parent IS NOT NULL"),
-        ("creator", ["creator", "team", "status"], "creator != owner"),
-        ("tags", in_order, "tags != ''"),
-    ):
-        where = sa.text(condition)
-        op.create_index(f"todos_by_{name}", "todos", keys, sqlite_where=where, postgresql_where=where)
+    index_todos()
     for _, sql in triggers:
         db.exec_driver_sql(reduce(lambda text, leap: text.replace(*leap), LEAPS.items(), sql))
+
+
+def index_todos() -> None:
+    in_order = ["team", "status", "due_order", "rank", "id", "due_day", "due_at", "announces_to"]
+    whole_list = ["owner", *in_order, "assignee", "parent"]
+    op.create_index("todos_in_order", "todos", whole_list, postgresql_where=sa.text("status IS NOT NULL"))
+    tags, assignee = ["owner", *in_order], ["assignee", *in_order, "owner"]
+    of_one_engine = {
+        "postgresql": [("by_tags", tags, "tags != ''"), ("by_assignee", assignee, "assignee IS NOT NULL")],
+        "sqlite": [
+            ("with_tags", [*tags, "tags"], "tags != ''"),
+            ("with_assignee", [*assignee, "folded"], "assignee IS NOT NULL"),
+        ],
+    }
+    for name, keys, condition in (
+        (
+            "by_title",
+            [sa.text("(owner || ' ' || team || ' ' || lower(title))")],
+            "status NOT IN ('completed', 'archived')",
+        ),
+        ("by_completed_at", ["owner", "team", "completed_at"], "completed_at IS NOT NULL"),
+        ("by_moved_later_at", ["owner", "team", "moved_later_at"], "moved_later_at IS NOT NULL"),
+        ("by_parent", ["owner", "team", "parent", "status"], "parent IS NOT NULL"),
+        ("by_creator", ["creator", "team", "status"], "creator != owner"),
+        *of_one_engine[op.get_bind().dialect.name],
+    ):
+        where = sa.text(condition)
+        op.create_index(f"todos_{name}", "todos", keys, sqlite_where=where, postgresql_where=where)
+
+
+def index_long_lists() -> None:
+    """SQLite has had their trigrams from the start. On Postgres each list catches up as todos are added to it."""
+    db = op.get_bind()
+    for statement in SQLITE_SEARCH if db.dialect.name == "sqlite" else POSTGRES_SEARCH:
+        db.exec_driver_sql(statement)
+
+
+def expect_long_lists() -> None:
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("ANALYZE sqlite_master")  # which only makes the table
+        for index, rows in SQLITE_STATISTICS.items():
+            op.execute(f"INSERT INTO sqlite_stat1 VALUES ('todos', '{index}', '{rows}')")
 
 
 def key_notices_by_channel() -> None:
@@ -149,8 +249,9 @@ def start_histories() -> None:
         "CASE WHEN repeat IS NULL THEN due_day END, CASE WHEN repeat IS NULL THEN due_at END "
         f"FROM todos LEFT JOIN people ON {OWNER} WHERE completed_at IS NOT NULL"
     )
-    op.create_index("completions_by_todo", "completions", ["owner", "team", "todo_id", "at"])
-    op.create_index("completions_by_time", "completions", ["owner", "team", "at"])
+    by_time, always = ["owner", "team", "at", "todo_id"], sa.text("todo_id > 0")
+    op.create_index("completions_by_todo", "completions", ["todo_id", "owner", "team"])
+    op.create_index("completions_by_time", "completions", by_time, sqlite_where=always, postgresql_where=always)
 
 
 def mark_named_zones() -> None:

@@ -9,9 +9,15 @@ from bot.todos import Todos
 from todo_mcp.arguments import Filter
 from todo_mcp.models import Todo
 
+_MOST_FOR_READING = 100  # todos
 
-async def fetch(turn: Turn, todos: Todos, search: str) -> list[Todo]:
+
+async def fetch(turn: Turn, todos: Todos, search: str, *, whole: bool = False) -> list[Todo]:
+    """Words that very many todos have, as in "weekly review", are read by the first few. A name needs the `whole`."""
     page = await todos.page(wanted := with_assigned(Filter(search=search), todos.channel))
+    if page.total > _MOST_FOR_READING and not whole:
+        turn.candidates = None
+        return page.todos
     found = page.todos if page.total == len(page.todos) else await todos.select(wanted)
     similar = sorted(page.similar, key=lambda todo: todo.id)
     turn.candidates = Candidates(todos.channel, set(search.split()), found or similar, bool(page.total))
@@ -22,7 +28,7 @@ async def for_name(turn: Turn, todos: Todos, name: Named) -> Sequence[Todo]:
     search, seen = words.wider_search(name.undated or name.name), turn.candidates
     if seen and seen.channel == todos.channel and not seen.words.isdisjoint(search.split()):
         return seen.todos
-    return await fetch(turn, todos, search)
+    return await fetch(turn, todos, search, whole=True)
 
 
 async def matching(turn: Turn, todos: Todos, name: Named, *, finished_first: bool = False) -> names.Matches:

@@ -27,9 +27,11 @@ def db(database_url):
 
 def test_migrations_build_the_schema_that_the_code_uses(db):
     assert ScriptDirectory(str(migration.SCRIPTS)).get_heads() == [tables.REVISION]
-    context = MigrationContext.configure(
-        db, opts={"include_name": lambda name, *_: not str(name).startswith("trigrams")}
-    )
+    options = {
+        "include_name": lambda name, *_: not str(name).startswith("trigrams"),
+        "include_object": lambda each, *_: each.info.get("engine") in (None, db.dialect.name),
+    }
+    context = MigrationContext.configure(db, opts=options)
     assert compare_metadata(context, tables.metadata) == []
 
 

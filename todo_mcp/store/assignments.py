@@ -11,22 +11,22 @@ from todo_mcp.clock import same
 from todo_mcp.models import Given, NoticeKind, Todo
 from todo_mcp.rules.reminders import next_reminder
 from todo_mcp.store import people
+from todo_mcp.store.keys import GIVEN, NAMED, found_by
 from todo_mcp.store.outcomes import goes_late_at
 from todo_mcp.store.schedule import Plan, plan
-from todo_mcp.store.statements import Statement, among
-from todo_mcp.store.tables import FROM_A_CHANNEL, notices, on_list, todos
+from todo_mcp.store.statements import Statement
+from todo_mcp.store.tables import FROM_A_CHANNEL, notices, todos
 
 Change = tuple[Todo | None, Todo | None]  # before and after; None where it did not or does not exist
 OPPOSITE: dict[NoticeKind, NoticeKind] = {"assigned": "unassigned", "unassigned": "assigned"}
 
 IN_CHANNEL = (notices.c.team == bindparam("list_team"), notices.c.channel == bindparam("list_owner"), FROM_A_CHANNEL)
-_ABOUT = (*IN_CHANNEL, among(notices.c.subject, "ids"))
+_ABOUT = (found_by(GIVEN, *notices.c["channel", "team", "subject"]), FROM_A_CHANNEL)
 _UNTOLD = Statement(select(*notices.c["owner", "kind", "subject"]).where(*_ABOUT))
 _FORGET = Statement(delete(notices).where(*_ABOUT))
 _STOP_WATCHING = Statement(delete(notices).where(*_ABOUT, notices.c.kind == "overdue_here"))
-_THESE = on_list(todos) & among(todos.c.id, "ids")
-_NOTE_ASSIGNER = Statement(update(todos).where(_THESE).values(assigned_by=bindparam("assigner")))
-_ASSIGNERS = Statement(select(todos.c.id, todos.c.assigned_by).where(_THESE, todos.c.assigned_by != todos.c.assignee))
+_NOTE_ASSIGNER = Statement(update(todos).where(NAMED).values(assigned_by=bindparam("assigner")))
+_ASSIGNERS = Statement(select(todos.c.id, todos.c.assigned_by).where(NAMED, todos.c.assigned_by != todos.c.assignee))
 
 
 def follow(call: Call, changed: Sequence[Change], retimed: Container[int]) -> None:

@@ -31,6 +31,8 @@ _SETTINGS = {
     "tcp_user_timeout": f"{_ABANDONED_AFTER}s",
     # Every statement starts from one owner's rows, so planning it again for each owner's values would gain nothing.
     "plan_cache_mode": "force_generic_plan",
+    # Statistics describe the average list, or none at first. A plan that follows indexes suits a list of any length.
+    **dict.fromkeys(("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit"), "off"),
 }
 
 

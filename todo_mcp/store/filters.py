@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from datetime import date, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, false, func, or_, select
 
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.store import history, order, search
+from todo_mcp.store.keys import GIVEN, KEY, UNINDEXED_STATUS, Keys, found_by, taken_for_one
 from todo_mcp.store.order import RANKS, UNDATED
-from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, DUE_ORDER, possible
+from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, DUE_ORDER, LIMIT, possible
 from todo_mcp.store.statements import among, containing
-from todo_mcp.store.tables import TAGGED, belongs_to_todo, completions, on_list, reminders, todos
+from todo_mcp.store.tables import TAGGED, belongs_to_todo, on_list, reminders, todos
 
 BY_A_TIME = ("completed", "oldest", "newest")  # the other sorts go by the stored key
 _IS_A_TASK = todos.c.announces_to.is_(None)
@@ -36,17 +37,14 @@ _ORDERS: dict[str, Sequence[ColumnElement[Any]]] = {
     "newest": (todos.c.created_at.desc(), todos.c.id.desc()),
 }
 
-# A search, or a look at the history, is quicker than going in order through an index, which this keeps out of the plan.
-_STATUS_UNINDEXED = todos.c.status.concat("") == bindparam("status")
-
 # Each condition applies when the value that it is named after is given.
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "status": todos.c.status == bindparam("status"),
-    "ids": among(todos.c.id, "ids"),
+    "ids": func.coalesce(among(todos.c.id, "ids"), false()),  # as a test of each row, never as a join
     "rank": todos.c.rank == bindparam("rank"),
     "assignee": todos.c.assignee == bindparam("assignee"),
     "caller": todos.c.assignee == bindparam("caller"),
-    "unassigned": todos.c.assignee.is_(None) & _IS_A_TASK & ~_PARENT_IS_ASSIGNED,
+    "unassigned": todos.c.assignee.is_(None) & _IS_A_TASK & (todos.c.parent.is_(None) | ~_PARENT_IS_ASSIGNED),
     "work_only": _IS_A_TASK,
     "source_url": containing(todos.c.source_url, "source_url"),
     "parent": todos.c.parent == bindparam("parent"),
@@ -66,6 +64,7 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
         todos.c.due_order == UNDATED,
         ~_IS_A_TASK,
     ),
+    "undated": todos.c.due_order == UNDATED,
     "lowest": todos.c.due_order >= bindparam("lowest"),
     "highest": todos.c.due_order <= bindparam("highest"),
 }
@@ -104,24 +103,47 @@ def values(call: Call, wanted: Filter) -> dict[str, Any]:
 
 def matching(given: Sequence[str], sort: str, *, elsewhere: bool = False) -> Select[*tuple[Any, ...]]:
     """For the names that `values` gave. After a todo's columns comes the value that it is sorted by."""
-    words, period = search.conditions(given, narrowed=not elsewhere), history.within(given)
-    by_another_index = (words or period or "parent" in given) and not elsewhere
-    conditions = _CONDITIONS | {"status": _STATUS_UNINDEXED} if by_another_index else _CONDITIONS
-    where = [ASSIGNED_ELSEWHERE if elsewhere else on_list(todos), *words, *_text_conditions(given)]
-    where += [conditions[name] for name in given if name in conditions]
-    if "parent" in given and not elsewhere:  # asked for ids alone, SQLite uses the index of steps
-        where.append(todos.c.id.in_(select(todos.c.id).where(on_list(todos), _CONDITIONS["parent"]).correlate(None)))
-    if period and elsewhere:
-        where += [exists().where(belongs_to_todo(completions), *period), _IS_A_TASK]
-    elif period:
-        where += [todos.c.id.in_(select(completions.c.todo_id).where(on_list(completions), *period)), _IS_A_TASK]
+    latest: ColumnElement[Any] = todos.c.completed_at
+    conditions = _CONDITIONS | {"status": bindparam("status") == UNINDEXED_STATUS}
+    if period := history.within(given):
+        done = history.latest(period, elsewhere=elsewhere)
+        where, latest = [belongs_to_todo(done), taken_for_one(done), _IS_A_TASK], done.c.latest
+    elif (keys := _likely_few(given, elsewhere)) is not None:
+        where = [found_by(keys)]
+    else:
+        where, conditions = [ASSIGNED_ELSEWHERE if elsewhere else on_list(todos)], _CONDITIONS
+    where += [
+        *search.hits(given),
+        *_text_conditions(given),
+        *(conditions[name] for name in given if name in conditions),
+    ]
     if sort != "completed":
-        key = todos.c.created_at if sort in BY_A_TIME else todos.c.due_order
-        return select(*COLUMNS, key.label("sorted_by")).where(*where).order_by(*_ORDERS[sort])
-    done = select(func.max(completions.c.at)).where(belongs_to_todo(completions), *period).scalar_subquery()
-    latest = (done if period else todos.c.completed_at).label("latest")
-    where += [] if period else [todos.c.completed_at.is_not(None)]
-    return select(*COLUMNS, latest).where(*where).order_by(latest.desc(), todos.c.id.desc())
+        return _in_order(sort).where(*where)
+    newest = done.c.todo_id if period else todos.c.id
+    found = select(*COLUMNS, latest.label("sorted_by")).where(*where, latest.is_not(None))
+    return found.order_by(latest.desc(), newest.desc())
+
+
+def window(given: Sequence[str], sort: str) -> Select[*tuple[Any, ...]]:
+    """Those from an `offset` up to a `limit`. Where every match has to be sorted, only those that are kept are read."""
+    found = matching(given, sort).limit(LIMIT).offset(bindparam("offset"))
+    return found if sort in ("due", "completed") else _in_order(sort).where(found_by(found.with_only_columns(*KEY)))
+
+
+def _in_order(sort: str) -> Select[*tuple[Any, ...]]:
+    key = todos.c.created_at if sort in BY_A_TIME else todos.c.due_order
+    return select(*COLUMNS, key.label("sorted_by")).order_by(*_ORDERS[sort])
+
+
+def _likely_few(given: Sequence[str], elsewhere: bool) -> Keys | None:
+    """The keys of the todos that may match, if finding those is quicker than going through the list in order."""
+    if elsewhere:
+        return select(*KEY).where(*words, ASSIGNED_ELSEWHERE) if (words := search.hits(given)) else None
+    if "ids" in given:
+        return GIVEN
+    if indexed := next((name for name in ("parent", "slipped_from") if name in given), None):
+        return select(*KEY).where(on_list(todos), _CONDITIONS[indexed])
+    return search.candidates(given) if search.hits(given) else None
 
 
 def _text_values(wanted: Filter) -> dict[str, str]:
@@ -142,7 +164,7 @@ def _text_conditions(given: Sequence[str]) -> list[ColumnElement[bool]]:
     if some := hits("any_tags"):
         where.append(or_(*some))
     if some or hits("all_tags"):
-        where.append(and_(TAGGED, todos.c.due_order >= 0))  # both go without saying, but lead to the index of tags
+        where.append(and_(TAGGED))
     if words := hits("without_words", todos.c.folded):
         where.append(~and_(*words))
     return where
@@ -150,13 +172,11 @@ def _text_conditions(given: Sequence[str]) -> list[ColumnElement[bool]]:
 
 def _due_values(call: Call, wanted: Filter) -> dict[str, Any]:
     """Exact bounds in the caller's zone, and looser ones on the sort key that let the index narrow the scan."""
-    values: dict[str, date | int] = {}
-    lowest = [UNDATED] if wanted.dated is False else []
+    values: dict[str, date | int] = {"undated": True} if wanted.dated is False else {}
     highest = [UNDATED - 1] if wanted.dated or wanted.due_from else []
     if wanted.due_from:
         start = instant(wanted.due_from, call.zone)
-        values |= {"from_at": start, "from_day": start.date()}
-        lowest.append(order.lowest(start))
+        values |= {"from_at": start, "from_day": start.date(), "lowest": order.lowest(start)}
     if wanted.due_to:
         end = instant(wanted.due_to, call.zone, time.max)
         values |= {"to_at": end, "to_day": end.date()}
@@ -164,8 +184,6 @@ def _due_values(call: Call, wanted: Filter) -> dict[str, Any]:
     if wanted.overdue is not None:
         values |= {"late_at" if wanted.overdue else "early_at": call.now, "today": call.now.date()}
         highest += [order.highest(call.now)] if wanted.overdue else []
-    if lowest:
-        values["lowest"] = max(lowest)
     if highest:
         values["highest"] = min(highest)
     return values

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, tzinfo
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, Subquery, bindparam, delete, func, insert, select, update
 
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.models import Completion, Todo
-from todo_mcp.store.rows import due_columns
-from todo_mcp.store.statements import Statement, among
-from todo_mcp.store.tables import completions, on_list
+from todo_mcp.store.keys import KEY, apart, found_by, given_in
+from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, due_columns
+from todo_mcp.store.statements import Statement
+from todo_mcp.store.tables import BY_TIME, completions, on_list
 
 _WRITTEN = [each.name for each in completions.c if not each.primary_key]
 _ADD = Statement(insert(completions).values({name: bindparam(name) for name in _WRITTEN}).inline())
@@ -24,6 +25,8 @@ _LATEST = (
 _DROP_LATEST = Statement(delete(completions).where(_LATEST))
 _REDATE_LATEST = Statement(update(completions).where(_LATEST).values(at=bindparam("new_at")))
 _CLEAR = Statement(delete(completions).where(_OF_THE_TODO))
+IN_ORDER_OF_TIME = on_list(completions) & BY_TIME
+OF_ASSIGNED = found_by(select(*KEY).where(ASSIGNED_ELSEWHERE), *completions.c["owner", "team", "todo_id"])
 _BOUNDS = {
     "completed_from": completions.c.at >= bindparam("completed_from"),
     "completed_to": completions.c.at <= bindparam("completed_to"),
@@ -63,11 +66,18 @@ def within(given: Iterable[str]) -> list[ColumnElement[bool]]:
     return [_BOUNDS[name] for name in given if name in _BOUNDS]
 
 
+def latest(period: Sequence[ColumnElement[bool]], *, elsewhere: bool) -> Subquery:
+    """Each todo that was done in that period, with its `latest` time. In order, so that a page can stop early."""
+    key, last = completions.c["owner", "team", "todo_id"], func.max(completions.c.at).label("latest")
+    done = select(*key, last).where(OF_ASSIGNED if elsewhere else IN_ORDER_OF_TIME, *period).group_by(*key)
+    return apart(done.order_by(last.desc(), completions.c.todo_id.desc()))
+
+
 def filled(call: Call, found: Sequence[Todo], period: Mapping[str, datetime]) -> list[Todo]:
     """The todos, each with its completions in that period, earliest first."""
     if not found:
         return []
-    wanted = select(completions).where(on_list(completions), among(completions.c.todo_id, "ids"), *within(period))
+    wanted = select(completions).where(given_in(completions.c.todo_id, completions), *within(period))
     values = {**call.scope, **period, "ids": str([todo.id for todo in found])}
     by_todo = defaultdict(list)
     for row in call.db.execute(wanted.order_by(completions.c.at, completions.c.serial), values):

@@ -59,6 +59,11 @@ def highest(moment: datetime) -> int:
     return (moment.toordinal() + _ZONE_SPREAD + 1) * _DAY
 
 
+def reach(key: int) -> int:
+    """No todo with a higher key than this comes before one with that key, in any zone."""
+    return key + (2 * _ZONE_SPREAD + 1) * _DAY
+
+
 def follow_zone(call: Call) -> None:
     """In the owner's new zone, some times fall on another day."""
     moved = [

@@ -4,15 +4,16 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, case, func, or_, select
+from sqlalchemy import ColumnElement, Integer, Text, bindparam, case, func, literal_column, or_, select
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Status, Todo
 from todo_mcp.repeat import Repeat
 from todo_mcp.rules.reminders import next_of
 from todo_mcp.store import order, reminders
+from todo_mcp.store.keys import NAMED
 from todo_mcp.store.order import RANKS
-from todo_mcp.store.statements import Statement, absent_from, among
+from todo_mcp.store.statements import Statement, absent_from
 from todo_mcp.store.tables import LARGEST_ID, is_step_of, on_list, todos
 from todo_mcp.text import fold
 
@@ -37,7 +38,7 @@ _step = todos.alias("step")
 
 
 def _steps(*statuses: Status) -> ColumnElement[int]:
-    counted = or_(*(_step.c.status.concat("") == status for status in statuses))  # not by status's index
+    counted = or_(*(func.coalesce(_step.c.status, "") == status for status in statuses))  # not by status's index
     return case((todos.c.had_steps, select(func.count()).where(is_step_of(_step), counted).scalar_subquery()))
 
 
@@ -46,8 +47,10 @@ ASSIGNED_ELSEWHERE = (
     (todos.c.assignee == bindparam("list_owner"))
     & (todos.c.team == bindparam("list_team"))
     & (todos.c.owner != bindparam("list_owner"))
-    & absent_from("except_channels", todos.c.owner)
+    & ((bindparam("except_channels", type_=Text) == "") | absent_from("except_channels", todos.c.owner))
 )
+# Given a bare parameter as its limit, SQLite plans a statement again each time that it runs.
+LIMIT = bindparam("limit", type_=Integer) + literal_column("0")
 DUE_ORDER = (todos.c.due_order, todos.c.rank, todos.c.id)
 
 # After waiting for a lock, Postgres gives the todo as it is now, but answers subqueries as of before the wait.
@@ -56,7 +59,7 @@ _IS_STALE = todos.c.version != (
     select(_before.c.version).where(*(_before.c[key.name] == key for key in todos.primary_key)).scalar_subquery()
 )
 
-_SOME = select(*COLUMNS).where(on_list(todos), among(todos.c.id, "ids")).order_by(todos.c.id)
+_SOME = select(*COLUMNS).where(NAMED).order_by(todos.c.id)
 _ONE = select(*COLUMNS).where(on_list(todos), todos.c.id == bindparam("id"))
 # Rows are locked in order of id, so that two bulk changes cannot deadlock.
 _LOAD = {

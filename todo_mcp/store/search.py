@@ -1,29 +1,28 @@
-"""Finds words in titles and descriptions. Both engines scan one list; SQLite narrows a long one by trigrams first."""
+"""Finds words in titles and descriptions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, case, or_, select
+from sqlalchemy import ColumnElement, and_, case, exists, literal_column, or_, select
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Todo, ToolError
+from todo_mcp.store import trigrams
+from todo_mcp.store.keys import KEY, Keys, found_by
 from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, to_todo
 from todo_mcp.store.statements import Statement, containing
-from todo_mcp.store.tables import LARGEST_ID, LIST_SPAN, LONG_LIST, lists, on_list, todos, trigrams
+from todo_mcp.store.tables import todos
 from todo_mcp.text import fold
 
 MOST_WORDS = 130  # as many as a title can hold
-_MOST_TRIGRAMS = 24
 _MOST_SIMILAR = 30
 _MOST_PROBES = 16
+_MOST_PAIRED = 6  # probes; the query for any two of them grows with the square
 _PROBE = 4  # letters; a word's start still matches after a slip or another ending
+_SCORE, _IS_FINISHED, _OWNER = -3, -2, -1
 
-_SERIAL_IF_LONG = Statement(select(lists.c.serial).where(on_list(lists), lists.c.last_id >= LONG_LIST))
-_INDEXED = select(trigrams.c.rowid - bindparam("first_row")).where(
-    trigrams.c.trigrams.op("MATCH")(bindparam("trigrams")),
-    trigrams.c.rowid.between(bindparam("first_row"), bindparam("first_row") + LARGEST_ID),
-)
+_WHERE_TO_LOOK = Statement(select(trigrams.INDEXED_TO, exists(todos.c.id).where(ASSIGNED_ELSEWHERE)))
 
 
 def search_words(search: str | None) -> list[str]:
@@ -35,7 +34,16 @@ def search_words(search: str | None) -> list[str]:
 
 def values(call: Call, search: str) -> dict[str, Any]:
     words = search_words(search)
-    return _named(words) | _narrowing(call, " ".join(_trigrams(words)))
+    return _named(words) | trigrams.with_all(call.db, words)
+
+
+def hits(given: Iterable[str]) -> list[ColumnElement[bool]]:
+    """A condition for each word, by the names that `values` gave."""
+    return [containing(todos.c.folded, name) for name in given if name.startswith("word")]
+
+
+def candidates(given: Sequence[str]) -> Keys:
+    return trigrams.holding(and_(*hits(given)), given)
 
 
 def similar(call: Call, search: str, work_scope: dict[str, str] | None = None) -> list[Todo]:
@@ -47,42 +55,37 @@ def similar(call: Call, search: str, work_scope: dict[str, str] | None = None) -
     probes = list(dict.fromkeys(word[:_PROBE] for word in words))[:_MOST_PROBES]
     if not probes:
         return []
-    narrowing = _narrowing(call, " OR ".join(_trigrams(probes)))
-    rows = _most_alike(len(probes), bool(narrowing)).rows(call.db, call.scope | _named(probes) | narrowing)
-    if work_scope:
-        rows += _most_alike(len(probes), False, elsewhere=True).rows(call.db, work_scope | _named(probes))
-        rows.sort(key=lambda row: (-row[-3], row[-2]))
-    return [to_todo(row, call, None if row[-1] == call.owner else row[-1]) for row in rows[:_MOST_SIMILAR]]
+    [(is_indexed, has_assigned)] = _WHERE_TO_LOOK.rows(call.db, work_scope or call.scope | {"except_channels": ""})
+    rows = _by_the_index(call, probes) if is_indexed else _most_alike(call, call.scope, _named(probes))
+    if work_scope and has_assigned:
+        rows += _most_alike(call, work_scope, _named(probes), elsewhere=True)
+        rows.sort(key=lambda row: (-row[_SCORE], row[_IS_FINISHED]))
+    return [to_todo(row, call, None if row[_OWNER] == call.owner else row[_OWNER]) for row in rows[:_MOST_SIMILAR]]
+
+
+def _by_the_index(call: Call, probes: Sequence[str]) -> list[list[Any]]:
+    """A common word is in thousands of todos, which need not be read if enough have two of the words."""
+    if 2 < len(probes) <= _MOST_PAIRED and (query := trigrams.with_some(call.db, probes, 2)):
+        rows = _most_alike(call, call.scope, _named(probes) | query)
+        if len(rows) == _MOST_SIMILAR and rows[-1][_SCORE] >= 2:
+            return rows
+    return _most_alike(call, call.scope, _named(probes) | trigrams.with_some(call.db, probes, 1))
+
+
+def _most_alike(call: Call, scope: dict[str, str], given: dict[str, Any], elsewhere: bool = False) -> list[list[Any]]:
+    return _ranking(tuple(given), elsewhere).rows(call.db, scope | given)
 
 
 @lru_cache
-def _most_alike(probes: int, narrowed: bool, *, elsewhere: bool = False) -> Statement:
-    hits = [containing(todos.c.folded, f"word{n}") for n in range(probes)]
-    first, *others = (case((hit, 1), else_=0) for hit in hits)
-    score, is_finished = sum(others, first).label("score"), (todos.c.status != "pending").label("is_finished")
-    scope = ASSIGNED_ELSEWHERE if elsewhere else on_list(todos)
-    where = [scope, or_(*hits), *([todos.c.id.in_(_INDEXED)] if narrowed else [])]
-    found = select(*COLUMNS, score, is_finished, todos.c.owner).where(*where)
-    return Statement(found.order_by(score.desc(), is_finished, todos.c.id.desc()).limit(_MOST_SIMILAR))
+def _ranking(given: tuple[str, ...], elsewhere: bool) -> Statement:
+    has_some = or_(*hits(given))
+    first, *others = (case((hit, 1), else_=0) for hit in hits(given))
+    score, is_finished = sum(others, first), todos.c.status != "pending"
+    order = (score.desc(), is_finished, todos.c.id.desc(), todos.c.owner)
+    scope = ASSIGNED_ELSEWHERE if elsewhere else found_by(trigrams.holding(has_some, given))
+    best = select(*KEY).where(scope, has_some).order_by(*order).limit(literal_column(str(_MOST_SIMILAR)))
+    return Statement(select(*COLUMNS, score, is_finished, todos.c.owner).where(found_by(best)).order_by(*order))
 
 
 def _named(words: Sequence[str]) -> dict[str, Any]:
     return {f"word{n}": word for n, word in enumerate(words)}
-
-
-def _narrowing(call: Call, query: str) -> dict[str, Any]:
-    """The values that bring in the trigram index, if this list has one."""
-    serial = query and call.db.dialect.name == "sqlite" and _SERIAL_IF_LONG.scalar(call.db, call.scope)
-    return {"trigrams": query, "first_row": serial * LIST_SPAN} if serial else {}
-
-
-def conditions(given: Sequence[str], *, narrowed: bool) -> list[ColumnElement[bool]]:
-    """For the names that `values` gave."""
-    words = [containing(todos.c.folded, name) for name in given if name.startswith("word")]
-    return [*words, todos.c.id.in_(_INDEXED)] if narrowed and "trigrams" in given else words
-
-
-def _trigrams(words: list[str]) -> list[str]:
-    """The index only narrows the scan, so a few of each word's trigrams are enough."""
-    pieces = [word[at : at + 3] for word in words for at in range(0, len(word) - 2, 2)]
-    return [f'"{piece}"' for piece in pieces[:_MOST_TRIGRAMS] if '"' not in piece]

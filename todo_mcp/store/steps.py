@@ -6,16 +6,16 @@ from sqlalchemy import exists, select, true, update
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Refusal, Todo, ToolError
+from todo_mcp.store.keys import NAMED, given_in
 from todo_mcp.store.rows import load, possible
-from todo_mcp.store.statements import Statement, among
-from todo_mcp.store.tables import is_step_of, on_list, todos
+from todo_mcp.store.statements import Statement
+from todo_mcp.store.tables import is_step_of, todos
 
-_NAMED = on_list(todos) & among(todos.c.id, "ids")
-_MARK = Statement(update(todos).where(_NAMED).values(had_steps=true()).returning(todos.c.id))
+_MARK = Statement(update(todos).where(NAMED).values(had_steps=true()).returning(todos.c.id))
 _step = todos.alias()
-_IS_A_STEP = todos.c.parent + 0 > 0  # not by the index of steps, which has all of the list's
-_TOO_DEEP = Statement(select(todos.c.id).where(_NAMED, _IS_A_STEP, exists(_step.c.id).where(is_step_of(_step))))
-_OF_PARENTS = Statement(select(todos.c.id).where(on_list(todos), among(todos.c.parent, "ids")))
+_IS_A_STEP = todos.c.parent + 0 > 0  # not by the index of steps
+_TOO_DEEP = Statement(select(todos.c.id).where(NAMED, _IS_A_STEP, exists(_step.c.id).where(is_step_of(_step))))
+_OF_PARENTS = Statement(select(todos.c.id).where(given_in(todos.c.parent), todos.c.parent.is_not(None)))
 
 
 def hold_parents(call: Call, ids: Collection[int]) -> None:

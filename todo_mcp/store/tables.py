@@ -59,12 +59,15 @@ lists = Table(
     Column("owner", Text, nullable=False),
     Column("last_id", Integer, nullable=False),
     Column("pending", Integer, nullable=False),  # so that a listing need not count a long list
+    Column("indexed_to", Integer, nullable=False, server_default="0"),  # the last id that `trigrams` covers
     UniqueConstraint("team", "owner", name="lists_by_owner"),
 )
 
 TAGGED = text("tags != ''")
-_IN_ORDER = ("owner", "team", "status", "due_order", "rank", "id")
-_BY_TITLE = ("owner", "team", text("lower(title)"), "status", "title")  # without the last, SQLite passes it over
+# Said as an equality, this would make SQLite plan every query by status again each time that it runs.
+PENDING = text("status NOT IN ('completed', 'archived')")
+# After the order come the columns that the commonest filters read, so that counting needs only the index.
+_IN_ORDER = ("team", "status", "due_order", "rank", "id", "due_day", "due_at", "announces_to")
 todos = Table(
     "todos",
     metadata,
@@ -104,20 +107,31 @@ todos = Table(
         name="steps_of_a_todo",
         ondelete="CASCADE",
     ),
-    # These two conditions always hold, but only a query by that column shows it. Otherwise Postgres, until it has
-    # statistics, may take either index for a lookup by id or a foreign key's check, and read the whole list each time.
-    Index("todos_in_order", *_IN_ORDER, postgresql_where=text("status IS NOT NULL")),
-    Index("todos_by_title", *_BY_TITLE, postgresql_where=text("title IS NOT NULL")),
-    Index("todos_by_tags", *_IN_ORDER, sqlite_where=TAGGED, postgresql_where=TAGGED),
+    # The condition always holds, but only a query by status shows it. Otherwise Postgres, until it has statistics,
+    # may take this index for a lookup by id or a foreign key's check, and read the whole list each time.
+    Index("todos_in_order", "owner", *_IN_ORDER, "assignee", "parent", postgresql_where=text("status IS NOT NULL")),
     sqlite_with_rowid=False,
 )
+
+
+# One value, so that no other index looks as good for finding a title. The brackets are those that Postgres would add.
+TITLE_KEY = "(((({owner} || ' ') || {team}) || ' ') || lower({title}))"
+OWN_TITLE_KEY = TITLE_KEY.format(owner="owner", team="team", title="title")
+todos.append_constraint(Index("todos_by_title", text(OWN_TITLE_KEY), sqlite_where=PENDING, postgresql_where=PENDING))
 for _name, _keys in {
     "completed_at": ("owner", "team", "completed_at"),
-    "assignee": ("assignee", "team", "status"),
+    "moved_later_at": ("owner", "team", "moved_later_at"),
     "parent": ("owner", "team", "parent", "status"),
 }.items():
     _filled = text(f"{_name} IS NOT NULL")
     Index(f"todos_by_{_name}", *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
+# Reading a row is slow on SQLite, so there these two also hold the text that is searched. Postgres has no room for it.
+for _name, _keys, _searched, _where in (
+    ("tags", ("owner", *_IN_ORDER), "tags", TAGGED),
+    ("assignee", ("assignee", *_IN_ORDER, "owner"), "folded", text("assignee IS NOT NULL")),
+):
+    Index(f"todos_by_{_name}", *todos.c[_keys], postgresql_where=_where, info={"engine": "postgresql"})
+    Index(f"todos_with_{_name}", *todos.c[*_keys, _searched], sqlite_where=_where, info={"engine": "sqlite"})
 FOR_OTHERS = text("creator != owner")  # which leaves the todos that people add for themselves out of the index
 Index("todos_by_creator", *todos.c["creator", "team", "status"], sqlite_where=FOR_OTHERS, postgresql_where=FOR_OTHERS)
 
@@ -146,6 +160,7 @@ reminders = Table(
     sqlite_with_rowid=False,
 )
 
+BY_TIME = text("todo_id > 0")  # always so, but it keeps an index to the queries that say it
 completions = Table(
     "completions",
     metadata,
@@ -155,13 +170,13 @@ completions = Table(
     Column("done_by", Text),
     Column("due_day", Date),  # the occurrence
     Column("due_at", Instant),
-    Index("completions_by_todo", "owner", "team", "todo_id", "at"),
-    Index("completions_by_time", "owner", "team", "at"),
+    Index("completions_by_todo", "todo_id", "owner", "team"),
+    Index("completions_by_time", "owner", "team", "at", "todo_id", sqlite_where=BY_TIME, postgresql_where=BY_TIME),
 )
 
-# On SQLite, triggers keep this index of `todos.folded` for each list whose last id has reached LONG_LIST; a shorter
-# one is quicker to scan. A row's id is its list's serial times LIST_SPAN plus its own,
-# so a search reads one list's part.
+# Triggers keep this index of `todos.folded`. A row's id is its list's serial times LIST_SPAN plus its own.
+# SQLite indexes the whole of a list once its last id has reached LONG_LIST; a shorter one is quicker to scan.
+# Postgres indexes a list 256 todos at a time, so that most adds write nothing here.
 trigrams = table("trigrams", column("rowid", BigInteger), column("trigrams", Text))
 LIST_SPAN = 2**32
 LONG_LIST = 1000
@@ -247,7 +262,7 @@ def on_list(rows: Table) -> ColumnElement[bool]:
     return (rows.c.team == bindparam("list_team")) & (rows.c.owner == bindparam("list_owner"))
 
 
-def belongs_to_todo(rows: Table) -> ColumnElement[bool]:
+def belongs_to_todo(rows: FromClause) -> ColumnElement[bool]:
     return (rows.c.owner == todos.c.owner) & (rows.c.team == todos.c.team) & (rows.c.todo_id == todos.c.id)
 
 

@@ -12,6 +12,7 @@ from todo_mcp.caller import Call
 from todo_mcp.clock import same
 from todo_mcp.models import AS_PENDING, Brief, ChangedSeen
 from todo_mcp.store import long_writes, reminders
+from todo_mcp.store.keys import given_in
 from todo_mcp.store.rows import possible
 from todo_mcp.store.statements import Statement, among
 from todo_mcp.store.tables import Instant, completions, notices, on_list, todos
@@ -52,9 +53,7 @@ _COMPLETE = (
     Statement(delete(notices).where(_REMINDS)),
 )
 _past = completions.alias()
-_LATEST = select(func.max(_past.c.serial)).where(
-    _past.c.team == bindparam("list_team"), _past.c.owner == bindparam("list_owner"), _named(_past.c.todo_id)
-)
+_LATEST = select(func.max(_past.c.serial)).where(given_in(_past.c.todo_id, _past))
 _REOPEN = (
     Statement(update(todos).where(_THESE).values(status="pending", completed_at=null(), **_NEXT_VERSION)),
     Statement(delete(completions).where(completions.c.serial.in_(_LATEST.group_by(_past.c.todo_id)))),

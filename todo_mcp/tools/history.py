@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import func, select
 
@@ -12,16 +12,22 @@ from todo_mcp.clock import day_of, instant, same
 from todo_mcp.models import Completed, Completion, DayCounts, History, Todo
 from todo_mcp.rules.changes import records_completion
 from todo_mcp.store import history, my_work
-from todo_mcp.store.rows import ASSIGNED_ELSEWHERE
+from todo_mcp.store.statements import Statement
 from todo_mcp.store.tables import belongs_to_todo, completions, on_list, todos
 from todo_mcp.tools import queries
+
+_WHEN = completions.c["at", "owner"]
+_DONE = select(*_WHEN, func.count()).where(*history.within(["completed_from", "completed_to"])).group_by(*_WHEN)
+_DONE_HERE = Statement(_DONE.where(history.IN_ORDER_OF_TIME))
+_DONE_ELSEWHERE = Statement(_DONE.where(history.OF_ASSIGNED))
 
 
 def page(call: Call, arguments: ListCompletions) -> History:
     period = history.bounds(call, arguments.completed_from, arguments.completed_to)
-    where = [on_list(completions), *history.within(period)]
+    scope = history.IN_ORDER_OF_TIME
     if arguments.id is not None:
-        where.append(completions.c.todo_id == queries.get(call, ById(id=arguments.id)).id)
+        scope = on_list(completions) & (completions.c.todo_id == queries.get(call, ById(id=arguments.id)).id)
+    where = [scope, *history.within(period)]
     title = select(todos.c.title).where(belongs_to_todo(completions)).scalar_subquery().label("title")
     whole = select(completions, title).where(*where).order_by(completions.c.at.desc(), completions.c.serial.desc())
     values = {**call.scope, **period}
@@ -35,14 +41,14 @@ def page(call: Call, arguments: ListCompletions) -> History:
 
 def by_day(call: Call, arguments: CountCompletions) -> DayCounts:
     period = history.bounds(call, arguments.first, arguments.last)
-    done = select(completions.c.at, completions.c.owner).where(*history.within(period))
-    rows = list(call.db.execute(done.where(on_list(completions)), {**call.scope, **period}))
+    rows = _DONE_HERE.rows(call.db, call.scope | period)
     if arguments.my_work:
-        assigned = done.where(belongs_to_todo(completions), ASSIGNED_ELSEWHERE)
-        rows += call.db.execute(assigned, {**my_work.scope(call, arguments), **period})
-    counts = Counter(day_of(row.at, call.zone) for row in rows)
+        rows += _DONE_ELSEWHERE.rows(call.db, my_work.scope(call, arguments) | period)
+    counts = Counter[date]()
+    for at, _, count in rows:
+        counts[day_of(at, call.zone)] += count
     days = (arguments.first + timedelta(n) for n in range((arguments.last - arguments.first).days + 1))
-    channels = tuple(sorted({row.owner for row in rows} - {call.owner}))
+    channels = tuple(sorted({owner for _, owner, _ in rows} - {call.owner}))
     return DayCounts(days={day: counts[day] for day in days}, channels=channels)
 
 

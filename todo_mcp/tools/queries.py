@@ -1,12 +1,11 @@
 """Reading todos."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import bindparam, func, null, select
+from sqlalchemy import func, null, select
 
 from todo_mcp.arguments import ById, Filter, ListTodos, Select
 from todo_mcp.caller import Call
@@ -35,16 +34,17 @@ def page(call: Call, arguments: ListTodos) -> Page:
     values, offset, limit = filters.values(call, arguments), arguments.offset, arguments.limit
     rows = _window(call, arguments, values, offset, limit)
     total = _total(call, arguments, values, rows)
-    others = my_work.assigned(call, arguments, values) if arguments.my_work and (not rows or rows[0][-1]) else []
+    may_have_others = arguments.my_work and (not rows or rows[0][-1])
+    others, shares = my_work.first_assigned(call, arguments, values, offset + limit) if may_have_others else ([], {})
     placed: list[Placed] = [(row, None) for row in rows]
     if others:
         # Each of the others that comes before this page brings one earlier row of the list into it.
         if back := min(offset, len(others)):
             rows = _window(call, arguments, values, offset - back, limit + back)
         placed = my_work.merged(rows, others, arguments.sort)[back : back + limit]
-    total += len(others)
+    total += sum(shares.values())
     similar = _similar(call, arguments, arguments.search) if arguments.search and not total else []
-    channels = {todo.channel: 0 for todo in similar if todo.channel} | _shares(others)
+    channels = {todo.channel: 0 for todo in similar if todo.channel} | shares
     return Page(todos=_todos(call, placed, arguments), total=total, similar=similar, channels=channels)
 
 
@@ -58,7 +58,7 @@ def everything(call: Call, arguments: Select) -> Page:
     rows = _whole(tuple(values), arguments.sort).rows(call.db, call.scope | values)
     others = my_work.assigned(call, arguments, values) if arguments.my_work else []
     found = _todos(call, my_work.merged(rows, others, arguments.sort), arguments)
-    return Page(todos=found, total=len(found), channels=_shares(others))
+    return Page(todos=found, total=len(found), channels=my_work.shares(others))
 
 
 def _with_implied_status[Wanted: Filter](wanted: Wanted) -> Wanted:
@@ -86,10 +86,6 @@ def _similar(call: Call, wanted: Filter, words: str) -> list[Todo]:
     return search.similar(call, words, my_work.scope(call, wanted) if wanted.my_work else None)
 
 
-def _shares(others: Sequence[Placed]) -> dict[str, int]:
-    return Counter(channel for _, channel in others if channel) if others else {}
-
-
 def _todos(call: Call, placed: Sequence[Placed], wanted: Filter) -> list[Todo]:
     found = [to_todo(row, call, channel) for row, channel in placed]
     if not (wanted.with_history or wanted.completed_from or wanted.completed_to):
@@ -113,8 +109,7 @@ def _paged(given: tuple[str, ...], sort: str, all_pending: bool, with_others: bo
     """Two last columns spare the usual listing more trips: its total, and whether channels may have more."""
     total = _PENDING if all_pending and sort != "completed" else null()
     others = my_work.may_have_any(given) if with_others else null()
-    rows = filters.matching(given, sort).add_columns(total.label("total"), others.label("others"))
-    return Statement(rows.limit(bindparam("limit")).offset(bindparam("offset")))
+    return Statement(filters.window(given, sort).add_columns(total.label("total"), others.label("others")))
 
 
 @lru_cache(maxsize=256)

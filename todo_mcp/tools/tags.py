@@ -7,12 +7,13 @@ from sqlalchemy import Text, bindparam, case, func, select, update
 from todo_mcp.arguments import ListTags, RenameTag
 from todo_mcp.caller import Call
 from todo_mcp.models import Renamed, Tags
-from todo_mcp.store.statements import Statement, among, containing
-from todo_mcp.store.tables import on_list, todos
+from todo_mcp.store.keys import NAMED
+from todo_mcp.store.statements import Statement, containing
+from todo_mcp.store.tables import TAGGED, on_list, todos
 
 _TAGS, _HAS_NEW = todos.c.tags, containing(todos.c.tags, "new")
 _IN_USE = Statement(
-    select(_TAGS, func.count()).where(on_list(todos), todos.c.status == "pending", _TAGS != "").group_by(_TAGS)
+    select(_TAGS, func.count()).where(on_list(todos), todos.c.status == "pending", TAGGED).group_by(_TAGS)
 )
 _TAGGED = Statement(
     select(todos.c.id, todos.c.version, _TAGS)
@@ -23,9 +24,7 @@ _TAGGED = Statement(
 _ANY_WITH_NEW = Statement(select(todos.c.id).where(on_list(todos), _HAS_NEW).limit(1))
 _RENAMED = func.replace(_TAGS, bindparam("old", type_=Text), case((_HAS_NEW, " "), else_=bindparam("new", type_=Text)))
 _RENAME = Statement(
-    update(todos)
-    .where(on_list(todos), among(todos.c.id, "ids"))
-    .values(tags=_RENAMED, version=todos.c.version + 1, updated_at=bindparam("now"))
+    update(todos).where(NAMED).values(tags=_RENAMED, version=todos.c.version + 1, updated_at=bindparam("now"))
 )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ClauseElement, Integer, bindparam, delete, func, insert, select, update
+from sqlalchemy import ClauseElement, Integer, bindparam, delete, insert, literal_column, select, text, update
 
 from todo_mcp.arguments import (
     CreateMany,
@@ -40,7 +40,7 @@ from todo_mcp.store.outcomes import report_outcome
 from todo_mcp.store.rows import load, to_row
 from todo_mcp.store.schedule import schedule
 from todo_mcp.store.statements import InsertInto, Statement
-from todo_mcp.store.tables import lists, on_list, parameters, todos
+from todo_mcp.store.tables import OWN_TITLE_KEY, PENDING, TITLE_KEY, lists, on_list, parameters, todos
 from todo_mcp.tools import history
 from todo_mcp.tools.blame import check_all, named, naming
 from todo_mcp.tools.queries import not_found
@@ -53,11 +53,8 @@ _UPDATE = Statement(
 )
 _DELETE = Statement(delete(todos).where(_THIS_TODO))
 _RECOUNT = Statement(update(lists).where(on_list(lists)).values(pending=lists.c.pending + bindparam("difference")))
-_SAME_TITLE = (
-    select(todos.c.id)
-    .where(on_list(todos), func.lower(todos.c.title) == func.lower(bindparam("title")), todos.c.status == "pending")
-    .limit(1)
-)
+_WANTED_TITLE = TITLE_KEY.format(owner=":list_owner", team=":list_team", title=":title")
+_SAME_TITLE = select(todos.c.id).where(text(f"{OWN_TITLE_KEY} = {_WANTED_TITLE}"), PENDING).limit(literal_column("1"))
 _TIMING = ("status", "due_date", "reminders", "snoozed_until", "muted", "repeat", "announces_to")
 
 
