@@ -53,6 +53,13 @@ class Todos:
         )
         return page.todos if len(page.todos) == page.total else None
 
+    async def outline(self, wanted: Filter, most: int) -> list[Todo] | None:
+        """For thousands. After the first page most come only in brief, and out of order. None if there are more."""
+        found = await self._call(
+            "todos.outline", models.Outline, wanted.model_dump(exclude_defaults=True) | {"most": most}
+        )
+        return None if found.total > most else [*found.todos, *await asyncio.to_thread(found.in_brief)]
+
     async def get(self, id: int) -> Todo:
         return await self._call("todos.get", Todo, {"id": id})
 

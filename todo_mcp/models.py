@@ -131,7 +131,7 @@ class UpdatedMany(Model):
     todos: list[Updated]
 
 
-Brief = tuple[int, int, str, str, dt.datetime]  # id, version, title, creator, created_at
+Brief = tuple[int, int, str, str, str]  # id, version, title, creator, and created_at as it is stored, in UTC
 AS_PENDING: dict[str, Any] = {"status": "pending", "completed_at": None}  # what undoes a plain todo's completion
 
 
@@ -141,13 +141,28 @@ class ChangedSeen(Model):
     completed_at: dt.datetime | None = Field(None, description="Of the plain ones. Null if they were reopened")
 
     def in_brief(self) -> list[Updated]:
-        """The plain ones, with enough to name them and to undo a completion. Other fields have their defaults."""
+        """The plain ones, with enough to undo a completion."""
         done = {"status": "completed", "completed_at": self.completed_at, "previous": AS_PENDING}
-        state: dict[str, Any] = done if self.completed_at else {"previous": {"status": "completed"}}
-        return [
-            Updated(id=id, version=version, title=title, creator=creator, created_at=made, **state)
-            for id, version, title, creator, made in self.plain
-        ]
+        return _from_brief(Updated, self.plain, done if self.completed_at else {"previous": {"status": "completed"}})
+
+
+class Outline(Model):
+    todos: list[Todo] = Field(description="The first matches, and any others that are not in `plain`")
+    plain: list[Brief]
+    total: int
+
+    def in_brief(self) -> list[Todo]:
+        return _from_brief(Todo, self.plain, {})
+
+
+def _from_brief[Kind: Todo](kind: type[Kind], todos: list[Brief], state: dict[str, Any]) -> list[Kind]:
+    """With enough to name and change them. Other fields have their defaults."""
+    return [
+        kind.model_validate(
+            {"id": id, "version": version, "title": title, "creator": creator, "created_at": f"{made}Z", **state}
+        )
+        for id, version, title, creator, made in todos
+    ]
 
 
 class AddedMany(Model):

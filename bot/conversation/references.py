@@ -24,6 +24,7 @@ from bot.conversation.context import Listing
 from bot.conversation.replies import Asking, Listed, Note
 from bot.conversation.turn import Stop, Turn, located, place, refs, with_assigned
 from bot.language import names, words
+from bot.todos import MANY
 from todo_mcp.arguments import MOST_AT_ONCE, MOST_IDS, Filter
 from todo_mcp.models import Page, Todo
 from todo_mcp.values import Moment
@@ -258,13 +259,16 @@ async def _last_listed(turn: Turn) -> tuple[str | None, list[Todo]]:
 
 async def _within_the_limit(turn: Turn, target: Matching, wanted: Filter) -> list[Todo]:
     """A change to all that pass is refused before they are fetched, if they are too many."""
+    command, todos = turn.action.command, turn.todos(turn.channel)
     may_be_fewer = wanted.search or target.excluding or target.count
-    if may_be_fewer or not isinstance(turn.action.command, Change | Delete):
+    if may_be_fewer or not isinstance(command, Change | Delete):
         return await _passing(turn, wanted)
-    todos = await turn.todos(turn.channel).select_up_to(with_assigned(wanted, turn.channel), MOST_AT_ONCE)
-    if todos is None:
+    reads_each = isinstance(command, Change) and (command.edit.postpone or command.edit.assignee)
+    in_full = MOST_AT_ONCE if reads_each else min(MANY, MOST_AT_ONCE)
+    found = await todos.select_up_to(with_assigned(wanted, turn.channel), in_full)
+    if found is None and (found := await todos.outline(wanted, MOST_AT_ONCE)) is None:
         raise Stop(Note("too_many_todos"))
-    return todos
+    return found
 
 
 async def _passing(turn: Turn, wanted: Filter) -> list[Todo]:

@@ -1,5 +1,6 @@
 from bot.conversation import references
 from bot.todos import MANY
+from todo_mcp.arguments import Filter
 
 
 async def test_completing_many_is_told_and_undone_in_full(person):
@@ -24,3 +25,16 @@ async def test_too_many_are_refused_before_they_are_fetched(person, monkeypatch)
     assert (await person.reply_to("complete all my todos")).kinds == ["confirming"]
     await person.todos.create({"title": "c"})
     assert (await person.reply_to("complete all my todos")).kinds == ["too_many_todos"]
+
+
+async def test_a_question_about_many_names_the_first_and_finds_the_steps_of_the_last(person):
+    chores = [{"title": f"chore {n}"} for n in range(MANY)]
+    await person.todos.create_many([*chores, {"title": "move", "tags": ["home"], "steps": [{"title": "pack"}]}])
+    await person.todos.update([{"id": MANY + 2, "status": "completed"}, {"id": 50, "due_date": "2027-03-12"}])
+    reply = await person.reply_to("delete all my todos")
+    [question] = reply.outcomes
+    assert "todos.outline" in reply.tools
+    assert question.todos[:20] == (await person.todos.page(Filter())).todos
+    assert (len(question.todos), [step.title for step in question.steps]) == (MANY + 1, ["pack"])
+    await person.says("yes")
+    assert await person.stored() == {}

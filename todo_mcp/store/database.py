@@ -4,6 +4,7 @@ import asyncio
 import logging
 import random
 import sqlite3
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -14,11 +15,12 @@ from todo_mcp.models import ToolError
 from todo_mcp.store import long_writes
 from todo_mcp.store.engines import PATIENCE, SLOW_WORK, SMALL_WORK, connect, connect_timeout, within
 from todo_mcp.store.failures import is_read_only
+from todo_mcp.store.memory import Memory
 from todo_mcp.store.transactions import GroupCommit, transact
 from todo_mcp.store.workers import Disconnected, Workers
 
 log = logging.getLogger(__name__)
-_LONG_PAUSE = 0.02  # seconds
+_LONG_PAUSE = 0.004  # seconds
 _LOCK_NOT_AVAILABLE = "55P03"
 
 
@@ -28,6 +30,7 @@ class Database:
         driver = self._engine.dialect.loaded_dbapi
         self._outages = (OperationalError, driver.OperationalError, Disconnected, TimeoutError)
         self._workers = Workers(self._engine)
+        self._memory = Memory()
         is_sqlite = url.drivername == "sqlite"
         self._start_within = SLOW_WORK if is_sqlite else max(SMALL_WORK, connect_timeout(url) + 1)
         # A small SQLite transaction takes less time than a hop to a thread, and never waits for a lock.
@@ -56,7 +59,7 @@ class Database:
             await asyncio.sleep(random.uniform(0.001, 0.005))
 
     async def _in_thread[T](self, work: Callable[[Connection], T]) -> T:
-        job = self._workers.submit(work)
+        job, started = self._workers.submit(work), time.monotonic()
         # This does nothing to a job that has started, which has a deadline of its own.
         giving_up = asyncio.get_running_loop().call_later(self._start_within, job.cancel)
         try:
@@ -67,6 +70,7 @@ class Database:
             raise TimeoutError from None
         finally:
             giving_up.cancel()
+            self._memory.give_back_after(time.monotonic() - started)
 
     def close(self) -> None:
         self._workers.close()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Integer, Text, bindparam, case, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, Integer, Text, and_, bindparam, case, cast, func, literal_column, or_, select
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Status, Todo
@@ -43,6 +43,9 @@ def _steps(*statuses: Status) -> ColumnElement[int]:
 
 
 COLUMNS = (*todos.c[_NAMES], reminders.JOINED, _steps("pending", "completed"), _steps("completed"))
+# A change to a plain todo concerns no other todo and no other person.
+IS_PLAIN = and_(*(each.is_(None) for each in todos.c["repeat", "assignee", "announces_to", "parent", "had_steps"]))
+BRIEF = (*todos.c["id", "version", "title", "creator"], cast(todos.c.created_at, Text).label("made"))
 ASSIGNED_ELSEWHERE = (
     (todos.c.assignee == bindparam("list_owner"))
     & (todos.c.team == bindparam("list_team"))

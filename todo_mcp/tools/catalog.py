@@ -132,6 +132,7 @@ PUBLIC = {
 IN_PROCESS = {
     "todos.import": Tool(imports.store, "adds", "Add todos from elsewhere, once.", slow=True, prepare=imports.prepare),
     "todos.unimport": Tool(imports.take_back, "removes", "Take back an import that is unchanged.", slow=True),
+    "todos.outline": Tool(queries.outline, "reads", "Every match on the list, most of them in brief.", slow=True),
     "todos.complete_seen": Tool(completing.complete, "changes", "Complete many todos, if none has changed.", slow=True),
     "todos.reopen_seen": Tool(completing.reopen, "changes", "Undo the completion of many todos.", slow=True),
     "todos.counts": Tool(history.by_day, "reads", "Count completions on each day of a range.", slow=True),

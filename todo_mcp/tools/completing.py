@@ -4,16 +4,16 @@
 """
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Text, and_, bindparam, delete, false, func, insert, null, select, update
 
 from todo_mcp.arguments import CompleteSeen, ReopenSeen, UpdateTodo
 from todo_mcp.caller import Call
-from todo_mcp.clock import same
 from todo_mcp.models import AS_PENDING, Brief, ChangedSeen
 from todo_mcp.store import long_writes, reminders
 from todo_mcp.store.keys import given_in
-from todo_mcp.store.rows import possible
+from todo_mcp.store.rows import BRIEF, IS_PLAIN, possible
 from todo_mcp.store.statements import Statement, among
 from todo_mcp.store.tables import Instant, completions, notices, on_list, todos
 from todo_mcp.tools import writes
@@ -30,10 +30,7 @@ _NEXT_VERSION = {"updated_at": _NOW, "version": todos.c.version + 1}
 
 
 def _locking(*conditions: ColumnElement[bool]) -> Statement:
-    """A change to a plain todo concerns no other todo and no other person."""
-    is_alone = (each.is_(None) for each in todos.c["repeat", "assignee", "announces_to", "parent", "had_steps"])
-    brief = todos.c["id", "version", "title", "creator", "created_at"]
-    found = select(and_(*is_alone, *conditions).label("is_plain"), *brief).where(_THESE)
+    found = select(and_(IS_PLAIN, *conditions).label("is_plain"), *BRIEF).where(_THESE)
     return Statement(found.order_by(todos.c.id).with_for_update())
 
 
@@ -78,7 +75,11 @@ def reopen(call: Call, arguments: ReopenSeen) -> ChangedSeen:
     made = dict(zip(arguments.ids, arguments.created_at, strict=True))
     with long_writes.announced_if_many(call.db, len(versions) + len(arguments.also)):
         found = _plain(call, _TO_REOPEN, versions, also=[each.id for each in arguments.also])
-        plain = {id: brief for id, brief in found.items() if same(brief[-1], made[id])}
+        plain = {
+            id: brief
+            for id, brief in found.items()
+            if datetime.fromisoformat(f"{brief[-1]}Z") == made[id].astimezone(UTC)
+        }
         others = [
             UpdateTodo(id=id, expected_version=versions[id], expected_created_at=made[id], **AS_PENDING)
             for id in versions

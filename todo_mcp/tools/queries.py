@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import func, null, select
 
-from todo_mcp.arguments import ById, Filter, ListTodos, Select
+from todo_mcp.arguments import PAGE_SIZE, ById, Filter, ListTodos, Select
 from todo_mcp.caller import Call
-from todo_mcp.models import Page, Todo, ToolError
+from todo_mcp.models import Outline, Page, Todo, ToolError
 from todo_mcp.store import filters, history, my_work, search
 from todo_mcp.store.my_work import Placed, Row
-from todo_mcp.store.rows import load, to_todo
+from todo_mcp.store.rows import BRIEF, IS_PLAIN, load, to_todo
 from todo_mcp.store.statements import Statement
 from todo_mcp.store.tables import lists, on_list, todos
 
@@ -61,6 +61,21 @@ def everything(call: Call, arguments: Select) -> Page:
     return Page(todos=found, total=len(found), channels=my_work.shares(others))
 
 
+def outline(call: Call, arguments: Select) -> Outline:
+    """For a question about thousands, which names only the first few."""
+    arguments = _with_implied_status(arguments)
+    values = filters.values(call, arguments)
+    total = _count(tuple(values), arguments.sort).scalar(call.db, call.scope | values)
+    if arguments.most is not None and total > arguments.most:
+        return Outline(todos=[], plain=[], total=total)
+    rows = _in_brief(tuple(values), arguments.sort).rows(call.db, call.scope | values)
+    plain = [brief for is_plain, *brief in rows[PAGE_SIZE:] if is_plain]
+    others = [id for place, (is_plain, id, *_) in enumerate(rows) if place < PAGE_SIZE or not is_plain]
+    whole = load(call, others)
+    found = [whole[id] for id in others if id in whole]
+    return Outline(todos=found, plain=plain, total=len(found) + len(plain))
+
+
 def _with_implied_status[Wanted: Filter](wanted: Wanted) -> Wanted:
     """What was done in a period is mostly not pending any more."""
     if (wanted.completed_from or wanted.completed_to) and "status" not in wanted.model_fields_set:
@@ -102,6 +117,11 @@ def _todos(call: Call, placed: Sequence[Placed], wanted: Filter) -> list[Todo]:
 @lru_cache(maxsize=256)
 def _whole(given: tuple[str, ...], sort: str) -> Statement:
     return Statement(filters.matching(given, sort))
+
+
+@lru_cache(maxsize=256)
+def _in_brief(given: tuple[str, ...], sort: str) -> Statement:
+    return Statement(filters.matching(given, sort).with_only_columns(IS_PLAIN.label("is_plain"), *BRIEF))
 
 
 @lru_cache(maxsize=256)

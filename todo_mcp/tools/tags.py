@@ -7,6 +7,7 @@ from sqlalchemy import Text, bindparam, case, func, select, update
 from todo_mcp.arguments import ListTags, RenameTag
 from todo_mcp.caller import Call
 from todo_mcp.models import Renamed, Tags
+from todo_mcp.store import long_writes
 from todo_mcp.store.keys import NAMED
 from todo_mcp.store.statements import Statement, containing
 from todo_mcp.store.tables import TAGGED, on_list, todos
@@ -41,6 +42,7 @@ def rename(call: Call, arguments: RenameTag) -> Renamed:
     if arguments.old == arguments.new or not (found := _TAGGED.rows(call.db, values)):
         return Renamed(count=0, merged=False, todos=[])
     merged = bool(_ANY_WITH_NEW.rows(call.db, values))
-    _RENAME.run(call.db, [values | {"ids": str([id for id, _, _ in found])}])
+    with long_writes.announced_if_many(call.db, len(found)):
+        _RENAME.run(call.db, [values | {"ids": str([id for id, _, _ in found])}])
     undo = [{"id": id, "expected_version": version + 1, "tags": tags.split()} for id, version, tags in found]
     return Renamed(count=len(found), merged=merged, todos=undo)
