@@ -30,9 +30,10 @@ NEW_COLUMNS = {
 }
 WITHOUT_ROWID = {"sqlite_with_rowid": False}
 # A list could only grow one todo at a time, and can now leap past the length at which its search index starts.
-LEAPS = {
+TRIGGER_EDITS = {
     "WHEN new.last_id = 1000": "WHEN old.last_id < 1000 AND new.last_id >= 1000",
     "WHEN new.id >= 1000": "WHEN (SELECT last_id FROM lists WHERE team = new.team AND owner = new.owner) >= 1000",
+    "AFTER UPDATE ON todos": "AFTER UPDATE OF folded ON todos",  # which a bulk completion then passes by
 }
 ALL_INDEXED = "UPDATE lists SET indexed_to = 2147483647 WHERE"
 SQLITE_SEARCH = [
@@ -54,7 +55,8 @@ SQLITE_STATISTICS = {
 # Search on Postgres, with no extension. Each trigram starts with its list's serial, so a search reads one list's part.
 POSTGRES_SEARCH = [
     "CREATE TABLE trigrams (rowid bigint PRIMARY KEY, trigrams tsvector NOT NULL)",
-    "CREATE INDEX trigrams_by_text ON trigrams USING gin (trigrams) WITH (fastupdate = off)",
+    # Every search reads the entries that are waiting to be merged in, so they are kept few.
+    "CREATE INDEX trigrams_by_text ON trigrams USING gin (trigrams) WITH (gin_pending_list_limit = 128)",
     """CREATE FUNCTION index_todos(list lists, first_id integer, last_id integer) RETURNS void LANGUAGE sql AS $$
         INSERT INTO trigrams
         SELECT (list.serial::bigint << 32) + id, array_to_tsvector(ARRAY(
@@ -155,14 +157,14 @@ def reshape_todos() -> None:
         )
     index_todos()
     for _, sql in triggers:
-        db.exec_driver_sql(reduce(lambda text, leap: text.replace(*leap), LEAPS.items(), sql))
+        db.exec_driver_sql(reduce(lambda text, edit: text.replace(*edit), TRIGGER_EDITS.items(), sql))
 
 
 def index_todos() -> None:
-    in_order = ["team", "status", "due_order", "rank", "id", "due_day", "due_at", "announces_to"]
-    whole_list = ["owner", *in_order, "assignee", "parent"]
+    in_order, dates = ["team", "status", "due_order", "rank", "id"], ["due_day", "due_at", "announces_to"]
+    whole_list = ["owner", *in_order, *dates, "assignee", "parent"]
     op.create_index("todos_in_order", "todos", whole_list, postgresql_where=sa.text("status IS NOT NULL"))
-    tags, assignee = ["owner", *in_order], ["assignee", *in_order, "owner"]
+    tags, assignee = ["owner", *in_order, *dates], ["assignee", *in_order, "owner", *dates]
     of_one_engine = {
         "postgresql": [("by_tags", tags, "tags != ''"), ("by_assignee", assignee, "assignee IS NOT NULL")],
         "sqlite": [
@@ -178,6 +180,7 @@ def index_todos() -> None:
         ),
         ("by_completed_at", ["owner", "team", "completed_at"], "completed_at IS NOT NULL"),
         ("by_moved_later_at", ["owner", "team", "moved_later_at"], "moved_later_at IS NOT NULL"),
+        ("by_repeat", ["owner", "team"], "repeat IS NOT NULL"),
         ("by_parent", ["owner", "team", "parent", "status"], "parent IS NOT NULL"),
         ("by_creator", ["creator", "team", "status"], "creator != owner"),
         *of_one_engine[op.get_bind().dialect.name],

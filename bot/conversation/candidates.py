@@ -14,6 +14,8 @@ _MOST_FOR_READING = 100  # todos
 
 async def fetch(turn: Turn, todos: Todos, search: str, *, whole: bool = False) -> list[Todo]:
     """Words that very many todos have, as in "weekly review", are read by the first few. A name needs the `whole`."""
+    if search == "undo" and not whole:  # the command's own word, which names no todo
+        return []
     page = await todos.page(wanted := with_assigned(Filter(search=search), todos.channel))
     if page.total > _MOST_FOR_READING and not whole:
         turn.candidates = None

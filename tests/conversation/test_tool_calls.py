@@ -39,6 +39,7 @@ async def test_a_sentence_makes_exactly_these_calls(person, calls, said, expecte
         ("remind me to order toner", 0),
         ("rename #1 to call dad", 0),
         ("move 2 to friday", 0),
+        ("undo", 0),
         ("rent is paid", 1),
         ("gotta order toner", 1),
         ("bought the milk and called mom", 1),

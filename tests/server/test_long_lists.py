@@ -88,8 +88,11 @@ def everyday_calls(db):
         {"ids": [id, step]},
         {"parent": id},
         {"overdue": True},
+        {"due_from": "2100-01-01", "limit": 1},
+        {"repeating": True},
         {"slipped_from": "2020-01-01"},
         {"completed_from": "2020-01-01", "sort": "completed", "limit": 1},
+        {"completed_from": "2020-01-01", "assignee": "U1"},
     ):
         run(db, "todos.list", my_work=True, **wanted)
         yield f"list {wanted}"

@@ -11,7 +11,7 @@ from todo_mcp.clock import same
 from todo_mcp.models import Given, NoticeKind, Todo
 from todo_mcp.rules.reminders import next_reminder
 from todo_mcp.store import people
-from todo_mcp.store.keys import GIVEN, NAMED, found_by
+from todo_mcp.store.keys import GIVEN, NAMED, found_by, tested
 from todo_mcp.store.outcomes import goes_late_at
 from todo_mcp.store.schedule import Plan, plan
 from todo_mcp.store.statements import Statement
@@ -26,7 +26,9 @@ _UNTOLD = Statement(select(*notices.c["owner", "kind", "subject"]).where(*_ABOUT
 _FORGET = Statement(delete(notices).where(*_ABOUT))
 _STOP_WATCHING = Statement(delete(notices).where(*_ABOUT, notices.c.kind == "overdue_here"))
 _NOTE_ASSIGNER = Statement(update(todos).where(NAMED).values(assigned_by=bindparam("assigner")))
-_ASSIGNERS = Statement(select(todos.c.id, todos.c.assigned_by).where(NAMED, todos.c.assigned_by != todos.c.assignee))
+_ASSIGNERS = Statement(
+    select(todos.c.id, todos.c.assigned_by).where(NAMED, tested(todos.c.assigned_by != todos.c.assignee))
+)
 
 
 def follow(call: Call, changed: Sequence[Change], retimed: Container[int]) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from datetime import date, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, false, func, or_, select
+from sqlalchemy import ColumnElement, Select, and_, bindparam, exists, func, or_, select
 
 from todo_mcp.arguments import Filter
 from todo_mcp.caller import Call
 from todo_mcp.clock import instant
 from todo_mcp.store import history, order, search
-from todo_mcp.store.keys import GIVEN, KEY, UNINDEXED_STATUS, Keys, found_by, taken_for_one
+from todo_mcp.store.keys import GIVEN, KEY, Keys, found_by, taken_for_one, tested
 from todo_mcp.store.order import RANKS, UNDATED
 from todo_mcp.store.rows import ASSIGNED_ELSEWHERE, COLUMNS, DUE_ORDER, LIMIT, possible
 from todo_mcp.store.statements import among, containing
@@ -40,7 +40,7 @@ _ORDERS: dict[str, Sequence[ColumnElement[Any]]] = {
 # Each condition applies when the value that it is named after is given.
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "status": todos.c.status == bindparam("status"),
-    "ids": func.coalesce(among(todos.c.id, "ids"), false()),  # as a test of each row, never as a join
+    "ids": tested(among(todos.c.id, "ids")),
     "rank": todos.c.rank == bindparam("rank"),
     "assignee": todos.c.assignee == bindparam("assignee"),
     "caller": todos.c.assignee == bindparam("caller"),
@@ -103,25 +103,19 @@ def values(call: Call, wanted: Filter) -> dict[str, Any]:
 
 def matching(given: Sequence[str], sort: str, *, elsewhere: bool = False) -> Select[*tuple[Any, ...]]:
     """For the names that `values` gave. After a todo's columns comes the value that it is sorted by."""
-    latest: ColumnElement[Any] = todos.c.completed_at
-    conditions = _CONDITIONS | {"status": bindparam("status") == UNINDEXED_STATUS}
-    if period := history.within(given):
-        done = history.latest(period, elsewhere=elsewhere)
-        where, latest = [belongs_to_todo(done), taken_for_one(done), _IS_A_TASK], done.c.latest
-    elif (keys := _likely_few(given, elsewhere)) is not None:
-        where = [found_by(keys)]
-    else:
-        where, conditions = [ASSIGNED_ELSEWHERE if elsewhere else on_list(todos)], _CONDITIONS
-    where += [
+    tests = [
         *search.hits(given),
         *_text_conditions(given),
-        *(conditions[name] for name in given if name in conditions),
+        *(_CONDITIONS[name] for name in given if name in _CONDITIONS),
     ]
-    if sort != "completed":
-        return _in_order(sort).where(*where)
-    newest = done.c.todo_id if period else todos.c.id
-    found = select(*COLUMNS, latest.label("sorted_by")).where(*where, latest.is_not(None))
-    return found.order_by(latest.desc(), newest.desc())
+    if period := history.within(given):
+        done = history.latest(period, elsewhere=elsewhere)
+        where = [belongs_to_todo(done), taken_for_one(done), tested(_IS_A_TASK, *tests)]
+        return (_latest_first(done.c.latest, done.c.todo_id) if sort == "completed" else _in_order(sort)).where(*where)
+    tests += [todos.c.completed_at.is_not(None)] if sort == "completed" else []
+    if (keys := _likely_few(given, elsewhere)) is not None:
+        return _in_order(sort).where(found_by(keys), tested(*tests))
+    return _in_order(sort).where(ASSIGNED_ELSEWHERE if elsewhere else on_list(todos), *tests)
 
 
 def window(given: Sequence[str], sort: str) -> Select[*tuple[Any, ...]]:
@@ -131,8 +125,14 @@ def window(given: Sequence[str], sort: str) -> Select[*tuple[Any, ...]]:
 
 
 def _in_order(sort: str) -> Select[*tuple[Any, ...]]:
+    if sort == "completed":
+        return _latest_first(todos.c.completed_at, todos.c.id)
     key = todos.c.created_at if sort in BY_A_TIME else todos.c.due_order
     return select(*COLUMNS, key.label("sorted_by")).order_by(*_ORDERS[sort])
+
+
+def _latest_first(at: ColumnElement[Any], id: ColumnElement[int]) -> Select[*tuple[Any, ...]]:
+    return select(*COLUMNS, at.label("sorted_by")).order_by(at.desc(), id.desc())
 
 
 def _likely_few(given: Sequence[str], elsewhere: bool) -> Keys | None:
@@ -141,7 +141,7 @@ def _likely_few(given: Sequence[str], elsewhere: bool) -> Keys | None:
         return select(*KEY).where(*words, ASSIGNED_ELSEWHERE) if (words := search.hits(given)) else None
     if "ids" in given:
         return GIVEN
-    if indexed := next((name for name in ("parent", "slipped_from") if name in given), None):
+    if indexed := next((name for name in ("parent", "slipped_from", "repeating") if name in given), None):
         return select(*KEY).where(on_list(todos), _CONDITIONS[indexed])
     return search.candidates(given) if search.hits(given) else None
 

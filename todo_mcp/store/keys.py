@@ -14,11 +14,14 @@ from sqlalchemy import (
     Select,
     Subquery,
     Text,
+    and_,
     bindparam,
     cast,
+    false,
     func,
     literal_column,
     select,
+    true,
     tuple_,
 )
 from sqlalchemy.ext.compiler import compiles
@@ -29,8 +32,6 @@ from todo_mcp.store.tables import LARGEST_ID, todos
 Keys = Select[*tuple[Any, ...]]  # of an owner, a team and an id
 KEY = (todos.c.owner, todos.c.team, todos.c.id)
 THIS_LIST = (bindparam("list_owner", type_=Text), bindparam("list_team", type_=Text))
-# To test a row that is found by its key. The plain column would bring the index of statuses into the plan.
-UNINDEXED_STATUS = func.coalesce(todos.c.status, literal_column("''"))
 
 
 class _Elements(FunctionElement[Any]):
@@ -63,6 +64,11 @@ def found_by(keys: Keys, *columns: ColumnElement[Any]) -> ColumnElement[bool]:
     """Of todos, unless other columns are named."""
     found = apart(keys)
     return tuple_(*columns or KEY).in_(select(found).where(taken_for_one(found)))
+
+
+def tested(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """For rows that are found by their keys. Said plainly, a condition might bring another index into the plan."""
+    return func.coalesce(and_(true(), *conditions), false())
 
 
 def given_in(column: ColumnElement[int], rows: FromClause = todos) -> ColumnElement[bool]:

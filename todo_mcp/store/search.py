@@ -18,7 +18,6 @@ from todo_mcp.text import fold
 MOST_WORDS = 130  # as many as a title can hold
 _MOST_SIMILAR = 30
 _MOST_PROBES = 16
-_MOST_PAIRED = 6  # probes; the query for any two of them grows with the square
 _PROBE = 4  # letters; a word's start still matches after a slip or another ending
 _SCORE, _IS_FINISHED, _OWNER = -3, -2, -1
 
@@ -65,7 +64,7 @@ def similar(call: Call, search: str, work_scope: dict[str, str] | None = None) -
 
 def _by_the_index(call: Call, probes: Sequence[str]) -> list[list[Any]]:
     """A common word is in thousands of todos, which need not be read if enough have two of the words."""
-    if 2 < len(probes) <= _MOST_PAIRED and (query := trigrams.with_some(call.db, probes, 2)):
+    if len(probes) > 2 and (query := trigrams.with_some(call.db, probes, 2)):
         rows = _most_alike(call, call.scope, _named(probes) | query)
         if len(rows) == _MOST_SIMILAR and rows[-1][_SCORE] >= 2:
             return rows

@@ -6,14 +6,14 @@ from sqlalchemy import exists, select, true, update
 
 from todo_mcp.caller import Call
 from todo_mcp.models import Refusal, Todo, ToolError
-from todo_mcp.store.keys import NAMED, given_in
+from todo_mcp.store.keys import NAMED, given_in, tested
 from todo_mcp.store.rows import load, possible
 from todo_mcp.store.statements import Statement
 from todo_mcp.store.tables import is_step_of, todos
 
 _MARK = Statement(update(todos).where(NAMED).values(had_steps=true()).returning(todos.c.id))
 _step = todos.alias()
-_IS_A_STEP = todos.c.parent + 0 > 0  # not by the index of steps
+_IS_A_STEP = tested(todos.c.parent.is_not(None))
 _TOO_DEEP = Statement(select(todos.c.id).where(NAMED, _IS_A_STEP, exists(_step.c.id).where(is_step_of(_step))))
 _OF_PARENTS = Statement(select(todos.c.id).where(given_in(todos.c.parent), todos.c.parent.is_not(None)))
 

@@ -66,8 +66,8 @@ lists = Table(
 TAGGED = text("tags != ''")
 # Said as an equality, this would make SQLite plan every query by status again each time that it runs.
 PENDING = text("status NOT IN ('completed', 'archived')")
-# After the order come the columns that the commonest filters read, so that counting needs only the index.
-_IN_ORDER = ("team", "status", "due_order", "rank", "id", "due_day", "due_at", "announces_to")
+_IN_ORDER = ("team", "status", "due_order", "rank", "id")
+_DATES = ("due_day", "due_at", "announces_to")  # what filters by date read, so that counting needs only an index
 todos = Table(
     "todos",
     metadata,
@@ -109,7 +109,15 @@ todos = Table(
     ),
     # The condition always holds, but only a query by status shows it. Otherwise Postgres, until it has statistics,
     # may take this index for a lookup by id or a foreign key's check, and read the whole list each time.
-    Index("todos_in_order", "owner", *_IN_ORDER, "assignee", "parent", postgresql_where=text("status IS NOT NULL")),
+    Index(
+        "todos_in_order",
+        "owner",
+        *_IN_ORDER,
+        *_DATES,
+        "assignee",
+        "parent",
+        postgresql_where=text("status IS NOT NULL"),
+    ),
     sqlite_with_rowid=False,
 )
 
@@ -121,14 +129,15 @@ todos.append_constraint(Index("todos_by_title", text(OWN_TITLE_KEY), sqlite_wher
 for _name, _keys in {
     "completed_at": ("owner", "team", "completed_at"),
     "moved_later_at": ("owner", "team", "moved_later_at"),
+    "repeat": ("owner", "team"),
     "parent": ("owner", "team", "parent", "status"),
 }.items():
     _filled = text(f"{_name} IS NOT NULL")
     Index(f"todos_by_{_name}", *todos.c[_keys], sqlite_where=_filled, postgresql_where=_filled)
 # Reading a row is slow on SQLite, so there these two also hold the text that is searched. Postgres has no room for it.
 for _name, _keys, _searched, _where in (
-    ("tags", ("owner", *_IN_ORDER), "tags", TAGGED),
-    ("assignee", ("assignee", *_IN_ORDER, "owner"), "folded", text("assignee IS NOT NULL")),
+    ("tags", ("owner", *_IN_ORDER, *_DATES), "tags", TAGGED),
+    ("assignee", ("assignee", *_IN_ORDER, "owner", *_DATES), "folded", text("assignee IS NOT NULL")),
 ):
     Index(f"todos_by_{_name}", *todos.c[_keys], postgresql_where=_where, info={"engine": "postgresql"})
     Index(f"todos_with_{_name}", *todos.c[*_keys, _searched], sqlite_where=_where, info={"engine": "sqlite"})

@@ -1,7 +1,7 @@
 """The search index of long lists, which triggers keep: FTS5 on SQLite, and GIN on Postgres. It only narrows a scan."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Text, bindparam, cast, func, literal, select, union_all
 from sqlalchemy.dialects.postgresql import TSQUERY
@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 from todo_mcp.store.keys import KEY, THIS_LIST, Keys
 from todo_mcp.store.tables import LARGEST_ID, LIST_SPAN, lists, on_list, todos, trigrams
 
-_MOST_WORDS = 8
+_MOST_WORDS = 3  # the longest; each makes a query slower, and these leave few todos
 _SIGNS = {"sqlite": ('"{}"', " AND ", " OR "), "postgresql": ("' {}'", "&", "|")}
 _UNQUOTABLE = set("\"'\\")
 
@@ -40,22 +40,26 @@ def holding(condition: ColumnElement[bool], given: Iterable[str]) -> Keys:
 def with_all(db: Connection, words: Sequence[str]) -> dict[str, Any]:
     """The values of a query for todos that have each word. Empty if the index can't tell."""
     _, both, _ = _SIGNS[db.dialect.name]
-    return _values(db, both.join([*filter(None, (_term(db, word) for word in words))][:_MOST_WORDS]))
+    terms = [term for word in sorted(words, key=len, reverse=True) if (term := _term(db, word))]
+    return _values(db, both.join(terms[:_MOST_WORDS]))
 
 
-def with_some(db: Connection, words: Sequence[str], fewest: int) -> dict[str, Any]:
+def with_some(db: Connection, words: Sequence[str], fewest: Literal[1, 2]) -> dict[str, Any]:
     """Likewise for todos that have at least so many of the words. Any todo may have one that is too short to index."""
     _, both, either = _SIGNS[db.dialect.name]
     terms = [term for word in words if (term := _term(db, word))]
 
-    def at_least(count: int, rest: Sequence[str]) -> str:
-        firsts = rest[: len(rest) - count + 1]
-        if count > 1:
-            firsts = [f"({term}{both}{at_least(count - 1, rest[n + 1 :])})" for n, term in enumerate(firsts)]
-        return f"({either.join(firsts)})"
+    def any_one(some: Sequence[str]) -> str:
+        return f"({either.join(some)})"
+
+    def any_two(some: Sequence[str]) -> str:
+        """One from each half, or both from the same."""
+        halves = some[: len(some) // 2], some[len(some) // 2 :]
+        across = f"({both.join(map(any_one, halves))})"
+        return any_one([across, *(any_two(half) for half in halves if len(half) > 1)])
 
     needed = fewest - (len(words) - len(terms))
-    return _values(db, at_least(needed, terms) if needed > 0 else "")
+    return _values(db, any_two(terms) if needed == 2 else any_one(terms) if needed == 1 else "")
 
 
 def _values(db: Connection, query: str) -> dict[str, Any]:
@@ -63,9 +67,11 @@ def _values(db: Connection, query: str) -> dict[str, Any]:
 
 
 def _term(db: Connection, word: str) -> str:
-    """Its first, middle and last trigrams are enough."""
+    """Its first and last trigrams are enough."""
     quoted, both, _ = _SIGNS[db.dialect.name]
-    last = len(word) - 3
-    pieces = dict.fromkeys(word[at : at + 3] for at in (0, last // 2, last) if last >= 0)
-    usable = [quoted.format(piece) for piece in pieces if _UNQUOTABLE.isdisjoint(piece)]
+    usable = [
+        quoted.format(piece)
+        for piece in dict.fromkeys((word[:3], word[-3:]))
+        if len(piece) == 3 and _UNQUOTABLE.isdisjoint(piece)
+    ]
     return f"({both.join(usable)})" if usable else ""

@@ -6,13 +6,13 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Text, and_, bindparam, delete, false, func, insert, null, select, update
+from sqlalchemy import ColumnElement, Text, and_, bindparam, delete, func, insert, null, select, update
 
 from todo_mcp.arguments import CompleteSeen, ReopenSeen, UpdateTodo
 from todo_mcp.caller import Call
 from todo_mcp.models import AS_PENDING, Brief, ChangedSeen
 from todo_mcp.store import long_writes, reminders
-from todo_mcp.store.keys import given_in
+from todo_mcp.store.keys import given_in, tested
 from todo_mcp.store.rows import BRIEF, IS_PLAIN, possible
 from todo_mcp.store.statements import Statement, among
 from todo_mcp.store.tables import Instant, completions, notices, on_list, todos
@@ -21,7 +21,7 @@ from todo_mcp.tools import writes
 
 def _named(id: ColumnElement[int]) -> ColumnElement[bool]:
     """One pass over a range. As a join, Postgres might read all the ids for each row of a list it thinks short."""
-    return id.between(bindparam("first"), bindparam("last")) & func.coalesce(among(id, "ids"), false())
+    return id.between(bindparam("first"), bindparam("last")) & tested(among(id, "ids"))
 
 
 _THESE = on_list(todos) & _named(todos.c.id)

@@ -134,4 +134,7 @@ def _paged(given: tuple[str, ...], sort: str, all_pending: bool, with_others: bo
 
 @lru_cache(maxsize=256)
 def _count(given: tuple[str, ...], sort: str) -> Statement:
-    return Statement(filters.matching(given, sort).order_by(None).with_only_columns(func.count()).select_from(todos))
+    """Asking for the order of an index settles Postgres on that index, where it has no statistics to choose by."""
+    found = filters.matching(given, sort).with_only_columns(todos.c.id)
+    in_order = found if sort == "completed" else found.order_by(None).order_by(todos.c.due_order)
+    return Statement(select(func.count()).select_from(in_order.subquery()))
