@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select, update
 from todo_mcp.caller import Call
 from todo_mcp.clock import day_of
 from todo_mcp.models import Priority, Todo
-from todo_mcp.store import people
+from todo_mcp.store import long_writes, people
 from todo_mcp.store.statements import Statement
 from todo_mcp.store.tables import on_list, todos
 
@@ -71,4 +71,5 @@ def follow_zone(call: Call) -> None:
         for id, due, rank, stored in _TIMED.rows(call.db, call.scope)
         if (place := due_order(due, RANKS[rank], call.zone)) != stored
     ]
-    _PLACE.run(call.db, moved)
+    with long_writes.announced_if_many(call.db, len(moved)):
+        _PLACE.run(call.db, moved)

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, update
 from todo_mcp.arguments import CreateTodo, DeleteMany, MoveList, Select, UpdateMany, UpdateTodo, Versioned
 from todo_mcp.caller import Call
 from todo_mcp.models import Count, Todo
-from todo_mcp.store import history, people
+from todo_mcp.store import history, long_writes, people
 from todo_mcp.store.assignments import IN_CHANNEL
 from todo_mcp.store.tables import lists, notices, on_list, todos
 from todo_mcp.tools import queries, writes
@@ -24,8 +24,9 @@ def move(call: Call, arguments: MoveList) -> Count:
     later = queries.everything(new, Select(status="all", with_history=True)).todos
     writes.delete_many(new, DeleteMany(todos=[Versioned(id=todo.id) for todo in later]))
     call.db.execute(delete(lists).where(on_list(lists)), new.scope)
-    for table in (lists, notices, todos):  # foreign keys bring reminders and completions along
-        moved = call.db.execute(update(table).where(on_list(table)).values(owner=new.owner), old.scope)
+    with long_writes.announced(call.db):
+        for table in (lists, notices, todos):  # foreign keys bring reminders and completions along
+            moved = call.db.execute(update(table).where(on_list(table)).values(owner=new.owner), old.scope)
     call.db.execute(update(notices).where(*IN_CHANNEL).values(channel=new.owner), old.scope)
     ids = {todo.id: _add_again(new, todo) for todo in sorted(later, key=lambda todo: todo.id)}
     steps = [UpdateTodo(id=ids[todo.id], parent=ids[todo.parent]) for todo in later if todo.parent]
