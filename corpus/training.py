@@ -12,7 +12,7 @@ from bot.language import features, splitting
 from bot.language.clause import Clause
 from bot.language.learned import BOUNDARIES, KINDS, ROLES, Features
 from corpus.examples import Example
-from corpus.variations import joined, plain_commands, recombined, unmatched
+from corpus.variations import joined, of_teams, plain_commands, recombined, unmatched
 
 _BOUNDARIES = {"c1": 0.05, "c2": 0.5, "max_iterations": 80, "feature.possible_states": True}
 _ROLES = {"c1": 0.3, "c2": 0.2, "max_iterations": 100, "feature.possible_transitions": True}
@@ -45,7 +45,7 @@ def _train_boundaries(examples: Sequence[Example]) -> bytes:
 def _train_roles(examples: Sequence[Example]) -> bytes:
     """The same weights tag a clause before its kind is known, and again once it is."""
     rows = []
-    varied = [*plain_commands(examples), *recombined(examples), *unmatched(examples)]
+    varied = [*plain_commands(examples), *recombined(examples), *unmatched(examples), *of_teams(examples)]
     for n, (clause, kind, _) in enumerate(_clauses([*examples, *examples[::2], *varied])):
         tokens = features.of_tokens(clause.line, clause.words)
         rows.append((features.of_tokens_as(kind, clause, tokens) if n % 2 else tokens, list(clause.roles.values())))
@@ -54,7 +54,8 @@ def _train_roles(examples: Sequence[Example]) -> bytes:
 
 def _train_kinds(examples: Sequence[Example]) -> bytes:
     """The roles that it learns from are guessed, as they will be in use, by quick weights that saw other rows."""
-    clauses = list(_clauses([*examples, *plain_commands(examples), *recombined(examples)[::5], *unmatched(examples)]))
+    varied = [*plain_commands(examples), *recombined(examples)[::5], *unmatched(examples), *of_teams(examples)]
+    clauses = list(_clauses([*examples, *varied]))
     tagged = [(features.of_tokens(each.line, each.words), list(each.roles.values())) for each, _, _ in clauses]
     rows = []
     for fold in range(_FOLDS):

@@ -33,11 +33,30 @@ def recombined(examples: Sequence[Example]) -> list[Example]:
         dated = [(" ", FRAME), (chance.choice(dates), WHEN)] if chance.random() < 0.4 else []
         made += [_with(example, pieces), _with(example, [("add ", FRAME), (title, TITLE), *dated])]
     alone = [_with(each, [(title, TITLE)]) for each, title in list(zip(adds, titles, strict=True))[::_ALONE]]
-    return made + [replace(each, parts=[replace(each.parts[0], kind="bare")]) for each in alone if _is_a_task(each)]
+    tasks = [each for each in alone if _is_a_task(each.text)]
+    return made + [replace(each, parts=[replace(each.parts[0], kind="bare")]) for each in tasks]
 
 
-def _is_a_task(example: Example) -> bool:
-    return example.text.split()[0] in GRAMMAR.cues["task_verb"]
+def of_teams(examples: Sequence[Example]) -> list[Example]:
+    """Each way to give out work, again with other new titles or with other todos that are on a list."""
+    chance, made = Random(0), []
+    giving = [each for each in examples if _is(each, "ask", "volunteer") and len(_texts(each, TITLE)) == 1]
+    titles = [title for each in giving if _is_a_task(title := _texts(each, TITLE)[0])]
+    for example in (each for each in giving if _texts(each, TITLE)[0] in titles):
+        made.append(_with(example, _swapped(example, {TITLE: chance.choice(titles)})))
+    named = [each for each in examples if _is(each, "assign", "steps") and _names_one_todo(each)]
+    for example in named:
+        for other in chance.sample(named, 2):
+            made.append(replace(_with(example, _swapped(example, {NAME: _texts(other, NAME)[0]})), todos=other.todos))
+    return made
+
+
+def _names_one_todo(example: Example) -> bool:
+    return len(example.parts[0].meant) == len(_texts(example, NAME)) == 1
+
+
+def _is_a_task(text: str) -> bool:
+    return text.split()[0] in GRAMMAR.cues["task_verb"]
 
 
 def joined(examples: Sequence[Example]) -> list[Example]:

@@ -26,6 +26,7 @@ class Add:
     announces_to: str | None = None  # ROOM, "@here", "@channel", "@everyone" or a group's @handle
     points: bool = False  # "add this", or with a title, "look at this"
     maybe_when: When | None = field(default=None, compare=False)  # a date in the title, to offer as the due date
+    or_about_them: bool = field(default=False, compare=False)  # its doer came from a closing "for @ana"
 
     def merged(self, other: Add) -> Add:
         """The other, with what it leaves unsaid taken from this one."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import Action, Add, AddSteps, Offer, Reversal
-from bot.conversation import channels, fields, owners, pointing, team
+from bot.commands import Action, Add, AddSteps, Offer, Reversal, Unsure
+from bot.conversation import channels, fields, guessing, owners, pointing, team
 from bot.conversation.clarifying import which_todo
 from bot.conversation.context import Said
 from bot.conversation.questions import check_dates, unsettled_date
@@ -27,6 +27,8 @@ async def add(turn: Turn, todo: Add) -> Outcome:
     check_dates(turn, todo)
     if not todo.for_users or (channel and not todo.remind):
         return await _create(turn, todo, channel)
+    if todo.or_about_them and not turn.reply.answered:
+        return await _ask_whose(turn, todo)
     doers = owners.doers(turn, todo.for_users)
     if others := await team.zones_of_others(turn, doers):
         requested = await team.delegate(turn, _with_steps_in_its_note(todo), others)
@@ -34,6 +36,13 @@ async def add(turn: Turn, todo: Add) -> Outcome:
             return requested
         turn.reply.outcomes.append(requested)
     return await _create(turn, replace(todo, for_users=()), None)
+
+
+async def _ask_whose(turn: Turn, todo: Add) -> Outcome:
+    """In private, "write the appraisal for @ana" may be about her, and not for her to see."""
+    request = replace(todo, or_about_them=False)
+    own = replace(request, title=f"{todo.title} for <@{todo.for_users[0]}>", for_users=())
+    return await guessing.unsure(turn, Unsure((request, own)))
 
 
 def _would_puzzle_others(turn: Turn, todo: Add) -> bool:

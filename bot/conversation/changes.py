@@ -31,6 +31,8 @@ async def change(turn: Turn, command: Change) -> Outcome:
     lists = list(_by_list(found.refs))
     if edit.assignee not in (None, ME, turn.incoming.user) and lists == [None]:
         return await _hand_over(turn, found, edit)
+    if edit.assignee == ME and edit.when and lists == [None]:  # "I'll do it on friday", of what is theirs already
+        command = replace(command, edit=(edit := replace(edit, assignee=None)))
     assignment = await _assignment(turn, edit.assignee, lists) if edit.assignee else {}
     if not _is_confirmed(target) and (question := await _doubt(turn, found, command)):
         return question

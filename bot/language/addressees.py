@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.commands import ME, ROOM, Add
 from bot.language.matching.sentence import LocalTime, Match, Span, read
 
-_SHORTEST_TASK = 3  # words
+_SHORTEST_TASK = 2  # words
 
 
 def addressed(todo: Add, found: Match) -> Add:
@@ -37,7 +37,8 @@ def _stands_alone(doer: Match, task: Span) -> bool:
     word = before.suffix("takes_a_person")
     if not is_set_off and (len(before) < _SHORTEST_TASK or (word and word.span.is_whole_words())):
         return False  # "call @ana", "go over it with @ana"
-    return (not after or bool(after.prefix("after_a_doer"))) and not before.suffix("person")
+    goes_on_a_list = before.suffix("person") and not doer.span.key.startswith(("-", "→"))
+    return (not after or bool(after.prefix("after_a_doer"))) and not goes_on_a_list
 
 
 def channel_named(text: str, local: LocalTime) -> tuple[str, str | None]:
@@ -47,8 +48,9 @@ def channel_named(text: str, local: LocalTime) -> tuple[str, str | None]:
         return text, told["channel"].mentioned
     for place in words.find_all("a_channels_list"):
         if _is_where_the_todos_are(place, words):
-            rest = words.before(place.span).text, words.after(place.span).without("edge").text
-            return " ".join(filter(None, rest)), place["channel"].mentioned
+            before, after = words.before(place.span), words.after(place.span)
+            after = after if before.find("heads_steps") else after.without("edge")  # a colon opens the steps
+            return " ".join(filter(None, [before.text, after.text])), place["channel"].mentioned
     return text, None
 
 
@@ -57,9 +59,11 @@ def _is_where_the_todos_are(place: Match, words: Span) -> bool:
     if place["list"] or before.match("acts_on_a_todo") or before.prefix("question") or before.suffix("todo"):
         return True
     if not before:
-        return bool(place["lead"] or after.prefix("edge"))
+        return bool(place["lead"] or not after.prefix("is_about_them"))
     if before.find("sends") or not place["lead"]:
         return False
     if before.prefix("plain_add"):
-        return bool(place["lead"].match("onto"))
-    return bool((before.prefix("acts_on_a_todo") or before.prefix("command")) and not before.find("remind"))
+        return bool(place["lead"].match("onto") or before.find("heads_steps"))
+    if before.prefix("acts_on_a_todo") or before.prefix("command"):
+        return not before.find("remind")
+    return bool(words.find("of_stored_todos")) and not words.find("to_be_added")

@@ -71,6 +71,8 @@ class Clause:
     def is_personal(self) -> bool:
         """Only "my list" and "remind me" choose the person's own list, and never as words of a title."""
         found = [each for each in self.words.find_all("mine") if self.roles[each.span.stop - 1] in (FRAME, NAME)]
+        if found and self.words.find("my_share") and self.words.without(closing="padding").suffix("in_this_channel"):
+            return False  # "my tasks here"
         return any(not each["list"] or each["list"].key.startswith("my ") for each in found)
 
     @cached_property

@@ -64,9 +64,15 @@ def of_tokens(line: Line, clause: Span) -> list[Features]:
             f"end:{min(count - at, 3)} {kind[at + 2]} {since[at]}",
             *marks[at],
             *dated[at],
+            *(_before_a_mention(word[at + 2], forms[:at]) if "@user" in word[at + 2 : at + 4] else ()),
         ]
         for at in range(count)
     ]
+
+
+def _before_a_mention(word: str, before: Sequence[str]) -> Features:
+    """What tells a doer from a person in a title: "test the lift for @ana", but "buy a card for @ana"."""
+    return [f"p-of:{form} {word}" for form in before[-7:]]
 
 
 def _latest(cues: Sequence[str]) -> list[str]:
@@ -147,6 +153,7 @@ def of_clause(clause: Clause, after: str) -> Features:
         f"match:{match}",
         f"match-roles:{match} {roles}",
         f"match-commands:{match} {commands}",
+        f"match-people:{match} {[forms[at] for at in frame].count('@user')}",
         f"match-opens:{match} {opens} {WHEN in roles}",
         f"opens:{opens} {roles}",
         f"closes:{closes} {roles}",

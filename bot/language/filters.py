@@ -123,7 +123,7 @@ def _take_dates(described: Description) -> list[Phrase]:
 
 def _as_a_due_date(period: Match) -> str:
     """Rewords "today's", "this week's" and "for June", none of which the date reader takes."""
-    if day := period["day"].key.removesuffix("'s"):
+    if day := period["day"].key.removesuffix("s").removesuffix("'"):
         return day
     return f"in {period['month'].key}" if period["month"] else f"this {period['stretch'].key}"
 
@@ -132,6 +132,9 @@ def _set_range(described: Description, dates: list[Phrase]) -> None:
     """Of two dates, the range takes in both."""
     past_of = _past_of(described.words, described.fields)
     first, last = _range(dates[0], past_of), _range(dates[-1], past_of)
+    is_backwards = _bounds(dates[0])[0].toordinal() > _bounds(dates[-1])[1].toordinal()
+    if is_backwards and not past_of:
+        first = last  # "the first day of school next tuesday"
     described.fields |= first | {name: last[name] for name in last.keys() & _RANGE_ENDS}
     described.when = dates[-1].when
     if described.fields.get("overdue") and {"or", "and"}.intersection(described.words.key.split()):

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.commands import Action, Add, AddSteps, Change, Command, Delete, Edit, FollowUp, It, Matching, Offer
+from bot.commands import Action, Add, AddSteps, Change, Command, Delete, Edit, FollowUp, It, Matching, Named, Offer
+from bot.language import names
+from bot.language.addressees import doers_in
 from bot.language.kinds.adding import new_todo
 from bot.language.marks import Line
 from bot.language.matching.sentence import Span
 from bot.language.targets import read_target
+from bot.language.words import stems
 
 
 def with_detail(above: Action, found: Sequence[Action]) -> Action | None:
@@ -29,6 +32,40 @@ def with_step(above: Action, step: Add) -> Action | None:
     return None
 
 
+def as_parent(action: Action, line: Line) -> Action | None:
+    """A new todo above indented bullets has them as its steps, unless it reads as a heading."""
+    words = line.words
+    is_a_heading = _announces_items(words, has_owners=True) or words.find("heads_todos") or _stored_parent(line)
+    is_a_todo = isinstance(action.command, Offer) or (isinstance(action.command, Add) and action.command.title)
+    return action if is_a_todo and not is_a_heading else None
+
+
+def with_listed_steps(words: Span) -> Add | None:
+    """As in "add the office move with steps pack, book a van and label desks"."""
+    if not (words.prefix("plain_add") and (joint := words.find("with_steps"))):
+        return None
+    parts = [words.before(joint.span), *filter(None, words.after(joint.span).cut_at("between_steps"))]
+    todo, *steps = (new_todo(part.text, words.sentence.local) for part in parts)
+    return replace(todo, steps=tuple(steps)) if todo.title and len(steps) > 1 else None
+
+
+def _stored_parent(line: Line) -> Named | None:
+    """The todo that a heading names, if it says that steps follow or says next to nothing else."""
+    words, places = line.words, [at for at in line.words.places if line.stored[at]]
+    if not places:
+        return None
+    name = words.between(places[0], places[-1] + 1)
+    around = [words.before(name), words.after(name)]
+    named = Named(name.literal, name.literal)
+    matches = names.among([each for each in line.todos if each.status == "pending"], named, words.sentence.local.now)
+    if matches.share < 1 or any(part.find("heads_notes") for part in around):
+        return None
+    if any(part.find("heads_steps") for part in around):
+        return named
+    is_whole = set(stems(matches.todos[0].title)[1:]) <= set(stems(name.text))  # its verb may be left out
+    return named if is_whole and not any(part.without("around_a_parent") for part in around) else None
+
+
 def as_heading(action: Action, line: Line, is_above_bullets: bool, has_owners: bool) -> Action | None:
     """A line such as "add these to my shopping list:", whose verb and details the lines below it share."""
     words, command = line.words, action.command
@@ -36,15 +73,22 @@ def as_heading(action: Action, line: Line, is_above_bullets: bool, has_owners: b
         return None if command.steps else action
     if not (_announces_items(words, has_owners) or _may_head_items(command, line, is_above_bullets)):
         return None
+    if parent := _stored_parent(line):
+        return replace(action, command=AddSteps(parent, ()))
+    if owners := words.without(closing="edge").match("doers"):
+        return replace(action, command=Add("", for_users=tuple(doers_in(owners))))
+    if words.prefix("heads_finished") and not any(line.own):
+        return replace(action, command=Change(It(), Edit(status="completed")))
     if _changes_its_items(action, line):
         return action
-    shared = _shared_details(command, line)
+    shared = _shared_details(command, line, has_owners)
     is_meant = isinstance(command, Add) or shared.when or has_owners or words.find("heads_todos")
-    return Action(shared if is_meant else Offer(()), action.personal, channel=action.channel)
+    heads = shared if is_meant and not words.prefix("is_only_news") else Offer(())
+    return Action(heads, action.personal, channel=action.channel)
 
 
 def _announces_items(words: Span, has_owners: bool) -> bool:
-    opens_notes = has_owners and words.find("of_a_meeting") and not words.find("person")
+    opens_notes = has_owners and words.find("heads_notes") and not words.find("person")
     return bool(words.key.endswith(":") or words.prefix("these_items") or opens_notes)
 
 
@@ -55,7 +99,7 @@ def _may_head_items(command: Command, line: Line, is_above_bullets: bool) -> boo
     return is_above_bullets
 
 
-def _shared_details(command: Command, line: Line) -> Add:
+def _shared_details(command: Command, line: Line, has_owners: bool) -> Add:
     """What each todo below the heading gets from it."""
     words = line.words
     shared = command if isinstance(command, Add) else new_todo(words.text, words.sentence.local)
@@ -63,7 +107,10 @@ def _shared_details(command: Command, line: Line) -> Add:
     shared = replace(shared, title="", description=shared.description or topic, points=False, maybe_when=None)
     if due := [date for date in line.dates if date.lead.find("sets_all_dates")]:
         return replace(shared, when=due[-1].when)
-    return replace(shared, when=None) if words.find("of_a_meeting") else shared  # a meeting's date is its own
+    # Above owners, "ops review, march 9" names a meeting too, and a meeting's date is its own.
+    names_an_event = has_owners and any(line.own) and not any(date.lead.key == "for" for date in line.dates)
+    is_its_own = words.find("of_a_meeting") or (names_an_event and not shared.remind)
+    return replace(shared, when=None) if is_its_own else shared
 
 
 def _changes_its_items(action: Action, line: Line) -> bool:
@@ -76,7 +123,8 @@ def _changes_its_items(action: Action, line: Line) -> bool:
     ):
         return False
     is_open = command.target == It() or isinstance(command.target, Matching) or words.key.endswith(":")
-    is_plain = isinstance(command, Delete) or command.edit.status or command.edit.assignee
+    is_said = words.find("command") or words.find("reports_done") or words.find("person") or not any(line.own)
+    is_plain = is_said and (isinstance(command, Delete) or command.edit.status or command.edit.assignee)
     return is_open and bool(is_plain or words.find("move") or words.find("change"))
 
 
@@ -93,5 +141,6 @@ def item(heading: Action, line: Line, text: str) -> Action | None:
         return replace(heading, command=Change(ids, Edit(assignee=heading.command.for_users[0])), words=words.text)
     todo = new_todo(text, words.sentence.local)
     added = heading.command.merged(todo) if isinstance(heading.command, Add) else Offer((todo,))
+    added = Offer((todo,)) if line.words.prefix("is_only_news") else added
     is_own = todo.remind and not (todo.for_users or todo.announces_to)
     return Action(added, heading.personal or is_own or None, words.text, channel=heading.channel)

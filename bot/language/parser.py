@@ -23,7 +23,7 @@ from bot.commands import (
 from bot.language import frames, outline, roles, splitting, words
 from bot.language.addressees import channel_named, doer_phrases
 from bot.language.clause import TITLE, Clause
-from bot.language.kinds import follow_ups
+from bot.language.kinds import asking, follow_ups
 from bot.language.kinds.adding import new_todo
 from bot.language.marks import Line, marked
 from bot.language.matching.sentence import LocalTime, Span, read
@@ -155,6 +155,9 @@ def _add_free_line(actions: list[Action], number: int, message: Message) -> Acti
     """Adds what a line that is no item or step asks for. Returns the heading that it is, if it is one."""
     line = message.lines[number]
     found = [_on(line.channel, each) for each in _line(line, number, message)]
+    if _is_above_its_steps(number, message) and (parent := outline.as_parent(found[-1], line)):
+        actions += [*found[:-1], parent]
+        return None
     if heading := _heading(found[-1], number, message):
         actions += [each for each in found[:-1] if not isinstance(each.command, Offer | Unsure | Remark)]
         actions += [heading] if _awaits_steps(heading) else []
@@ -163,6 +166,11 @@ def _add_free_line(actions: list[Action], number: int, message: Message) -> Acti
     else:
         actions += found
     return heading
+
+
+def _is_above_its_steps(number: int, message: Message) -> bool:
+    below = number + 1
+    return below < len(message.lines) and _is_a_step(below, message, None, message.indents[number])
 
 
 def _awaits_steps(heading: Action | None) -> bool:
@@ -188,14 +196,15 @@ def _line(line: Line, number: int, message: Message) -> list[Action]:
     if len(parts := _parts(line)) > ACTION_LIMIT:
         return [Action(Remark("too_many"))] * len(parts)
     choices = _chosen([roles.tagged(line, part) for part in parts])
-    if len(choices) > 1 and _lacks_its_date(choices[0].command):  # "push the deck and the brief to monday"
+    if len(choices) > 1 and _lacks_its_date(choices[0].readings[0].command):  # "push the deck and the brief to monday"
         choices = _chosen([roles.tagged(line, line.words)])
     message.choices += choices
     meant = [each for each in choices if len(choices) == 1 or not _is_an_aside(each)] or choices
     places = partial(_places, number, splitting.possible_starts(line))
     actions = [
-        Action(each.command, _is_personal(each, meant), each.clause.words.without("also").text, places(each.clause))
+        Action(command, _is_personal(each, meant), each.clause.words.without("also").text, places(each.clause))
         for each in meant
+        for command in asking.for_each_person(each.command, each.clause)
     ]
     # "Yes, and add eggs" answers and then goes on.
     answer = line.words.prefix("answer_then")
@@ -211,15 +220,17 @@ def _places(number: int, starts: Sequence[int], clause: Clause) -> tuple[str, ..
 
 
 def _by_rule(line: Line) -> Action | None:
-    """Answers, which can confirm a delete, and messages too short for the weights to tell."""
+    """Answers, which can confirm a delete, messages too short for the weights to tell, and a todo with its steps."""
     words = line.words
     command: Command | None
     if answer := words.without(closing="padding").match("answer") or words.match("answer"):
         command = Answer("yes" in answer, "abandons" in answer)
     elif not words.without("sign"):
         command = Remark("help" if words.key in ("", "?") else "thanks")
+    elif sum(line.own) <= _IN_A_FRAGMENT:
+        command = follow_ups.fragment(words)
     else:
-        command = follow_ups.fragment(words) if sum(line.own) <= _IN_A_FRAGMENT else None
+        command = outline.with_listed_steps(words)
     return Action(command, words=words.text) if command else None
 
 
@@ -252,7 +263,7 @@ def _chosen(clauses: Sequence[Clause]) -> list[Choice]:
     return choices
 
 
-def _lacks_its_date(command: Command) -> bool:
+def _lacks_its_date(command: Command | None) -> bool:
     return isinstance(command, Change) and bool(command.edit.when and command.edit.when.missing)
 
 
@@ -264,7 +275,7 @@ def _is_an_aside(choice: Choice) -> bool:
     """Beside a clause that means something, one that is in doubt or names no todo, and has no command in it."""
     clause, command = choice.clause, choice.command
     if isinstance(command, Change) and command.edit.status and choice.readings[0].rule:
-        return True  # a safety rule doubts it
+        return any(run.without("and") for run in clause.frame) or not clause.frame  # a safety rule doubts it
     if clause.matches.todos or clause.says("acts_on_a_todo") or choice.readings[0].kind == "add":
         return False
     if clause.words.find("is_absent"):

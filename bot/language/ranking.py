@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.commands import (
     Add,
+    AddSteps,
     Change,
     Command,
     Delete,
@@ -52,9 +53,10 @@ def readings(clause: Clause, after: str = "") -> list[Reading]:
         chances["add"] += sum(chances.pop(kind) for kind in doubts)
     found: list[Reading] = []
     possible = 1.0  # what a rule rules out makes the rest more likely
+    called_for = _called_for(clause)
     for kind in sorted(chances, key=lambda kind: -chances[kind]):
-        if chances[kind] < _WORTH_BUILDING * possible:
-            break
+        if chances[kind] < _WORTH_BUILDING * possible and kind not in called_for:
+            continue
         read = roles.read_as(kind, clause)
         built = BUILDERS[kind](read)
         command, rule = safety.checked(built, read, is_inherited=after == kind) if built else (None, "")
@@ -69,25 +71,42 @@ def readings(clause: Clause, after: str = "") -> list[Reading]:
     return sorted(found, key=lambda each: -each.chance)
 
 
+def _called_for(clause: Clause) -> tuple[str, ...]:
+    """A mention outside the title may be a doer, so that reading is worth a button however unlikely it is."""
+    if not clause.says("person"):
+        return ()
+    return ("assign",) if clause.matches.todos and clause.matches.sure else ("ask",)
+
+
 def choose(ranked: Sequence[Reading]) -> tuple[Command, str]:
     """What to do, and why."""
     best, needed = ranked[0], _chance_needed(ranked[0])
     if isinstance(best.command, Add) and best.command.title and _is_doubtful(best.clause):
         return Offer((best.command,)), "it is in doubt which words are the title"
-    if best.command and best.chance >= needed:
-        return best.command, f"its chance is at least {needed}"
     options = _options(ranked)
+    doubts_the_doer = len({each.for_users for each in options if isinstance(each, Add)}) > 1
+    if best.command and best.chance >= needed and not (doubts_the_doer and _offers_to_nobody(best)):
+        return best.command, f"its chance is at least {needed}"
     match options:
         case []:
             fallback = next(filter(None, (each.command for each in ranked)), None)
             return fallback or asking.cannot(best.clause), "no other reading can be carried out"
         case [Show() | Inspect() | Delete()] | [Show() | Inspect(), Show() | Inspect()]:
             return options[0], "it is the best that can be carried out, and changes nothing unasked"
-        case [Add() as todo, *others] if all(target_of(each) in (None, It()) for each in others):
-            return Offer(
-                (todo,)
-            ) if todo.title else todo, f"its chance is under {needed}, and no other reading names a todo"
+        case [Add() as todo, *others] if not (doubts_the_doer or any(map(_names_a_todo, others))):
+            offer = Offer((todo,)) if todo.title else todo
+            return offer, f"its chance is under {needed}, and no other reading names a todo"
     return Unsure(tuple(options)), f"no chance reaches {needed}, so the person chooses"
+
+
+def _names_a_todo(command: Command) -> bool:
+    return target_of(command) not in (None, It())
+
+
+def _offers_to_nobody(reading: Reading) -> bool:
+    """It would ask anyway, and would leave out someone who was mentioned."""
+    offer = reading.command
+    return isinstance(offer, Offer) and not offer.adds[0].for_users and bool(reading.clause.says("person"))
 
 
 def _chance_needed(reading: Reading) -> float:
@@ -118,10 +137,18 @@ def _options(ranked: Sequence[Reading]) -> list[Command]:
     options: list[Command] = []
     for reading in ranked:
         command = reading.command.adds[0] if isinstance(reading.command, Offer) else reading.command
-        if not isinstance(command, Add | Change | Delete | Show | Inspect) or command in options:
+        if not isinstance(command, Add | AddSteps | Change | Delete | Show | Inspect) or command in options:
             continue
         is_empty = isinstance(command, Add) and not command.title
+        is_empty |= isinstance(command, AddSteps) and not command.steps
         is_unmatched = isinstance(target_of(command), Named) and not reading.clause.matches.todos
         if reading is ranked[0] or not (is_empty or is_unmatched):
             options.append(command)
-    return options[:_MOST_OFFERED]
+    first, others = options[:1], options[1:]
+    return (first + sorted(others, key=lambda each: not _names_a_doer(each)))[:_MOST_OFFERED]
+
+
+def _names_a_doer(command: Command) -> bool:
+    if isinstance(command, Change):
+        return bool(command.edit.assignee)
+    return isinstance(command, Add) and bool(command.for_users)

@@ -30,6 +30,7 @@ from bot.language.addressees import doer_phrases
 from bot.language.clause import FRAME, NAME, TITLE, Clause
 from bot.language.marks import tense
 from bot.language.matching.sentence import Span
+from bot.language.words import stem_of, stems
 
 _STRAY_WORDS = 1
 _ONLY_BY_NAME = (Withdraw, Tokens, Digest, Export, Away, Back, AddSteps, Nudge, Import, Review, RenameTag)
@@ -46,6 +47,7 @@ def checked(command: Command, clause: Clause, is_inherited: bool) -> Verdict:
         return command, ""
     return (
         _if_not_meant(command, clause)
+        or _if_misread_person(command, clause)
         or (None if is_inherited else _if_no_verb(command, clause))
         or _if_target_unsure(command, clause)
         or (command, "")
@@ -62,6 +64,18 @@ def _if_not_meant(command: Command, clause: Clause) -> Verdict | None:
         return Remark("negation"), "a hypothetical never writes"
     if _sets_a_date(command) and _opens_with_cancelling(clause):
         return None, "cancelling sets no date"
+    if isinstance(command, Add) and _has_a_refused_date(command, clause):
+        return None, "a date that is turned down is never set"
+    return None
+
+
+def _if_misread_person(command: Command, clause: Clause) -> Verdict | None:
+    if _is_about_anothers_absence(command, clause):
+        return Remark("negation"), "someone else's absence is only news"
+    if _gives_it_unasked(command, clause):
+        return None, "news of a person gives them nothing to do"
+    if _drops_the_new_owner(command, clause):
+        return None, "giving a todo to someone is never left out"
     if _reaches_someone(command) and (clause.says("only_speaks_to") or not _says_who(clause)):
         return None, "reaching another person needs words that say so"
     return None
@@ -80,11 +94,54 @@ def _if_target_unsure(command: Command, clause: Clause) -> Verdict | None:
         return None
     if isinstance(command.target, Named) and _is_thin_news(command, clause):
         return replace(command, target=replace(command.target, tentative=True)), "one word of a title is too little"
-    if not clause.runs(NAME) and (_sets_a_date(command) or _completes(command)) and clause.words.find("is_absent"):
+    if _takes_an_absence_for_news(command, clause):
         return None, "word of someone's absence changes no todo"
     if command.target == It() and _may_name_another(command, clause):
         return replace(command, target=It(sure=False)), "it may be about a todo that was not found"
     return None
+
+
+def _has_a_refused_date(todo: Add, clause: Clause) -> bool:
+    """The second of "friday instead of monday"."""
+    dates = clause.line.dates_within(clause.words)
+    return any(date.when == todo.when and clause.words.before(date.span).suffix("in_place_of") for date in dates)
+
+
+def _takes_an_absence_for_news(change: Change, clause: Clause) -> bool:
+    """Even where a title has the name: "the newsletter is out" is done, but "Dara is out friday" is away."""
+    if not (absence := clause.words.find("is_absent")):
+        return False
+    if clause.runs(NAME):
+        return _completes(change) and absence.span.stop in clause.line.dated
+    return _sets_a_date(change) or _completes(change)
+
+
+def _is_about_anothers_absence(command: Command, clause: Clause) -> bool:
+    names_no_task = isinstance(command, Away) or (isinstance(command, Add) and not (command.title or command.remind))
+    return names_no_task and bool(clause.words.find("another_is_absent"))
+
+
+def _gives_it_unasked(command: Command, clause: Clause) -> bool:
+    """As in "@ana won't paint it", "@ana is going to be late" and "I sent the quote to @ana"."""
+    if not _reaches_someone(command):
+        return False
+    if isinstance(command, Add):
+        return bool(not command.remind and clause.says("declines") and not doer_phrases(clause.words))
+    if any(map(clause.says, ("hands_on", "owner", "takes_over"))):
+        return False
+    return _reports_its_verb(clause) if clause.runs(NAME, TITLE) else not clause.says("to_an_owner")
+
+
+def _reports_its_verb(clause: Clause) -> bool:
+    verbs = {stem for todo in clause.matches.todos for stem in stems(todo.title)[:1]}
+    forms = [clause.line.forms[at] for at in clause.words.places]
+    return any(tense(form) == "past" and stem_of(form) in verbs for form in forms) and "by" not in forms
+
+
+def _drops_the_new_owner(command: Command, clause: Clause) -> bool:
+    if not _sets_a_date(command) or _reaches_someone(command) or not clause.says("hands_on"):
+        return False
+    return any(found["person"] for found in clause.all_said("to_an_owner"))
 
 
 def _sets_a_date(command: Command) -> bool:
@@ -123,7 +180,7 @@ def _completes(command: Command) -> bool:
 def _says_more_than_a_name(clause: Clause) -> bool:
     line = clause.line
     reports = any(tense(line.forms[at]) == "past" or "done" in line.marks[at] for at in clause.words.places)
-    return reports or any(run.without("a_mark") for run in clause.frame)
+    return reports or any(run.without("beside_a_name") for run in clause.frame)
 
 
 def _commanding_part(clause: Clause) -> Span:
@@ -169,7 +226,7 @@ def _opens_with_cancelling(clause: Clause) -> bool:
 
 
 def _says_who(clause: Clause) -> bool:
-    return bool(clause.says("gives_work") or doer_phrases(clause.words))
+    return bool(clause.says("gives_work") or doer_phrases(clause.words) or not _says_more_than_a_name(clause))
 
 
 def _reaches_someone(command: Command) -> bool:

@@ -43,6 +43,8 @@ def _chance_needed(
     """How sure the weights must be to cut here."""
     if after.prefix("another_doer") and doer_phrases(before):
         return 0.0
+    if not follows_add and before.suffix("to_an_owner") and after.without(closing="padding").suffix("to_an_owner"):
+        return 0.0  # "give the deck to @ana and the brief to @ben"
     if not follows_add and before.suffix("ids") and after.prefix("acts_on_a_todo") and after.find("ids"):
         return 0.0  # "done 1 and done 2"
     if listing and listing.span.stop <= boundary.start:
@@ -51,7 +53,8 @@ def _chance_needed(
 
 
 def _lists_steps(words: Span) -> bool:
-    return bool(words.without("padding").prefix("into_steps") and words.find("into"))
+    is_headed = (heading := words.find("heads_steps")) and ":" in words.after(heading.span).key.split()
+    return bool(is_headed or (words.without("padding").prefix("into_steps") and words.find("into")))
 
 
 def possible_starts(line: Line) -> list[int]:
@@ -142,6 +145,7 @@ def _summary(line: Line, places: range) -> list[str]:
         "date": line.dated.intersection(places),
         "own": any(line.own[at] for at in places),
         "stored": line.nearest_todo(places),
+        "person": any(line.forms[at] == "@user" for at in places),
     }
     return sorted(found - {""} | {fact for fact, holds in facts.items() if holds}) or ["none"]
 

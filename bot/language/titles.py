@@ -38,7 +38,8 @@ def _keep_doubtful_words(clause: Clause, in_title: dict[int, float]) -> None:
 
 def _still_the_title(run: Span, clause: Clause) -> Span:
     """Of the words after a title, those before anything that sets the rest off, or all that may be no aside."""
-    is_plain, own = clause.line.is_a_plain_add, [at for at in run.places if clause.line.own[at]]
+    line = clause.line
+    is_plain, own = line.is_a_plain_add, [at for at in run.places if line.own[at] or line.forms[at] == "@channel"]
     if is_plain and any(clause.chances[at] < _BEYOND_DOUBT for at in own):
         return run.between(run.start, own[-1] + 1)
     kept = run.before(set_off.span) if (set_off := run.find("set_off")) else run
@@ -102,7 +103,7 @@ def _cut_its_edges(clause: Clause) -> None:
         clause.give(PRIORITY, level.span)
     if (word := title.prefix("about_word")) and clause.says("remind") and title.after(word.span):
         clause.give(FRAME, word.span)
-    if (place := title.suffix("onto_a_todo_list")) and place.span.start > title.start:
+    if (place := title.suffix("onto_a_todo_list") or title.suffix("for_nobody")) and place.span.start > title.start:
         clause.give(FRAME, place.span)
 
 
@@ -132,5 +133,5 @@ def _cut_doers(clause: Clause) -> None:
         clause.roles |= {at: PRIORITY for level in said.find_all("priority") for at in level.span.places}
         if is_first and (title := clause.stretch(TITLE)):  # the task starts right after its doer
             opening = clause.words.between(said.stop, title.start).without("before_what").without("padding")
-            if not opening.find("a_mark"):
+            if not (opening.find("a_mark") or opening.find("addresses_them")):
                 clause.roles |= {at: TITLE for at in opening.places if clause.roles[at] == FRAME}

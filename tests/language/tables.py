@@ -16,7 +16,7 @@ from tests.conftest import NEW_YORK, WEDNESDAY
 from todo_mcp.models import Todo
 from todo_mcp.repeat import Repeat
 
-_UNSHOWN = {"words", "verbatim", "hints", "maybe_when", "time_alone", "either_half", "span", "parts"}
+_UNSHOWN = {"words", "verbatim", "hints", "maybe_when", "time_alone", "either_half", "span", "parts", "or_about_them"}
 
 
 def table(name):

@@ -1,9 +1,11 @@
 """Requests that change no todo: questions, settings and talk."""
 
+from dataclasses import replace
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 from bot.commands import Command, Digest, Inspect, Matching, Named, Remark, Show, Tokens, Withdraw
+from bot.language.addressees import doers_in
 from bot.language.clause import NAME, TITLE, WHEN, Clause
 from bot.language.dates.amounts import number
 from bot.language.dates.scan import Phrase
@@ -58,6 +60,8 @@ def show(clause: Clause) -> Command | None:
     described, date = describe(clause.words, ignoring=topic), clause.stretch(WHEN)
     if date.find("unread_date") and not any(name.endswith(("_from", "_to")) for name in described.fields):
         return Remark("unread_date", date.without("around_a_date").text)  # ignoring it would answer another question
+    if clause.words.find("my_share") and (clause.line.channel or clause.words.find("in_this_channel")):
+        described.fields |= {"assigned": True}
     order = clause.words.find("unread_order")
     unread = order.span.text if order and "sort" not in described.fields else ""
     if not topic or unread:
@@ -68,6 +72,15 @@ def show(clause: Clause) -> Command | None:
     if clause.words.after(topic[-1]).prefix("todos") or clause.words.key == f"show {words.lower()}":
         return Show(described.filter(), topic=words)
     return Show(described.filter(search=words))
+
+
+def for_each_person(command: Command, clause: Clause) -> list[Command]:
+    """A question about several people is one question for each."""
+    if not (isinstance(command, Show) and command.filter.assignee):
+        return [command]
+    people = max((doers_in(found) for found in clause.words.find_all("several_people")), key=len, default=[])
+    filters = [command.filter.model_copy(update={"assignee": person}) for person in dict.fromkeys(people)]
+    return [replace(command, filter=each) for each in filters] if len(filters) > 1 else [command]
 
 
 def _is_a_topic(at: int, clause: Clause) -> bool:

@@ -61,7 +61,7 @@ def _edit_or_question(edit: Edit, words: Span, core: Span) -> Command | None:
     """A "friday" may move the last todo, or ask the last question again about Friday."""
     described = describe(core)
     question = Show(described.filter()) if described.fields else None
-    if "?" in words.key:
+    if "?" in words.key and not words.before(core).find("restates"):
         return question and FollowUp(question, question=question, tone="adds")
     if core.prefix("sets_a_date"):
         return Change(It(), replace(edit, corrects=False))

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from bot.commands import ME, Add, AddSteps, Command, Edit, Ids, It, MoveRequest, Named, Nudge, Waiting
-from bot.language.addressees import doers_in
+from bot.commands import ME, Add, AddSteps, Change, Command, Edit, Ids, It, MoveRequest, Named, Nudge, Waiting
+from bot.language import roles
+from bot.language.addressees import doer_phrases, doers_in
 from bot.language.clause import FRAME, NAME, TITLE, WHEN, Clause
 from bot.language.kinds import adding
 from bot.language.kinds.changing import changed
-from bot.language.kinds.values import when_of
+from bot.language.kinds.values import priority_of, when_of
 from bot.language.matching.sentence import Span
+from bot.language.words import stems
 
 
 def _people(clause: Clause) -> list[Span]:
@@ -21,39 +23,70 @@ def _person(clause: Clause) -> str | None:
 
 def ask(clause: Clause) -> Command | None:
     """With several people and no word for which is the doer, it would be a guess."""
+    if not _people(clause) and (closing := clause.stretch(TITLE).suffix("for_a_person")):
+        clause.give(FRAME, closing.span)
     todo, people = adding.add(clause), {each.mentioned for each in _people(clause)}
     named = [person for found in clause.all_said("asks_someone") for person in doers_in(found)]
     doers = todo.for_users or tuple(dict.fromkeys(named)) or (tuple(people) if len(people) == 1 else ())
-    return replace(todo, for_users=doers) if doers or not people else None
+    closes_with_for = clause.words.after(clause.stretch(TITLE)).prefix("for_a_person")
+    todo = replace(todo, for_users=doers, or_about_them=bool(closes_with_for and todo.title and len(doers) == 1))
+    return _unless_stored(todo, clause) if doers or not people else None
 
 
 def volunteer(clause: Clause) -> Command | None:
-    return replace(adding.add(clause), for_users=(ME,))
+    if not clause.words.without(closing="as_a_favour").find("speaker"):
+        return None  # "read the news to me"
+    return _unless_stored(replace(adding.add(clause), for_users=(ME,)), clause)
+
+
+def _unless_stored(todo: Add, clause: Clause) -> Command:
+    """Where the list has that very title, "@ana will …" says whose it is, and makes no second one."""
+    pending = [each.title for each in clause.line.todos if each.status == "pending"]
+    is_stored = any(stems(title) == stems(todo.title) for title in pending)
+    if not is_stored or len(todo.for_users) != 1 or todo.remind or not doer_phrases(clause.words):
+        return todo
+    edit = Edit(assignee=todo.for_users[0], when=todo.when, priority=todo.priority)
+    return Change(Named(todo.title, todo.title), edit)
 
 
 def assign(clause: Clause) -> Command | None:
+    if clause.target == It() and clause.runs(TITLE):  # "paint the shed, @ana to do it"
+        return ask(roles.read_as("ask", clause)) if _people(clause) else None
+    if len(owners := _new_owners(clause)) == 1:
+        return changed(clause, Edit(assignee=owners[0], when=when_of(clause), priority=priority_of(clause)))
+    is_freed = not owners and (clause.says("unassigns") or clause.says("gives_up"))
+    return changed(clause, Edit(clear=("assignee",))) if is_freed else None
+
+
+def _new_owners(clause: Clause) -> list[str]:
+    """Everyone whom it may give the todo to. With several, which is meant would be a guess."""
+    if given := [found["person"].mentioned or ME for found in clause.all_said("to_an_owner")]:
+        return list(dict.fromkeys(given))
     former = {found["person"].start for found in clause.words.find_all("former_owner")}
-    people = [each for each in _people(clause) if each.start not in former]
-    given = clause.says("to_an_owner")
-    if not given and clause.says("unassigns") and not (clause.says("takes_over") or (people and former)):
-        return changed(clause, Edit(clear=("assignee",)))
-    if given:
-        owner = given["person"].mentioned or ME
-    elif len(people) > 1 or not (people or clause.says("speaker")):
-        return None
-    else:
-        owner = people[0].mentioned if people else ME
-    return changed(clause, Edit(assignee=owner, when=when_of(clause)))
+    others = [each.mentioned for each in _people(clause) if each.start not in former]
+    steps_back = clause.says("gives_up") or clause.says("leaves_it")
+    if clause.words.prefix("claims") and not (steps_back or clause.says("speaks_for_another")):
+        others = []  # "I'll cover it for @ana"
+    is_freed = steps_back or (clause.says("unassigns") and not clause.says("takes_over"))
+    return others or ([ME] if clause.says("speaker") and not is_freed else [])
 
 
 def steps(clause: Clause) -> Command | None:
     target = clause.target if clause.runs(NAME) else It()
     found: list[Add] = []
-    for words in _each_step(clause):
+    for words in (each_step := _each_step(clause)):
         owner = words.match("just_an_owner")
         step = Add("", for_users=tuple(doers_in(owner))) if owner else adding.new_todo(words.text, words.sentence.local)
         found += [step] if step.title or not found else [found.pop().merged(step)]  # ", due friday"
-    return AddSteps(target, tuple(found)) if target else None
+    shared = _said_of_all(clause, {at for words in each_step for at in words.places})
+    return AddSteps(target, tuple(map(shared.merged, found))) if target else None
+
+
+def _said_of_all(clause: Clause, in_steps: set[int]) -> Add:
+    """The doer and the date that stand apart from the steps, as in "add … under the launch for @ana, by friday"."""
+    people = [each.mentioned for each in _people(clause) if each.start not in in_steps]
+    dates = [date.when for date in clause.dates if in_steps.isdisjoint(date.span.places)]
+    return Add("", when=dates[0] if len(dates) == 1 else None, for_users=tuple(people) if len(people) == 1 else ())
 
 
 def _each_step(clause: Clause) -> list[Span]:

@@ -51,6 +51,7 @@ _NUMBER_SHAPES = {
 # On these an 's is a verb, and often typed without its apostrophe. On other words it marks a possessive.
 _CONTRACTED = {"what", "that", "it", "there", "here", "who", "when", "where", "how", "let"}
 _WITH_IS = {f"{word}{apostrophe}s" for word in ("one", "everything", "all") for apostrophe in "'’"}
+_DASHES = str.maketrans("–—|", "---")
 _WORD = ("@word",)
 _MARK_SHAPES = {"*": "@star", "(": "@open", "[": "@open", ")": "@close", "]": "@close"}
 SHAPES = {*_NUMBER_SHAPES, *_MARK_SHAPES.values(), *(f"@{kind}" for kind in _TOKEN.groupindex)}
@@ -88,7 +89,7 @@ def _key_and_shapes(kind: str | None, written: str) -> tuple[str, tuple[str, ...
     """Of a token that is no word."""
     match kind:
         case "mark":
-            key = unicodedata.normalize("NFKC", written[0])[0].replace("–", "-").replace("—", "-")  # ？ and … too
+            key = unicodedata.normalize("NFKC", written[0])[0].translate(_DASHES)  # ？ and … too
             return key, (_MARK_SHAPES.get(key, "@mark"),)
         case "number":
             return written, tuple(name for name, shape in _NUMBER_SHAPES.items() if shape.fullmatch(written))
