@@ -46,7 +46,7 @@ class Reading:
 
 def readings(clause: Clause, after: str = "") -> list[Reading]:
     """The likeliest first. Kinds that come to the same command are one reading."""
-    chances = KINDS.chances(features.of_clause(clause, after))
+    chances = KINDS.chances(features.of_clause(_as_if_alone(clause), after))
     if clause.line.is_a_plain_add and clause.words.start == 0 and not clause.words.suffix("somewhere_else"):
         # "Add" was said, so it takes plain evidence that nothing is to be added.
         doubts = _NOT_AFTER_ADD if chances["cannot"] >= _PLAINLY else (*_NOT_AFTER_ADD, "cannot")
@@ -69,6 +69,14 @@ def readings(clause: Clause, after: str = "") -> list[Reading]:
             found[twin] = replace(found[twin], chance=found[twin].chance + chances[kind])
     found = [replace(each, chance=0 if each.rule and not each.command else each.chance / possible) for each in found]
     return sorted(found, key=lambda each: -each.chance)
+
+
+def _as_if_alone(clause: Clause) -> Clause:
+    """An "add" beside other commands is weighed without the list, as it would be by itself."""
+    is_beside_others = clause.line.todos and len(clause.words) < len(clause.line.words)
+    if is_beside_others and clause.words.prefix("plain_add") and not clause.runs(NAME):
+        return replace(clause, line=replace(clause.line, todos=()))
+    return clause
 
 
 def _called_for(clause: Clause) -> tuple[str, ...]:
