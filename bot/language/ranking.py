@@ -73,9 +73,10 @@ def readings(clause: Clause, after: str = "") -> list[Reading]:
 
 def _as_if_alone(clause: Clause) -> Clause:
     """An "add" beside other commands is weighed without the list, as it would be by itself."""
-    is_beside_others = clause.line.todos and len(clause.words) < len(clause.line.words)
-    if is_beside_others and clause.words.prefix("plain_add") and not clause.runs(NAME):
-        return replace(clause, line=replace(clause.line, todos=()))
+    line, words = clause.line, clause.words
+    is_beside_others = line.todos and len(words) < len(line.words)
+    if is_beside_others and words.prefix("plain_add") and not words.find("under_a_todo"):
+        return roles.tagged(replace(line, todos=(), stored=[False] * len(line.words)), words)
     return clause
 
 
