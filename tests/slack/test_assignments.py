@@ -5,7 +5,9 @@ import json
 import pytest
 from sqlalchemy import NullPool, create_engine, update
 
-from bot.slack.views import reading
+from bot.commands import Action, Add, AddSteps, Exactly, Ref
+from bot.slack.views import blocks, buttons, reading
+from bot.wording.message import Button
 from tests.conftest import parsed
 from tests.loopback import eventually
 from tests.people import Person
@@ -196,3 +198,13 @@ async def test_an_assigner_who_has_left_the_channel_hears_nothing_of_it(slack, a
     await hears(slack, ana.dm, "my own")
     await hears(slack, ben.dm, "Reminder: plan the reorg")
     assert "reorg" not in str([each.text for each in ana.inbox])
+
+
+def test_a_button_can_carry_steps_for_one_todo():
+    steps = Action(AddSteps(Exactly((Ref(3, 1, "C1"),)), (Add("book a room"),)))
+    assert buttons.decode(buttons.encode(Button("Yes", steps), buttons.Origin("U1", "D1"))).button.action == steps
+
+
+def test_a_long_label_keeps_its_ends_and_shows_no_raw_mention():
+    shown = blocks.button(Button(f"Give '{'sort the post ' * 9}' to <@U2>"), buttons.Origin("U1", "D1"))["text"]["text"]
+    assert (len(shown), shown[:10], shown[-9:]) == (75, "Give 'sort", "' to them")

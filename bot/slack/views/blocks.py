@@ -111,7 +111,7 @@ def _shortened(message: Message) -> Message:
 
 
 def button(source: Button, origin: Origin, place: int = 0) -> Json:
-    drawn = {"type": "button", "text": plain_text(source.label), "action_id": f"{PRESS}{place}"}
+    drawn = {"type": "button", "text": plain_text(markup.label(source.label)), "action_id": f"{PRESS}{place}"}
     return drawn | {"value": encode(source, origin), **({"style": source.style} if source.style else {})}
 
 

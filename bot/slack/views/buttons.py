@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import orjson
 from pydantic import TypeAdapter
 
-from bot.commands import Action, Back, Change, Delete, Inspect, MoveRequest, Nudge, Show, Undo, Waiting, Withdraw
+from bot.commands import Action, Command, Undo
 from bot.commands.controls import Control, Verb
 from bot.slack.workspace import Json
 from bot.wording.message import Button
 
 _VALUE_LIMIT = 2000
-_CARRIED = {
-    kind.__name__: kind for kind in (Back, Change, Delete, Inspect, MoveRequest, Nudge, Show, Undo, Waiting, Withdraw)
-}
+_CARRIED = {kind.__name__: kind for kind in get_args(Command)}
 
 
 @dataclass(frozen=True, slots=True)

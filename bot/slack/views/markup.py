@@ -20,6 +20,8 @@ _SCHEME = re.compile(r"^(https?://|mailto:)")
 _ELISION = re.compile(r"\[…\]|…|\.\.\.")  # Slack shortens a long address for its label
 _SPECIAL = re.compile(r"[&<>*_~`]|://")
 _FORMATTING = re.compile(r"(?<![^\W_])([*_~])\S[^\n]*\1|`")
+_ANY_MENTION = re.compile(r"<~?@[A-Z0-9]+>")
+_LABEL_LIMIT = 75
 
 
 def plain(text: str) -> str:
@@ -92,6 +94,13 @@ def _live_mrkdwn(piece: str) -> str:
 
 def _id(mention: str, start: int = 2) -> str:
     return mention[start:-1].partition("|")[0]
+
+
+def label(text: str) -> str:
+    """A button can't draw a mention. A long one loses its middle, as both ends say what it does."""
+    said = _ANY_MENTION.sub("them", text)
+    half = (_LABEL_LIMIT - 1) // 2
+    return said if len(said) <= _LABEL_LIMIT else f"{said[:half]}…{said[-half:]}"
 
 
 def rich_text(text: str, **style: bool) -> list[Json]:
