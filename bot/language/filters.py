@@ -196,6 +196,8 @@ def _past_range(phrase: Phrase, leads: set[str], past_of: str) -> Fields:
 def _due_range(phrase: Phrase, leads: set[str]) -> Fields:
     first, last = _bounds(phrase)
     words = phrase.span
+    if words.between(0, words.start).suffix("from_now_to"):
+        return {"due_from": words.sentence.local.now.date(), "due_to": last}
     if "before" in leads and "or" not in leads:
         return {"due_to": first - _smallest_step(first)}
     if leads & {"by", "before", "until", "till", "through"} or "end_of_day" in phrase.parts:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import partial
 
 from bot.commands import (
@@ -13,12 +14,14 @@ from bot.commands import (
     Answer,
     Change,
     Command,
+    Edit,
     FollowUp,
     Import,
     It,
     Offer,
     Remark,
     Unsure,
+    When,
 )
 from bot.language import frames, outline, roles, splitting, words
 from bot.language.addressees import channel_named, doer_phrases
@@ -206,6 +209,7 @@ def _line(line: Line, number: int, message: Message) -> list[Action]:
         for each in meant
         for command in asking.for_each_person(each.command, each.clause)
     ]
+    actions = _with_the_time_on_its_day(actions)
     # "Yes, and add eggs" answers and then goes on.
     answer = line.words.prefix("answer_then")
     goes_on = answer and not isinstance(meant[0].command, Remark | Offer | Unsure | FollowUp)
@@ -227,6 +231,8 @@ def _by_rule(line: Line) -> Action | None:
         command = Answer("yes" in answer, "abandons" in answer)
     elif not words.without("sign"):
         command = Remark("help" if words.key in ("", "?") else "thanks")
+    elif words.without("sign", "sign").match("greeting"):
+        command = Remark("greeting")
     elif sum(line.own) <= _IN_A_FRAGMENT:
         command = follow_ups.fragment(words)
     else:
@@ -261,6 +267,17 @@ def _chosen(clauses: Sequence[Clause]) -> list[Choice]:
                 command = replace(command, for_users=before.command.for_users, announces_to=before.command.announces_to)
         choices.append(Choice(ranked[0].clause, ranked, command, reason))
     return choices
+
+
+def _with_the_time_on_its_day(actions: list[Action]) -> list[Action]:
+    """In "tomorrow I have to call Jo, remind me at 5", the time is on that day."""
+    match actions:
+        case [Action(Add(when=When(due=day, repeat=None)) as todo) as first, Action(Change(It(), edit)) as second]:
+            is_all_day = day and not isinstance(day, datetime)
+            if is_all_day and edit.remind and edit.remind.time_alone and edit == Edit(remind=edit.remind):
+                timed = replace(todo, when=edit.remind.on_day_of(todo.when), remind=True)
+                return [replace(first, command=timed, places=first.places + second.places)]
+    return actions
 
 
 def _lacks_its_date(command: Command | None) -> bool:

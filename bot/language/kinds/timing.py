@@ -7,7 +7,7 @@ from bot.language.clause import NAME, TITLE, WHEN, Clause
 from bot.language.dates.amounts import length
 from bot.language.dates.scan import Phrase, date_at_start
 from bot.language.filters import describe
-from bot.language.kinds.values import is_timely, joined_date, schedule_of, unread_dates
+from bot.language.kinds.values import is_timely, joined_date, schedule_of, unread_dates, with_its_evening
 from bot.language.lexicon import PERIODS
 from bot.language.matching.sentence import Match, Span
 from todo_mcp.length import Length
@@ -66,7 +66,7 @@ def _for_a_reminder(clause: Clause, dates: list[Phrase], unread: list[Span], has
 
 def _when_due(clause: Clause, due: Phrase | None) -> When | None:
     if due:
-        return _with_its_evening(due, clause).when
+        return with_its_evening(due, clause).when
     listed = clause.says("possessive_day")  # "to tomorrow's list"
     return describe(listed.span).when if listed else None
 
@@ -74,16 +74,9 @@ def _when_due(clause: Clause, due: Phrase | None) -> When | None:
 def _when_to_remind(clause: Clause, due: Phrase | None, others: list[Phrase]) -> tuple[When | None, list[Phrase]]:
     """When it is due, and the dates that each ask for a reminder."""
     asked = [date for date in others if _is_for_the_reminder(date, clause)]
-    if due and len(several := _with_its_evening(due, clause).each()) > 1:  # "remind me at 2 and again at 4"
+    if due and len(several := with_its_evening(due, clause).each()) > 1:  # "remind me at 2 and again at 4"
         return several[0].when, [*several, *asked]
     return _when_due(clause, due), asked
-
-
-def _with_its_evening(date: Phrase, clause: Clause) -> Phrase:
-    """The 8 of "dinner friday at 8" is in the evening."""
-    if "clock" in date.parts and clause.words.find("of_the_evening"):
-        return replace(date, parts={"period": PERIODS["evening"]} | date.parts)
-    return date
 
 
 def _divided(when: When | None, dates: list[Phrase], in_title: list[Phrase]) -> Timing:

@@ -1,12 +1,14 @@
 """The date and the priority that a clause sets."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.commands import When
 from bot.language.clause import PRIORITY, TITLE, WHEN, Clause
 from bot.language.dates.scan import Phrase, schedule_in
 from bot.language.filters import priority_in
+from bot.language.lexicon import PERIODS
 from bot.language.matching.sentence import Span
 from todo_mcp.models import Priority
 
@@ -68,8 +70,15 @@ def when_of(clause: Clause) -> When | None:
     date, others = joined_date(clause, clause.dates)
     date = others[-1] if others else date  # "not tomorrow, let's say friday"
     if date and not any(map(is_timely, unread_dates(clause, clause.dates))):
-        return date.when
+        return with_its_evening(date, clause).when
     return When(impossible=words.text) if (words := clause.stretch(WHEN)) else None
+
+
+def with_its_evening(date: Phrase, clause: Clause) -> Phrase:
+    """The 8 of "dinner friday at 8" is in the evening."""
+    if "clock" in date.parts and clause.words.find("of_the_evening"):
+        return replace(date, parts={"period": PERIODS["evening"]} | date.parts)
+    return date
 
 
 def unread_dates(clause: Clause, read: list[Phrase]) -> list[Span]:

@@ -29,6 +29,7 @@ _TOKEN = re.compile(
   | (?P<meridiem>[aApP]\.[mM]\b\.?)
   | (?P<word>[^\W0-9_]+(?:['’][^\W0-9_]+)*)
   | (?P<hyphen>(?<=[^\W0-9_])-(?=[^\W0-9_]))
+  | (?P<abbreviating>(?:(?<=\b(?:Ms|(?i:mr|dr|vs)))|(?<=\b(?i:mrs))|(?<=\b(?i:prof)))\.(?=\ ?\w))
   | (?P<mark>(?P<repeated>[^\s\u200b\ufeff])(?P=repeated)*)
     """,
     re.VERBOSE,
@@ -79,7 +80,7 @@ def tokenize(text: str) -> list[Token]:
             tokens += [Token(key[:-2], start, end - 2, _WORD), Token("is", end - 2, end, _WORD)]
         elif kind == "word":
             tokens.append(Token(_plain(key), start, end, _WORD))
-        elif kind != "hyphen":
+        elif kind not in ("hyphen", "abbreviating"):  # the stop of "Dr. Lee" ends no sentence
             key, shapes = _key_and_shapes(kind, key)
             tokens.append(Token(key, start, end, shapes))
     return tokens
