@@ -15,8 +15,8 @@ from corpus.examples import Example
 from corpus.variations import joined, of_teams, plain_commands, recombined, unmatched
 
 _BOUNDARIES = {"c1": 0.05, "c2": 0.5, "max_iterations": 80, "feature.possible_states": True}
-_ROLES = {"c1": 0.3, "c2": 0.2, "max_iterations": 100, "feature.possible_transitions": True}
-_KINDS = {"c1": 0.06, "c2": 0.2, "max_iterations": 70, "feature.possible_states": True}
+_ROLES = {"c1": 0.3, "c2": 0.2, "max_iterations": 160, "feature.possible_transitions": True}
+_KINDS = {"c1": 0.06, "c2": 0.2, "max_iterations": 130, "feature.possible_states": True}
 _FOLDS = 3
 Row = tuple[list[Features], list[str]]
 

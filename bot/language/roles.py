@@ -36,6 +36,8 @@ def read_as(kind: str, clause: Clause) -> Clause:
         read.give(WHEN, hours.span)
     if kind not in _ASKS:
         _find_overlooked_words(read, wanted, chances)
+    elif not read.runs(NAME) and (called := words.find("a_todo_called")):
+        read.give(NAME, words.after(called.span).without(closing="edge"))
     if kind in _ADDS:
         titles.settle(read, chances)
     elif not read.runs(NAME) and (which := read.says("ids") or (kind not in _ASKS and read.says("them"))):

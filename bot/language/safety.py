@@ -62,8 +62,8 @@ def _if_not_meant(command: Command, clause: Clause) -> Verdict | None:
         return None, "a question never writes"
     if not isinstance(command, Add | Offer) and _is_hypothetical(clause):
         return Remark("negation"), "a hypothetical never writes"
-    if _sets_a_date(command) and _opens_with_cancelling(clause):
-        return None, "cancelling sets no date"
+    if (_sets_a_date(command) or isinstance(command, Add)) and _opens_with_cancelling(clause):
+        return None, "cancelling adds nothing and sets no date"
     if isinstance(command, Add) and _has_a_refused_date(command, clause):
         return None, "a date that is turned down is never set"
     return None
@@ -94,6 +94,8 @@ def _if_target_unsure(command: Command, clause: Clause) -> Verdict | None:
         return None
     if isinstance(command.target, Named) and _is_thin_news(command, clause):
         return replace(command, target=replace(command.target, tentative=True)), "one word of a title is too little"
+    if isinstance(command.target, Named) and _may_be_a_complaint(command, clause):
+        return replace(command, target=replace(command.target, tentative=True)), "that state may not be a finished one"
     if _takes_an_absence_for_news(command, clause):
         return None, "word of someone's absence changes no todo"
     if command.target == It() and _may_name_another(command, clause):
@@ -105,6 +107,15 @@ def _has_a_refused_date(todo: Add, clause: Clause) -> bool:
     """The second of "friday instead of monday"."""
     dates = clause.line.dates_within(clause.words)
     return any(date.when == todo.when and clause.words.before(date.span).suffix("in_place_of") for date in dates)
+
+
+def _may_be_a_complaint(change: Change, clause: Clause) -> bool:
+    """Where a todo is to clean the fryers, "the fryers are spotless" and "the fryers are filthy" look alike."""
+    if not (_completes(change) and (verb := clause.says("is_in_a_state"))):
+        return False
+    state, line = clause.words.after(verb.span), clause.line
+    is_reported = any(tense(line.forms[at]) == "past" for at in state.places) or clause.words.find("done")
+    return not (is_reported or state.find("finished_state") or any(line.stored[at] for at in state.places))
 
 
 def _takes_an_absence_for_news(change: Change, clause: Clause) -> bool:

@@ -21,6 +21,7 @@ def clauses_of(line: Line) -> list[Span]:
         if not before or _belong_together(before, after, in_one_add=follows_add and not listing):
             continue
         needed = _chance_needed(line, before, boundary, after, follows_add, listing)
+        needed = 0.0 if _opens_the_first_add(line, boundary, after, adding) else needed
         if BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed:
             starts.append(boundary.stop - len(boundary.without("sign")))
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
@@ -28,6 +29,12 @@ def clauses_of(line: Line) -> list[Span]:
 
 def _follows_an_add(line: Line, boundary: Span, adding: Match | None) -> bool:
     return line.is_a_plain_add or bool(boundary.key == "and" and adding and adding.span.stop < boundary.start)
+
+
+def _opens_the_first_add(line: Line, boundary: Span, after: Span, adding: Match | None) -> bool:
+    """A new sentence such as "add call the bank" is a request of its own, unlike "add it"."""
+    is_the_first = adding and adding.span.start == after.start and after.prefix("plain_add")
+    return bool(is_the_first and boundary.key[:1] in (".", "!") and any(line.own[at] for at in after.places))
 
 
 def _belong_together(before: Span, after: Span, in_one_add: bool) -> bool:

@@ -18,6 +18,7 @@ def settle(clause: Clause, in_title: dict[int, float]) -> None:
     _keep_an_unlikely_task(clause)
     _cut_a_note(clause)
     _cut_plain_dates(clause)
+    _settle_closing_thanks(clause)
     _cut_its_edges(clause)
     _gather_the_schedule(clause)
     _cut_doers(clause)
@@ -95,6 +96,18 @@ def _cut_plain_dates(clause: Clause) -> None:
         clause.give(WHEN, last.span)
 
 
+def _settle_closing_thanks(clause: Clause) -> None:
+    """They are a courtesy, unless the task is to pass them on."""
+    title, thanks = clause.stretch(TITLE), clause.words.without(closing="edge").suffix("thanks")
+    if not (thanks and title.start < thanks.span.start <= title.stop):
+        return
+    task = title.between(title.start, thanks.span.start)
+    if task.find("passes_words_on") and not task.suffix("edge"):
+        clause.give(TITLE, thanks.span)
+    else:
+        clause.give(FRAME, clause.words.after(task))
+
+
 def _cut_its_edges(clause: Clause) -> None:
     """A closing "p1" or "to my work list", and the "about" after "remind me"."""
     title = clause.stretch(TITLE, NAME)
@@ -133,5 +146,5 @@ def _cut_doers(clause: Clause) -> None:
         clause.roles |= {at: PRIORITY for level in said.find_all("priority") for at in level.span.places}
         if is_first and (title := clause.stretch(TITLE)):  # the task starts right after its doer
             opening = clause.words.between(said.stop, title.start).without("before_what").without("padding")
-            if not (opening.find("a_mark") or opening.find("addresses_them")):
+            if not (opening.find("a_mark") or opening.find("addresses_them") or opening.prefix("need")):
                 clause.roles |= {at: TITLE for at in opening.places if clause.roles[at] == FRAME}

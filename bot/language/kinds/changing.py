@@ -67,6 +67,8 @@ def priority(clause: Clause) -> Command | None:
 
 def rename(clause: Clause) -> Command | None:
     name, title = clause.stretch(NAME), clause.stretch(TITLE)
+    if not title and name.key.startswith("it "):  # all after "call it" is new, however like the old title
+        return Change(It(), Edit(title=name.between(name.start + 1, name.stop).literal))
     whole = clause.stretch(NAME, TITLE)
     # "Rename go to gym to go to pool" splits where its first half is a stored title.
     for separator in whole.find_all("onward") if name and name.start < title.start else ():
@@ -90,6 +92,8 @@ def reword(clause: Clause) -> Command | None:
     old, new = (next(iter(clause.runs(role)), None) for role in (NOTE, TITLE))
     if not new or (_is_no_title(new) and not old):
         return None
+    if old and len(old) > len(new) and old.key.startswith(f"{new.preceding.key} "):  # "aisle 5, not aisle 3"
+        new = new.between(new.start - 1, new.stop)
     target = clause.target if clause.runs(NAME) else It()
     holders = [todo for todo in clause.line.todos if old and has_words(todo.title, old.text)]
     if target == It() and len(holders) == 1 and clause.says("change"):

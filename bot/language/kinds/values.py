@@ -68,7 +68,8 @@ def when_of(clause: Clause) -> When | None:
     if schedule := schedule_of(clause):
         return schedule.when
     date, others = joined_date(clause, clause.dates)
-    date = others[-1] if others else date  # "not tomorrow, let's say friday"
+    if date and others and "to" not in (date.lead.key, date.span.preceding.key):
+        date = others[-1]  # "not tomorrow, let's say friday", but not "to friday, as Jo is away tomorrow"
     if date and not any(map(is_timely, unread_dates(clause, clause.dates))):
         return with_its_evening(date, clause).when
     return When(impossible=words.text) if (words := clause.stretch(WHEN)) else None
