@@ -64,7 +64,7 @@ def _if_not_meant(command: Command, clause: Clause) -> Verdict | None:
         return Remark("negation"), "a hypothetical never writes"
     if (_sets_a_date(command) or isinstance(command, Add)) and _opens_with_cancelling(clause):
         return None, "cancelling adds nothing and sets no date"
-    if isinstance(command, Add) and _has_a_refused_date(command, clause):
+    if isinstance(command, Add | Change) and _has_a_refused_date(command, clause):
         return None, "a date that is turned down is never set"
     return None
 
@@ -103,10 +103,11 @@ def _if_target_unsure(command: Command, clause: Clause) -> Verdict | None:
     return None
 
 
-def _has_a_refused_date(todo: Add, clause: Clause) -> bool:
+def _has_a_refused_date(command: Add | Change, clause: Clause) -> bool:
     """The second of "friday instead of monday"."""
+    when = command.when if isinstance(command, Add) else command.edit.when
     dates = clause.line.dates_within(clause.words)
-    return any(date.when == todo.when and clause.words.before(date.span).suffix("in_place_of") for date in dates)
+    return any(date.when == when and clause.words.before(date.span).suffix("in_place_of") for date in dates)
 
 
 def _may_be_a_complaint(change: Change, clause: Clause) -> bool:

@@ -14,6 +14,7 @@ _FRACTIONS = ("1/2", "1/3", "2/3", "1/4", "3/4", "1/8", "3/8", "5/8", "7/8", "24
 def settle(clause: Clause, in_title: dict[int, float]) -> None:
     """First no word vanishes, and then what is plainly no part of the title leaves it."""
     _keep_doubtful_words(clause, in_title)
+    _keep_a_reminders_words(clause)
     _keep_dates_that_are_not_due(clause)
     _keep_an_unlikely_task(clause)
     _cut_a_note(clause)
@@ -47,6 +48,20 @@ def _still_the_title(run: Span, clause: Clause) -> Span:
     if set_off or run.stop < clause.words.stop:
         kept = kept.without(closing="before_a_detail")
     return kept if is_plain or any(at in kept.places for at in own) else run.before(run)
+
+
+def _keep_a_reminders_words(clause: Clause) -> None:
+    """After "remind me on monday that", words such as "trash" and "out" are no commands."""
+    title = clause.stretch(TITLE)
+    dates = [run for run in clause.runs(WHEN) if run.stop <= title.start]
+    if not (title and dates and clause.says("remind")):
+        return
+    if opening := clause.words.between(dates[-1].stop, title.start).prefix("opens_a_message"):
+        skipped = clause.words.between(opening.span.stop, title.start).without("padding")
+        if not (skipped.find("need") or skipped.find("remind") or skipped.find("edge")):
+            clause.give(TITLE, skipped)
+        if particle := clause.words.after(title).without(closing="edge").match("particle"):
+            clause.give(TITLE, particle.span)
 
 
 def _keep_dates_that_are_not_due(clause: Clause) -> None:
