@@ -64,6 +64,10 @@ def _if_not_meant(command: Command, clause: Clause) -> Verdict | None:
         return Remark("negation"), "a hypothetical never writes"
     if (_sets_a_date(command) or isinstance(command, Add)) and _opens_with_cancelling(clause):
         return None, "cancelling adds nothing and sets no date"
+    if isinstance(command, Change | Delete) and _opens_with(clause, "asks_to_see"):
+        return None, "a question never writes"
+    if _completes(command) and _opens_with_an_order_to_delete(clause):
+        return None, "what is to be deleted was not done"
     if isinstance(command, Add | Change) and _has_a_refused_date(command, clause):
         return None, "a date that is turned down is never set"
     return None
@@ -92,7 +96,7 @@ def _if_no_verb(command: Command, clause: Clause) -> Verdict | None:
 def _if_target_unsure(command: Command, clause: Clause) -> Verdict | None:
     if not isinstance(command, Change):
         return None
-    if isinstance(command.target, Named) and _is_thin_news(command, clause):
+    if isinstance(command.target, Named) and (_is_thin_news(command, clause) or _may_be_new_work(command, clause)):
         return replace(command, target=replace(command.target, tentative=True)), "one word of a title is too little"
     if isinstance(command.target, Named) and _may_be_a_complaint(command, clause):
         return replace(command, target=replace(command.target, tentative=True)), "that state may not be a finished one"
@@ -108,6 +112,15 @@ def _has_a_refused_date(command: Add | Change, clause: Clause) -> bool:
     when = command.when if isinstance(command, Add) else command.edit.when
     dates = clause.line.dates_within(clause.words)
     return any(date.when == when and clause.words.before(date.span).suffix("in_place_of") for date in dates)
+
+
+def _may_be_new_work(change: Change, clause: Clause) -> bool:
+    """As in "wayfinding signs → @ana", where a todo is to sign a contract."""
+    shared, name = sum(clause.line.stored[at] for at in clause.words.places), clause.stretch(NAME)
+    if not (change.edit.assignee and shared == 1 and name) or clause.says("command") or clause.says("speaker"):
+        return False
+    follows_a_word = name.start > clause.words.start and clause.line.own[name.start - 1]
+    return 0 < clause.matches.share < 1 or (follows_a_word and not name.prefix("function_word"))
 
 
 def _may_be_a_complaint(change: Change, clause: Clause) -> bool:
@@ -232,9 +245,20 @@ def _is_hypothetical(clause: Clause) -> bool:
     return bool(opening.prefix("condition")) and not opening.prefix("polite_if")
 
 
+def _opens_with(clause: Clause, rule: str) -> bool:
+    opening = clause.words.without("padding").prefix(rule)
+    return bool(opening and clause.roles[opening.span.start] == FRAME)
+
+
 def _opens_with_cancelling(clause: Clause) -> bool:
-    opening = clause.words.without("padding").prefix("cancels")
-    return bool(opening and clause.roles[opening.span.start] == FRAME and not clause.says("move"))
+    return _opens_with(clause, "cancels") and not clause.says("move")
+
+
+def _opens_with_an_order_to_delete(clause: Clause) -> bool:
+    """Not "cleared the gutters", or "scratch it off"."""
+    is_reported = any(tense(clause.line.forms[at]) == "past" for at in clause.words.without("padding").places[:1])
+    says_done = is_reported or clause.says("done") or "off" in clause.words.key.split()
+    return _opens_with(clause, "delete") and not says_done
 
 
 def _says_who(clause: Clause) -> bool:

@@ -21,7 +21,10 @@ def clauses_of(line: Line) -> list[Span]:
         if not before or _belong_together(before, after, in_one_add=follows_add and not listing):
             continue
         needed = _chance_needed(line, before, boundary, after, follows_add, listing)
-        needed = 0.0 if _opens_the_first_add(line, boundary, after, adding) else needed
+        if _opens_the_first_add(line, boundary, after, adding) or _follows_news_of_another(
+            line, before, boundary, after
+        ):
+            needed = 0.0
         if BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed:
             starts.append(boundary.stop - len(boundary.without("sign")))
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
@@ -33,8 +36,18 @@ def _follows_an_add(line: Line, boundary: Span, adding: Match | None) -> bool:
 
 def _opens_the_first_add(line: Line, boundary: Span, after: Span, adding: Match | None) -> bool:
     """A new sentence such as "add call the bank" is a request of its own, unlike "add it"."""
-    is_the_first = adding and adding.span.start == after.start and after.prefix("plain_add")
-    return bool(is_the_first and boundary.key[:1] in (".", "!") and any(line.own[at] for at in after.places))
+    if not (adding and adding.span.start == after.start and (verb := after.prefix("plain_add"))):
+        return False
+    names_a_task = any(line.own[at] for at in after.places) and not after.after(verb.span).prefix("points_back")
+    return names_a_task and boundary.key.startswith((".", "!"))
+
+
+def _follows_news_of_another(line: Line, before: Span, boundary: Span, after: Span) -> bool:
+    """As in "the deck is sent. Move the demo to monday"."""
+    if not (boundary.key.startswith((".", "!")) and after.prefix("acts_on_a_todo")):
+        return False
+    named = {line.nearest_todo(side.places) for side in (before, after)}
+    return len(named) > 1 and all(named) and any(tense(line.forms[at]) == "past" for at in before.places)
 
 
 def _belong_together(before: Span, after: Span, in_one_add: bool) -> bool:

@@ -15,6 +15,7 @@ def settle(clause: Clause, in_title: dict[int, float]) -> None:
     """First no word vanishes, and then what is plainly no part of the title leaves it."""
     _keep_doubtful_words(clause, in_title)
     _keep_a_reminders_words(clause)
+    _keep_its_own_verb(clause)
     _keep_dates_that_are_not_due(clause)
     _keep_an_unlikely_task(clause)
     _cut_a_note(clause)
@@ -62,6 +63,20 @@ def _keep_a_reminders_words(clause: Clause) -> None:
             clause.give(TITLE, skipped)
         if particle := clause.words.after(title).without(closing="edge").match("particle"):
             clause.give(TITLE, particle.span)
+
+
+def opens_with_its_own_verb(task: Span) -> bool:
+    """As in "create user accounts" and "add tests to the model", where a command has been given already."""
+    if not (verb := task.prefix("may_be_the_tasks_verb")) or task.find("list") or task.find("todo"):
+        return False
+    return verb.span.key == "create" or " to the " in task.key
+
+
+def _keep_its_own_verb(clause: Clause) -> None:
+    title = clause.stretch(TITLE)
+    before = clause.words.before(title.preceding) if title else title
+    if before.find("means_to_add") and opens_with_its_own_verb(title.between(title.start - 1, title.stop)):
+        clause.give(TITLE, title.preceding)
 
 
 def _keep_dates_that_are_not_due(clause: Clause) -> None:
@@ -129,6 +144,8 @@ def _cut_its_edges(clause: Clause) -> None:
     level = title.suffix("priority") if clause.line.is_a_plain_add else None
     if level and len(level.span) > 1 and title.before(level.span) and not level.span.preceding.match("function_word"):
         clause.give(PRIORITY, level.span)
+    if (count := title.prefix("counts_todos")) and title.after(count.span):
+        clause.give(FRAME, count.span)
     if (word := title.prefix("about_word")) and clause.says("remind") and title.after(word.span):
         clause.give(FRAME, word.span)
     if (place := title.suffix("onto_a_todo_list") or title.suffix("for_nobody")) and place.span.start > title.start:

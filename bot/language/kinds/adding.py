@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.commands import Add, Command, Offer, When
-from bot.language import roles
+from bot.language import roles, titles
 from bot.language.addressees import addressed, doer_phrases, doers_in
 from bot.language.clause import FRAME, NAME, NOTE, PRIORITY, TITLE, WHEN, Clause
 from bot.language.dates.scan import Phrase
@@ -35,10 +35,19 @@ def add(clause: Clause) -> Add:
         return replace(todo, points=bool(words.match("pointer") or clause.says("pointer")))
     # What was taken for a date or a priority, and turned out to be none, goes back into the title.
     kept = [*timing.kept, *([] if priority else clause.runs(PRIORITY))]
-    title = _title(clause, kept, cut=[*timing.cut, *(each.span for each in doers)])
+    title = _title(clause, kept, cut=[*timing.cut, *_left_dangling(timing.cut, words), *(each.span for each in doers)])
     title = _with_closing_emoji(title, clause)
     maybe_when = None if todo.when else _date_in_the_title(clause, words)
     return replace(todo, title=title, maybe_when=maybe_when, points=bool(words.suffix("this_message")))
+
+
+def _left_dangling(dates: list[Span], title: Span) -> list[Span]:
+    """Without its date, "the match is on sunday" must not end in "is"."""
+    before = [
+        title.between(title.start, date.start) for date in dates if title.start < date.start <= title.stop <= date.stop
+    ]
+    ends = [words.suffix("left_by_a_date") for words in before]
+    return [end.span for end in ends if end and end.span.start > title.start]
 
 
 def _with_closing_emoji(title: str, clause: Clause) -> str:
@@ -62,7 +71,8 @@ def bare(clause: Clause) -> Command | None:
 def new_todo(text: str, local: LocalTime) -> Add:
     """Words that are known to be a todo, such as a line under "add:", read as if that verb stood before them."""
     line = marked(text, local)
-    line = line if line.words.prefix("plain_add") else marked(f"add {text}", local)
+    is_a_command = line.words.prefix("plain_add") and not titles.opens_with_its_own_verb(line.words)
+    line = line if is_a_command else marked(f"add {text}", local)
     return add(roles.read_as("add", roles.tagged(line, line.words)))
 
 

@@ -96,6 +96,8 @@ def _with_unread(timing: Timing, clause: Clause, unread: list[Span], is_a_time: 
 
 def _time_to_remind(clause: Clause) -> list[Phrase]:
     """A reminder needs a time, so one that closes its title is meant, unless it is what the task is for."""
+    if clause.stretch(TITLE).prefix("tells") and clause.stretch(TITLE).find("is_in_a_state"):
+        return []  # "tell Jo that the match is on sunday"
     if times := [date for date in clause.line.dates_within(clause.words) if date.span.suffix("meridiem")]:
         return times[:1]
     end = clause.stretch(TITLE, NAME).without(closing="edge").without(closing="date_tail").stop
