@@ -66,6 +66,8 @@ def _if_not_meant(command: Command, clause: Clause) -> Verdict | None:
         return None, "cancelling adds nothing and sets no date"
     if isinstance(command, Change | Delete) and _opens_with(clause, "asks_to_see"):
         return None, "a question never writes"
+    if _takes_something_away(command) and clause.says("asks_for_an_edit"):
+        return None, "an edit finishes and removes nothing"
     if _completes(command) and _opens_with_an_order_to_delete(clause):
         return None, "what is to be deleted was not done"
     if isinstance(command, Add | Change) and _has_a_refused_date(command, clause):
@@ -98,7 +100,8 @@ def _if_target_unsure(command: Command, clause: Clause) -> Verdict | None:
         return None
     if isinstance(command.target, Named) and (_is_thin_news(command, clause) or _may_be_new_work(command, clause)):
         return replace(command, target=replace(command.target, tentative=True)), "one word of a title is too little"
-    if isinstance(command.target, Named) and _may_be_a_complaint(command, clause):
+    may_be_a_claim = _completes(command) and clause.words.prefix("may_claim_it") and not clause.words.find("done")
+    if isinstance(command.target, Named) and (may_be_a_claim or _may_be_a_complaint(command, clause)):
         return replace(command, target=replace(command.target, tentative=True)), "that state may not be a finished one"
     if _takes_an_absence_for_news(command, clause):
         return None, "word of someone's absence changes no todo"
@@ -196,6 +199,10 @@ def _means_to_add(todo: Add, clause: Clause) -> bool:
         return False
     said = any("@list" not in clause.line.marks[each.span.start] for each in clause.all_said("means_to_add"))
     return bool(todo.for_users or said or (clause.says("list") and clause.says("means_to_list")))
+
+
+def _takes_something_away(command: Command) -> bool:
+    return _completes(command) or (isinstance(command, Change) and bool(command.edit.clear))
 
 
 def _completes(command: Command) -> bool:

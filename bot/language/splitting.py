@@ -21,11 +21,9 @@ def clauses_of(line: Line) -> list[Span]:
         if not before or _belong_together(before, after, in_one_add=follows_add and not listing):
             continue
         needed = _chance_needed(line, before, boundary, after, follows_add, listing)
-        if _opens_the_first_add(line, boundary, after, adding) or _follows_news_of_another(
-            line, before, boundary, after
-        ):
-            needed = 0.0
-        if BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed:
+        is_sure = _opens_the_first_add(line, boundary, after, adding)
+        is_sure = is_sure or _follows_news_of_another(line, before, boundary, after)
+        if is_sure or BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed:
             starts.append(boundary.stop - len(boundary.without("sign")))
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
 
@@ -54,6 +52,8 @@ def _belong_together(before: Span, after: Span, in_one_add: bool) -> bool:
     """True for the steps of one todo, and for a title's lone last word, as in "call and reschedule"."""
     if _lists_steps(before) and not after.prefix("acts_on_a_todo"):
         return True
+    if in_one_add and after.between(after.start - 1, after.stop).match("closing_doer"):
+        return True  # "… and assign it to @ana"
     return in_one_add and len(after.without("sign", "sign")) == 1
 
 

@@ -94,11 +94,17 @@ def reword(clause: Clause) -> Command | None:
         return None
     if old and len(old) > len(new) and old.key.startswith(f"{new.preceding.key} "):  # "aisle 5, not aisle 3"
         new = new.between(new.start - 1, new.stop)
+    if old and len(new) > len(old) and _is_in_a_title(f"{new.tokens[0].key} {old.key}", clause):  # "aisle 5, not 3"
+        new = new.between(new.start + 1, new.stop)
     target = clause.target if clause.runs(NAME) else It()
     holders = [todo for todo in clause.line.todos if old and has_words(todo.title, old.text)]
     if target == It() and len(holders) == 1 and clause.says("change"):
         target = Named(holders[0].title)
     return Change(target, Edit(swap=(old.literal if old else "", new.literal))) if target else None
+
+
+def _is_in_a_title(words: str, clause: Clause) -> bool:
+    return any(words in todo.title.lower() for todo in clause.line.todos)
 
 
 def _is_no_title(words: Span) -> bool:

@@ -101,6 +101,8 @@ def _each_step(clause: Clause) -> list[Span]:
     )
     separators = [each.span for each in words.find_all("between_steps") if each.span.start not in clause.line.dated]
     separators = [each for each in separators if clause.roles[each.start] == FRAME or each.key.startswith((",", ";"))]
+    assigning = {each.span.start for each in words.find_all("closing_doer") if each.span.key.startswith("and ")}
+    separators = [each for each in separators if each.start not in assigning]
     starts = [words.start, *(each.stop for each in separators)]
     stops = [*(each.start for each in separators), words.stop]
     return [words.between(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]

@@ -27,7 +27,7 @@ _TOKEN = re.compile(
   | (?P<arrow>[-=]+>|→)
   | (?P<short_with>\b[wW]/(?![\w/]))
   | (?P<meridiem>[aApP]\.[mM]\b\.?)
-  | (?P<word>[^\W0-9_]+(?:['’][^\W0-9_]+)*)
+  | (?P<word>(?:[A-Z]\.){2,}(?!\w)|[^\W0-9_]+(?:['’][^\W0-9_]+)*)
   | (?P<hyphen>(?<=[^\W0-9_])-(?=[^\W0-9_]))
   | (?P<abbreviating>(?:(?<=\b(?:Ms|(?i:mr|dr|vs)))|(?<=\b(?i:mrs))|(?<=\b(?i:prof)))\.(?=\ ?\w))
   | (?P<mark>(?P<repeated>[^\s\u200b\ufeff])(?P=repeated)*)
