@@ -23,6 +23,7 @@ def settle(clause: Clause, in_title: dict[int, float]) -> None:
     _settle_closing_thanks(clause)
     _cut_its_edges(clause)
     _gather_the_schedule(clause)
+    _keep_people_in_the_task(clause)
     _cut_doers(clause)
 
 
@@ -167,6 +168,18 @@ def _is_surely_a_repeat(date: Phrase, clause: Clause) -> bool:
     is_plain = clause.says("remind") and (date.span.find("every") or date.lead.key == "on")
     has_a_title = title.start < date.span.start or title.stop > date.span.stop
     return "repeat" in date.parts and bool(is_plain and has_a_title and (not after or after.prefix("follows_a_date")))
+
+
+def _keep_people_in_the_task(clause: Clause) -> None:
+    """The @ana of "remove @ana from the rota", and of "@ben to send the forecast to @ana"."""
+    title, doers = clause.stretch(TITLE), doer_phrases(clause.words)
+    named = {at for found in doers for at in found.span.places}
+    for found in clause.words.find_all("person") if title else ():
+        person = found.span
+        is_within = title.start < person.start and person.stop < title.stop
+        closes_it = doers and person.start == title.stop + 1 and person.preceding.match("function_word")
+        if person.start not in named and (is_within or closes_it):
+            clause.give(TITLE, title.between(min(title.stop, person.start), person.stop))
 
 
 def _cut_doers(clause: Clause) -> None:
