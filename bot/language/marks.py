@@ -84,6 +84,9 @@ class Line:
         first = bisect_left(self.dates, words.start, key=lambda date: date.span.start)
         return self.dates[first : bisect_right(self.dates, words.stop, key=lambda date: date.span.stop)]
 
+    def has_past_tense(self, places: range) -> bool:
+        return any(tense(self.forms[at]) == "past" for at in places)
+
     def nearest_todo(self, places: range) -> int | None:
         """The id of the todo whose title has the most of these words."""
         stems = {stemming.stem_of(self.forms[at]) for at in places if self.stored[at]}

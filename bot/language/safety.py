@@ -131,7 +131,7 @@ def _may_be_a_complaint(change: Change, clause: Clause) -> bool:
     if not (_completes(change) and (verb := clause.says("is_in_a_state"))):
         return False
     state, line = clause.words.after(verb.span), clause.line
-    is_reported = any(tense(line.forms[at]) == "past" for at in state.places) or clause.words.find("done")
+    is_reported = line.has_past_tense(state.places) or clause.words.find("done")
     return not (is_reported or state.find("finished_state") or any(line.stored[at] for at in state.places))
 
 
@@ -183,7 +183,7 @@ def _is_named(command: Command, clause: Clause) -> bool:
 def _is_thin_news(change: Change, clause: Clause) -> bool:
     """With no word for "done", as in "noted, thanks" where a todo is about a credit note."""
     shared = sum(clause.line.stored[at] for at in clause.words.places)
-    reports = any(tense(clause.line.forms[at]) == "past" for run in clause.frame for at in run.places)
+    reports = any(clause.line.has_past_tense(run.places) for run in clause.frame)
     return _completes(change) and shared == 1 and not (reports or clause.words.find("reports_done"))
 
 
@@ -263,7 +263,7 @@ def _opens_with_cancelling(clause: Clause) -> bool:
 
 def _opens_with_an_order_to_delete(clause: Clause) -> bool:
     """Not "cleared the gutters", or "scratch it off"."""
-    is_reported = any(tense(clause.line.forms[at]) == "past" for at in clause.words.without("padding").places[:1])
+    is_reported = clause.line.has_past_tense(clause.words.without("padding").places[:1])
     says_done = is_reported or clause.says("done") or "off" in clause.words.key.split()
     return _opens_with(clause, "delete") and not says_done
 

@@ -21,8 +21,7 @@ def clauses_of(line: Line) -> list[Span]:
         if not before or _belong_together(before, after, in_one_add=follows_add and not listing):
             continue
         needed = _chance_needed(line, before, boundary, after, follows_add, listing)
-        is_sure = _opens_the_first_add(line, boundary, after, adding)
-        is_sure = is_sure or _follows_news_of_another(line, before, boundary, after)
+        is_sure = _is_sure_to_split(line, before, boundary, after, follows_add, adding)
         if is_sure or BOUNDARIES.chances(features(line, boundary, starts[-1], stop))[SPLIT] >= needed:
             starts.append(boundary.stop - len(boundary.without("sign")))
     return [line.words.between(*bounds) for bounds in pairwise([*starts, len(line.words)])]
@@ -30,6 +29,26 @@ def clauses_of(line: Line) -> list[Span]:
 
 def _follows_an_add(line: Line, boundary: Span, adding: Match | None) -> bool:
     return line.is_a_plain_add or bool(boundary.key == "and" and adding and adding.span.stop < boundary.start)
+
+
+def _is_sure_to_split(
+    line: Line, before: Span, boundary: Span, after: Span, follows_add: bool, adding: Match | None
+) -> bool:
+    """The cuts that are made whatever the weights say."""
+    if after.prefix("another_doer") and doer_phrases(before):
+        return True
+    if not follows_add and _repeats_its_form(before, after):
+        return True
+    return _opens_the_first_add(line, boundary, after, adding) or _follows_news_of_another(
+        line, before, boundary, after
+    )
+
+
+def _repeats_its_form(before: Span, after: Span) -> bool:
+    """As in "give the deck to @ana and the brief to @ben", and "done 1 and done 2"."""
+    if before.suffix("to_an_owner") and after.without(closing="padding").suffix("to_an_owner"):
+        return True
+    return bool(before.suffix("ids") and after.prefix("acts_on_a_todo") and after.find("ids"))
 
 
 def _opens_the_first_add(line: Line, boundary: Span, after: Span, adding: Match | None) -> bool:
@@ -45,7 +64,7 @@ def _follows_news_of_another(line: Line, before: Span, boundary: Span, after: Sp
     if not (boundary.key.startswith((".", "!")) and after.prefix("acts_on_a_todo")):
         return False
     named = {line.nearest_todo(side.places) for side in (before, after)}
-    return len(named) > 1 and all(named) and any(tense(line.forms[at]) == "past" for at in before.places)
+    return len(named) > 1 and all(named) and line.has_past_tense(before.places)
 
 
 def _belong_together(before: Span, after: Span, in_one_add: bool) -> bool:
@@ -61,12 +80,6 @@ def _chance_needed(
     line: Line, before: Span, boundary: Span, after: Span, follows_add: bool, listing: Match | None
 ) -> float:
     """How sure the weights must be to cut here."""
-    if after.prefix("another_doer") and doer_phrases(before):
-        return 0.0
-    if not follows_add and before.suffix("to_an_owner") and after.without(closing="padding").suffix("to_an_owner"):
-        return 0.0  # "give the deck to @ana and the brief to @ben"
-    if not follows_add and before.suffix("ids") and after.prefix("acts_on_a_todo") and after.find("ids"):
-        return 0.0  # "done 1 and done 2"
     if listing and listing.span.stop <= boundary.start:
         return 0.0 if boundary.key.startswith((",", ";")) else _TO_SPLIT
     return _TO_CUT_A_TITLE if follows_add and not _are_set_apart(line, before, after) else _TO_SPLIT

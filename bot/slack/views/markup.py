@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from bot.commands import ROOM
 from bot.slack.workspace import Json
-from bot.wording.message import QUIET_MENTION, mention
+from bot.wording.message import QUIET_MENTION, mention, quieted
 
 _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _LIVE = re.compile(
@@ -20,7 +20,6 @@ _SCHEME = re.compile(r"^(https?://|mailto:)")
 _ELISION = re.compile(r"\[…\]|…|\.\.\.")  # Slack shortens a long address for its label
 _SPECIAL = re.compile(r"[&<>*_~`]|://")
 _FORMATTING = re.compile(r"(?<![^\W_])([*_~])\S[^\n]*\1|`")
-_ANY_MENTION = re.compile(r"<~?@[A-Z0-9]+>")
 _LABEL_LIMIT = 75
 
 
@@ -98,7 +97,7 @@ def _id(mention: str, start: int = 2) -> str:
 
 def label(text: str) -> str:
     """A button can't draw a mention. A long one loses its middle, as both ends say what it does."""
-    said = _ANY_MENTION.sub("them", text)
+    said = QUIET_MENTION.sub("them", quieted(text))
     half = (_LABEL_LIMIT - 1) // 2
     return said if len(said) <= _LABEL_LIMIT else f"{said[:half]}…{said[-half:]}"
 
